@@ -1,0 +1,1 @@
+"""The abstract interpreter. It runs no user code and never imports TensorFlow."""

@@ -1,0 +1,1 @@
+"""Files and cells in, IPython syntax masked, edits out."""

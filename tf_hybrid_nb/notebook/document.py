@@ -1,0 +1,52 @@
+"""The code that gets analysed: a notebook, a script or a kernel's history, as cells of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tf_hybrid_nb.report import Edit
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Code as the user sees it, magics included. Lines may end in LF, CRLF or CR."""
+
+    source: str
+    number: int | None = None  # among all of a notebook's cells, from 1
+    execution_count: int | None = None  # in a kernel only
+    first_line: int = 1  # in a script, the file line at which the cell starts
+
+
+@dataclass(frozen=True)
+class Document:
+    """The Python cells, in the order in which they run."""
+
+    cells: tuple[Cell, ...]
+    path: str | None = None
+    folder: Path | None = None  # where imported modules are looked for; None reads no other file
+    root: Path | None = None  # no module outside it is read, also through a link
+
+    def edited(self, edits: Iterable[Edit]) -> Document:
+        """Apply edits that do not overlap. Insertions at one offset keep their order."""
+        by_cell: dict[int, list[Edit]] = {}
+        for edit in edits:
+            by_cell.setdefault(edit.index, []).append(edit)
+        cells, added_lines = [], 0
+        for index, cell in enumerate(self.cells):
+            source = _spliced(cell.source, by_cell.get(index, []))
+            in_script = cell.number is None and cell.execution_count is None
+            cells.append(replace(cell, source=source, first_line=cell.first_line + added_lines * in_script))
+            added_lines += source.count("\n") - cell.source.count("\n")
+        return replace(self, cells=tuple(cells))
+
+
+def _spliced(source: str, edits: list[Edit]) -> str:
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        if edit.start < position:
+            raise ValueError(f"edits overlap at offset {edit.start}")
+        pieces += [source[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, source[position:]])

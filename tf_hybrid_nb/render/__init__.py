@@ -1,0 +1,1 @@
+"""The report as HTML, terminal text, JSON and SARIF."""

@@ -1,0 +1,1 @@
+"""Range edits that remove blockers and leave every other byte alone."""

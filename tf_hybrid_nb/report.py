@@ -1,0 +1,126 @@
+"""What every front end shows: verdicts, findings, edits and trial results, as plain frozen data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+SCHEMA = 1
+
+Verdict = Literal["ready", "fixable", "blocked", "uncertain", "no-tensors"]
+Safety = Literal["safe", "unsafe"]
+Effect = Literal["raises", "differs", "retraces", "unknown"]
+Outcome = Literal["agrees", "differs", "raises", "retraces", "fails-eagerly", "not-run"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A range in the text that the user sees. Lines and columns count from 1, in code points; the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    cell: int | None = None
+    execution_count: int | None = None
+    path: str | None = None  # set for a place in another module
+    index: int | None = None  # into `Document.cells`; None in another module
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace `source[start:end]` of `Document.cells[index]`. Offsets count code points."""
+
+    index: int
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Edits that belong together and do not overlap."""
+
+    summary: str
+    edits: tuple[Edit, ...]
+    changes: tuple[str, ...] = ()  # what it does not keep, such as the random stream
+    notes: tuple[str, ...] = ()
+
+    @property
+    def safety(self) -> Safety:
+        return "unsafe" if self.changes else "safe"
+
+
+@dataclass(frozen=True)
+class Related:
+    place: Place
+    message: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One root cause. `message` is plain text with code in backticks; it leaves the call chain to `via`."""
+
+    rule: str
+    message: str
+    place: Place
+    effect: Effect
+    via: tuple[str, ...] = ()
+    related: tuple[Related, ...] = ()
+    excerpt: str = ""  # the whole lines that `place` covers
+    fix: Safety | None = None
+    repair: Repair | None = None  # of this finding alone, where that keeps the eager behaviour; no decorator
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What happened when the function ran eagerly and as a graph."""
+
+    outcome: Outcome
+    message: str = ""
+    device: str | None = None
+    speedup: float | None = None
+
+
+@dataclass(frozen=True)
+class FunctionReport:
+    name: str
+    place: Place  # the name in its `def`
+    decorated: bool
+    verdict: Verdict
+    suggested: bool
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()  # assumptions, harmless differences, and why it is not suggested
+    conversion: Repair | None = None  # every repair and the decorator
+    example_call: str | None = None  # a call to it from the notebook's top level, as the user spelt it
+    trial: Trial | None = None
+
+
+@dataclass(frozen=True)
+class Restructuring:
+    """A suggestion that is not about one function as it stands."""
+
+    kind: Literal["extract", "split", "fuse"]
+    name: str  # of the graph function that it makes
+    message: str
+    place: Place
+    repair: Repair
+    trial: Trial | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Code that could not be analysed, and why."""
+
+    place: Place
+    reason: str
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: str | None
+    error: str | None = None
+    functions: tuple[FunctionReport, ...] = ()
+    restructurings: tuple[Restructuring, ...] = ()
+    note: str | None = None  # one sentence on why there is nothing to convert
+    skipped: tuple[Skipped, ...] = ()

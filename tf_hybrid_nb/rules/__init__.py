@@ -1,0 +1,1 @@
+"""One hazard a file: its id, detection, explanation and examples."""
