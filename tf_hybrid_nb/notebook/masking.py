@@ -1,0 +1,180 @@
+"""IPython syntax turned into Python of the same length, so that every position maps back unchanged.
+
+A shell line, magic or help request becomes `_` and spaces. IPython's own transformer is of no use here: it moves
+text, and it hides the statement of `%time` in a string.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import shlex
+import warnings
+from dataclasses import dataclass
+
+_PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
+
+# What people type without the `%`. A line is taken for one of these only if it is not Python.
+_AUTOMAGIC = (
+    r"(?:autoreload|cat|cd|conda|cp|env|history|load_ext|ls|mamba|matplotlib|mkdir|mv|pip|pwd|pylab|reload_ext"
+    r"|reset|rm|rmdir|run|tensorboard|tensorflow_version|time|timeit|uv|whos?)[ \t]+(?![ \t=(\[,])"
+)
+_MAYBE_IPYTHON = re.compile(rf"[\r\n][ \t]*(?:[!%]|{_AUTOMAGIC})|=[ \t]*[!%]|\?")
+_BARE_MAGIC = re.compile(_AUTOMAGIC)
+_CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)[^\r\n]*")
+_EMPTY_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n)")
+_INDENT = re.compile(r"[ \t\f]*")
+_CONTINUED_LINE = re.compile(r"[^\\\r\n]*(?:\\(?:\r\n?|\n)?[^\\\r\n]*)*")
+_TOKEN = re.compile(
+    r"""
+      (?P<string>
+          \"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*(?:\"\"\")?
+        | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*(?:''')?
+        | "[^"\\\r\n]*(?:\\(?:\r\n|.)[^"\\\r\n]*)*"?
+        | '[^'\\\r\n]*(?:\\(?:\r\n|.)[^'\\\r\n]*)*'?
+      )
+    | (?P<ignored>\#[^\r\n]*|\\(?:\r\n?|\n))
+    | (?P<open>[(\[{])
+    | (?P<close>[)\]}])
+    | (?P<end>[\r\n])
+    | (?P<assigned>=[ \t]*(?=[!%]))
+    | (?P<help>\?(?=[ \t]*(?:[\r\n\#]|\Z)))
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# These magics run the rest of their line as Python. The listed options take a value.
+_STATEMENT_MAGIC = re.compile(
+    r"%?(time|timeit|prun|memit)(?:[ \t]+(?:-[nrplsTD][ \t]*[\w./]+|--?[a-zA-Z][\w-]*)(?=[ \t]))*[ \t]+(?=\S)"
+)
+_COMPOUND_KEYWORD = re.compile(r"(?:for|while|with|if)\b")
+_RUN = re.compile(r"%?run[ \t]+(.*)", re.DOTALL)
+_NOT_LINE_BREAK = re.compile(r"[^\r\n]")
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    runs: tuple[str, ...] = ()  # the paths of `%run` lines
+    spans: tuple[tuple[int, int], ...] = ()  # the offsets of what was replaced
+
+
+def mask(source: str) -> Masked:
+    """Turn a cell into Python with the same length and line breaks. Plain Python comes back as it is."""
+    if not _MAYBE_IPYTHON.search("\n" + source):
+        return Masked(source)
+    replacements, position = _cell_magics(source)
+    runs: list[str] = []
+    while position < len(source):
+        line_start = _end_of(_INDENT, source, position)
+        start, end = _next_escape(source, line_start)
+        if start is not None:
+            escape = source[start:end]
+            replacements.append((start, _stand_in(escape, assigned=start > line_start)))
+            runs += _run_paths(escape)
+        position = end + 1
+
+    pieces, position = [], 0
+    for start, text in replacements:
+        pieces += [source[position:start], text]
+        position = start + len(text)
+    spans = tuple((start, start + len(text)) for start, text in replacements)
+    return Masked("".join([*pieces, source[position:]]), tuple(runs), spans)
+
+
+def syntax_error(python: str) -> str | None:
+    """Why `python` does not parse, or None."""
+    try:
+        _parse(python)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return str(error) or "too deeply nested"
+    return None
+
+
+def _parse(python: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the user's string escapes
+        return ast.parse(python, "cell")
+
+
+def _end_of(pattern: re.Pattern[str], source: str, position: int) -> int:
+    match = pattern.match(source, position)
+    return match.end() if match else position
+
+
+def _blank(text: str) -> str:
+    return _NOT_LINE_BREAK.sub(" ", text)
+
+
+def _cell_magics(source: str) -> tuple[list[tuple[int, str]], int]:
+    """Blank the cell magics at the top, and the body unless it is Python. Also returns where the Python starts."""
+    replacements, position = [], 0
+    while True:
+        # Colab allows comments, such as `#@title`, above a cell magic.
+        while empty := _EMPTY_LINE.match(source, position):
+            position = empty.end()
+        magic = _CELL_MAGIC.match(source, position)
+        if magic is None:
+            return replacements, position
+        end = magic.end() if magic[1] in _PYTHON_CELL_MAGICS else len(source)
+        replacements.append((position, _blank(source[position:end])))
+        position = end
+
+
+def _next_escape(source: str, start: int) -> tuple[int | None, int]:
+    """Where IPython syntax starts in the logical line at `start`, if it does, and where that line ends."""
+    if source.startswith(("!", "%", "?"), start):
+        return start, _end_of(_CONTINUED_LINE, source, start)
+    depth, end = 0, len(source)
+    for token in _TOKEN.finditer(source, start):
+        kind = token.lastgroup
+        if kind == "open":
+            depth += 1
+        elif kind == "close":
+            depth = max(depth - 1, 0)
+        elif depth:
+            continue
+        elif kind == "assigned":
+            return token.end(), _end_of(_CONTINUED_LINE, source, token.end())
+        elif kind == "help":
+            return start, token.end()
+        elif kind == "end":
+            end = token.start()
+            break
+    if _BARE_MAGIC.match(source, start) and syntax_error(source[start:end]):
+        return start, _end_of(_CONTINUED_LINE, source, start)
+    return None, end
+
+
+def _stand_in(escape: str, *, assigned: bool) -> str:
+    """Python as long as `escape`, with the statement that it runs, if any, in its place."""
+    magic = _STATEMENT_MAGIC.match(escape)
+    if magic:
+        width, statement = magic.end(), escape[magic.end() :]
+        if keyword := _COMPOUND_KEYWORD.match(statement):
+            # No statement may precede it on the line, nor may it be indented: its keyword alone moves left.
+            kept = keyword[0] + " " * width + statement[keyword.end() :]
+        elif assigned and magic[1] == "time":
+            kept = " " * width + statement
+        else:
+            kept = "_;".ljust(width) + statement
+        if not syntax_error("_ =" * assigned + kept):
+            return kept
+    return "_" + _blank(escape[1:])
+
+
+def _run_paths(escape: str) -> list[str]:
+    run = _RUN.match(escape)
+    if run is None:
+        return []
+    try:
+        words = iter(shlex.split(re.sub(r"\\(?:\r\n?|\n)", " ", run[1]), comments=True))
+    except ValueError:
+        return []
+    for word in words:
+        if word == "-m":
+            return [module.replace(".", "/") + ".py" for module in list(words)[:1]]
+        if word in ("-N", "-b"):
+            next(words, None)
+        elif not word.startswith("-"):
+            return [word]
+    return []

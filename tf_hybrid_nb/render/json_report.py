@@ -1,0 +1,97 @@
+"""The report as JSON data. Stored reports must open in every later release: add keys, never rename them."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from tf_hybrid_nb.report import SCHEMA, FileReport, Finding, FunctionReport, Place, Repair, Restructuring
+
+Json = dict[str, Any]
+
+
+def report_json(reports: Iterable[FileReport]) -> Json:
+    return {"schema": SCHEMA, "files": [file_json(report) for report in reports]}
+
+
+def file_json(report: FileReport) -> Json:
+    """One entry of `files`."""
+    return {
+        "path": report.path,
+        "error": report.error,
+        "functions": [_function(function) for function in report.functions],
+        "restructurings": [_restructuring(restructuring) for restructuring in report.restructurings],
+        "note": report.note,
+        "skipped": [{**_place(skipped.place), "reason": skipped.reason} for skipped in report.skipped],
+    }
+
+
+def _place(place: Place) -> Json:
+    optional = {"execution_count": place.execution_count, "path": place.path, "index": place.index}
+    return {
+        "cell": place.cell,
+        "line": place.line,
+        "column": place.column,
+        "end_line": place.end_line,
+        "end_column": place.end_column,
+        **{key: value for key, value in optional.items() if value is not None},
+    }
+
+
+def _function(function: FunctionReport) -> Json:
+    return {
+        "name": function.name,
+        **_place(function.place),
+        "decorated": function.decorated,
+        "verdict": function.verdict,
+        "suggested": function.suggested,
+        "trial": _plain(function.trial),
+        "findings": [_finding(finding) for finding in function.findings],
+        "notes": list(function.notes),
+        "conversion": _repair(function.conversion),
+        "example_call": function.example_call,
+    }
+
+
+def _finding(finding: Finding) -> Json:
+    return {
+        "rule": finding.rule,
+        "message": finding.message,
+        "fix": finding.fix,
+        **_place(finding.place),
+        "via": list(finding.via),
+        "related": [{**_place(related.place), "message": related.message} for related in finding.related],
+        "effect": finding.effect,
+        "excerpt": finding.excerpt,
+        "repair": _repair(finding.repair),
+    }
+
+
+def _restructuring(restructuring: Restructuring) -> Json:
+    return {
+        "kind": restructuring.kind,
+        "name": restructuring.name,
+        "message": restructuring.message,
+        **_place(restructuring.place),
+        "repair": _repair(restructuring.repair),
+        "trial": _plain(restructuring.trial),
+    }
+
+
+def _repair(repair: Repair | None) -> Json | None:
+    return None if repair is None else {**_plain(repair), "safety": repair.safety}
+
+
+def _plain(value: object) -> Any:
+    """Any of the report's data, field by field."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None  # JSON has no NaN or infinity
+    return value
