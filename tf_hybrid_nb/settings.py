@@ -1,15 +1,119 @@
-"""Which rules and files to look at."""
+"""Which rules and files to look at, and `[tool.tf-hybrid-nb]` in `pyproject.toml`."""
 
 from __future__ import annotations
 
+import difflib
+import os
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_TABLE = "tf-hybrid-nb"
+_KEYS = ("select", "ignore", "exclude")
+
+
+class SettingsError(ValueError):
+    """Its message is for the user, and names the file or option at fault."""
 
 
 @dataclass(frozen=True)
 class Settings:
     select: frozenset[str] | None = None  # None selects every rule
     ignore: frozenset[str] = frozenset()
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()  # in the syntax of `.gitignore`
+    root: Path | None = None  # the absolute folder that `exclude` is relative to
 
     def shows(self, rule: str) -> bool:
         return rule not in self.ignore and (self.select is None or rule in self.select)
+
+    def excludes(self, path: Path, *, is_folder: bool = False) -> bool:
+        path = Path(os.path.abspath(path))
+        if not self.exclude or self.root is None or self.root not in path.parents:
+            return False
+        return _patterns(self.exclude).match_file(path.relative_to(self.root).as_posix() + "/" * is_folder)
+
+
+def load(folder: Path, rules: Collection[str] | None = None) -> Settings:
+    """The settings of the nearest `pyproject.toml` that has any, in or above `folder`.
+
+    Rule ids are checked against `rules`, if given. Raises `SettingsError`.
+    """
+    folder = Path(os.path.abspath(folder))
+    for parent in (folder, *folder.parents):
+        file = parent / "pyproject.toml"
+        try:
+            table = _table(file)
+            if table is not None:
+                return _from_table(table, parent, rules)
+        except (OSError, ValueError) as error:
+            raise SettingsError(f"{file}: {error}") from error
+    return Settings()
+
+
+def checked_rules(ids: Iterable[str], rules: Collection[str] | None) -> frozenset[str]:
+    wanted = frozenset(ids)
+    if rules is not None and (unknown := sorted(wanted.difference(rules))):
+        hint = suggestion(unknown[0], rules) or " `tf-hybrid-nb rule` lists them."
+        raise SettingsError(f"there is no rule `{unknown[0]}`.{hint}")
+    return wanted
+
+
+def checked_patterns(patterns: Iterable[str]) -> tuple[str, ...]:
+    wanted = tuple(patterns)
+    try:
+        if wanted:
+            _patterns(wanted)
+    except ValueError as error:
+        raise SettingsError(f"cannot exclude: {error}") from error
+    return wanted
+
+
+def suggestion(word: str, choices: Collection[str]) -> str:
+    """A sentence, after a space, that offers the choice closest to a misspelt word. Empty if none is close."""
+    close = difflib.get_close_matches(word, choices, n=1) or [choice for choice in choices if word and word in choice]
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+@lru_cache(maxsize=64)
+def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def _table(file: Path) -> object:
+    if not os.path.isfile(file):
+        return None
+    data = file.read_bytes()
+    if b"hybrid" not in data:  # a fault in a file that does not concern us is not ours to report
+        return None
+    import tomli
+
+    tools = tomli.loads(data.decode("utf-8-sig")).get("tool")
+    if not isinstance(tools, dict):
+        return None
+    if _TABLE not in tools and (close := difflib.get_close_matches(_TABLE, tools, n=1, cutoff=0.8)):
+        raise SettingsError(f"[tool.{close[0]}] is not read. Did you mean [tool.{_TABLE}]?")
+    return tools.get(_TABLE)
+
+
+def _from_table(table: object, root: Path, rules: Collection[str] | None) -> Settings:
+    if not isinstance(table, dict):
+        raise SettingsError(f"`tool.{_TABLE}` must be a table")
+    for key, value in table.items():
+        if key not in _KEYS:
+            hint = suggestion(key, _KEYS) or f" The settings are {', '.join(_KEYS)}."
+            raise SettingsError(f"[tool.{_TABLE}] has no setting `{key}`.{hint}")
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise SettingsError(f"`{key}` in [tool.{_TABLE}] must be a list of strings")
+    return Settings(
+        select=checked_rules(table["select"], rules) if "select" in table else None,
+        ignore=checked_rules(table.get("ignore", ()), rules),
+        exclude=checked_patterns(table.get("exclude", ())),
+        root=root,
+    )

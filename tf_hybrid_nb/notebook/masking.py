@@ -10,6 +10,7 @@ import ast
 import re
 import shlex
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 _PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
@@ -79,6 +80,15 @@ def mask(source: str) -> Masked:
         position = start + len(text)
     spans = tuple((start, start + len(text)) for start, text in replacements)
     return Masked("".join([*pieces, source[position:]]), tuple(runs), spans)
+
+
+def logical_line_starts(source: str) -> Iterator[int]:
+    """The offsets of the lines that do not start inside a string or brackets, or after a backslash."""
+    position = 0
+    while position < len(source):
+        yield position
+        _, end = _next_escape(source, _end_of(_INDENT, source, position))
+        position = end + (2 if source.startswith("\r\n", end) else 1)
 
 
 def syntax_error(python: str) -> str | None:
