@@ -1,0 +1,87 @@
+"""The functions that a source defines, and what can be read off their syntax."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from tf_hybrid_nb.analysis.source import Site, Source
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+
+
+class Definition:
+    """One `def` or lambda."""
+
+    def __init__(
+        self, site: Site, name: str, parent: Definition | None = None, cls: ast.ClassDef | None = None
+    ) -> None:
+        assert isinstance(site.node, FunctionNode)
+        self.site = site
+        self.node: FunctionNode = site.node
+        self.source = site.source
+        self.name = name  # dotted
+        self.parent = parent  # the function around it
+        self.cls = cls  # the class whose body holds it
+
+    def __repr__(self) -> str:
+        return f"Definition({self.name})"
+
+    @cached_property
+    def parameters(self) -> dict[str, ast.arg]:
+        arguments = self.node.args
+        listed = [*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg]
+        return {argument.arg: argument for argument in listed if argument}
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """The nodes of its body, less those inside nested functions and classes."""
+        body = self.node.body
+        return list(own_nodes(body if isinstance(body, list) else [body]))
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return "yield" in self.source.text and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes)
+
+
+def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    pending = list(roots)
+    for node in pending:
+        yield node
+        if not isinstance(node, _SCOPES):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def assigned_names(roots: Iterable[ast.AST]) -> set[str]:
+    return {node.id for node in own_nodes(roots) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def definitions_of(source: Source) -> dict[ast.AST, Definition]:
+    """Every `def`, in source order."""
+    if "definitions" not in source.derived:
+        source.derived["definitions"] = {each.node: each for each in _definitions(source, source.tree, "", None, None)}
+    found: dict[ast.AST, Definition] = source.derived["definitions"]
+    return found
+
+
+def _definitions(
+    source: Source, root: ast.AST, prefix: str, parent: Definition | None, cls: ast.ClassDef | None
+) -> Iterator[Definition]:
+    pending = _children(root)[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            definition = Definition(Site(source, node), prefix + node.name, parent, cls)
+            yield definition
+            yield from _definitions(source, node, f"{definition.name}.", definition, None)
+        elif isinstance(node, ast.ClassDef):
+            yield from _definitions(source, node, f"{prefix}{node.name}.", parent, node)
+        else:
+            pending += _children(node)[::-1]
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    return [child for block in _BLOCKS for child in getattr(node, block, ())]

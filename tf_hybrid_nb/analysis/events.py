@@ -1,0 +1,269 @@
+"""What the interpreter saw while it traced a function on paper. Rules match these.
+
+Lists among an event's values are replaced by their `Items` at that moment.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import Binding, Instance, Object, Tensor, Value
+
+
+class Step(NamedTuple):
+    """One link of a call chain: the function entered, and the call that entered it."""
+
+    definition: Definition
+    call: Site | None
+
+
+class Context(NamedTuple):
+    chain: tuple[Step, ...] = ()  # from the traced function to the one that holds the event
+    control: tuple[Site, ...] = ()  # the `if`s and loops around it that depend on a tensor, outermost first
+    tape: bool = False  # a GradientTape that the traced function opened is recording
+    autograph: bool = True  # AutoGraph converts this code
+    building: bool = False  # inside a Keras `build`
+    lifted: bool = False  # inside `tf.init_scope`
+
+
+@dataclass(eq=False)
+class Event:
+    site: Site
+    context: Context = field(default=Context(), kw_only=True)
+    once: bool = field(default=False, kw_only=True)  # it happens on the first call only, as lazy set-up does
+
+
+@dataclass(eq=False)
+class LibraryCall(Event):
+    name: str  # canonical: `numpy.mean`, `builtins.print`, `tensorflow.random.normal`
+    args: tuple[Value, ...]
+    kwargs: dict[str, Value]
+    tensors: tuple[Tensor, ...]  # the valueless tensors anywhere in the arguments
+    suspect: bool  # some argument may be one
+
+
+@dataclass(eq=False)
+class MethodCall(Event):
+    """A call of a method that Python or a library defines."""
+
+    receiver: Value
+    name: str
+    args: tuple[Value, ...]
+    kwargs: dict[str, Value]
+    tensors: tuple[Tensor, ...]  # as for LibraryCall; the receiver is not among them
+    outer: bool  # the receiver existed before the call that is traced
+
+
+@dataclass(eq=False)
+class UnseenCall(Event):
+    """Tensors go to code that the analyser cannot see."""
+
+
+@dataclass(eq=False)
+class LimitReached(Event):
+    what: str
+
+
+@dataclass(eq=False)
+class AttributeRead(Event):
+    """Of a tensor, or the variables of a model that is not built yet. It is not the callee of a call."""
+
+    receiver: Value
+    name: str
+
+
+@dataclass(eq=False)
+class TensorIndex(Event):
+    """A Python container or an array is indexed by, or searched for, a valueless tensor."""
+
+    receiver: Value
+    index: Value
+    tensors: tuple[Tensor, ...]
+
+
+@dataclass(eq=False)
+class IndexOutOfRange(Event):
+    receiver: Tensor
+
+
+@dataclass(eq=False)
+class ItemAssignment(Event):
+    """`a[i] = v` or `a += v`, where a tensor is written in place or stored in an array. The site is the statement."""
+
+    receiver: Value
+    value: Value
+
+
+@dataclass(eq=False)
+class ArrayIndexing(Event):
+    """What is an array eagerly is indexed in a way that tensors lack."""
+
+    receiver: Tensor
+    index: Value
+
+
+@dataclass(eq=False)
+class Formatting(Event):
+    """An f-string, `%`, `str.format`, `format`, `str` or `repr` meets a valueless tensor."""
+
+    tensors: tuple[Tensor, ...]
+    raises: bool  # it asks for a number
+
+
+@dataclass(eq=False)
+class Iteration(Event):
+    """Python, not AutoGraph, iterates over a valueless tensor or a dataset. The site is the whole construct."""
+
+    value: Value
+    how: str  # "unpacking", "comprehension", "for", or the builtin's name
+
+
+@dataclass(eq=False)
+class Truth(Event):
+    """Python, not AutoGraph, asks whether a valueless tensor is true."""
+
+    value: Tensor
+
+
+@dataclass(eq=False)
+class MixedTypes(Event):
+    """An operation meets dtypes that differ, where eager execution converted the array or number."""
+
+    converted: Tensor  # has `eagerly` and `origin`
+    wanted: str  # the dtype of the other operand
+
+
+@dataclass(eq=False)
+class AbsentSize(Event):
+    """A static size that is None while tracing is used as a number."""
+
+    read: Site  # such as `x.shape[0]`
+    lost: Site  # the operation whose result has no static size
+
+
+@dataclass(eq=False)
+class Write(Event):
+    """Python state that outlives the call, or the tensor loop or branch, is changed."""
+
+    owner: Object
+    key: Hashable  # a name, an attribute, a dict's key, or CONTENT
+    value: Value
+    how: str  # "name", "attribute", "item", or the method, such as "append"
+    outer: bool  # it outlives the call; otherwise it is a local list or dict, changed under tensor control flow
+    holds_tensor: bool
+    steady: bool = False  # each call stores the same Python constant
+
+
+@dataclass(eq=False)
+class Creation(Event):
+    what: Literal["variable", "layer", "optimizer", "metric", "generator"]
+    instance: Instance | None = None  # the layer or optimizer whose variables are made here
+
+
+@dataclass(eq=False)
+class TensorControl(Event):
+    """An `if`, conditional expression or loop that AutoGraph puts into the graph."""
+
+    kind: Literal["branch", "loop", "dataset"]
+
+
+@dataclass(eq=False)
+class BranchMismatch(Event):
+    """The site is the tensor `if`. A side is None where it leaves the name undefined."""
+
+    name: str | None  # None for the function's result, or a conditional expression's
+    sides: tuple[Binding | None, Binding | None]
+
+
+@dataclass(eq=False)
+class LoopChange(Event):
+    """A name changes in a tensor loop in a way that a graph cannot carry. The site is the assignment."""
+
+    loop: Site
+    name: str
+    what: Literal["dtype", "shape", "structure"]
+    before: Value
+    after: Value
+
+
+@dataclass(eq=False)
+class TensorExit(Event):
+    """A Python loop ends on a tensor's value. The site is the `break`, the `return` or the `while` test."""
+
+    loop: Site
+
+
+@dataclass(eq=False)
+class Check(Event):
+    """An `assert` on a valueless tensor, or a `raise` under tensor control flow."""
+
+    test: Tensor | None
+
+
+@dataclass(eq=False)
+class Guarded(Event):
+    """A `try` whose handler would catch an error that a tensor operation raises when it runs."""
+
+    handler: Site
+
+
+@dataclass(eq=False)
+class Recursion(Event):
+    """A function calls itself under tensor control flow."""
+
+
+@dataclass(eq=False)
+class DiscardedWrite(Event):
+    """The result of a TensorArray's `write` is thrown away."""
+
+
+@dataclass(eq=False)
+class Argument(Event):
+    """An argument that `tf.function` cannot take as it is. The site is the parameter."""
+
+    value: Value  # the offending part
+    problem: Literal["dataclass", "unhashable", "keras-tensor", "mutated"]
+    call: Site | None
+
+
+@dataclass(eq=False)
+class Result(Event):
+    """A part of the result that `tf.function` cannot return, or changes. The site is the `return`."""
+
+    value: Value
+    problem: Literal["dataclass", "object", "generator", "string", "number"]
+
+
+# The events below lie between calls, so they belong to a function and to none of its traces.
+
+
+@dataclass(eq=False)
+class StaleRead(Event):
+    """What the trace read at the site has changed by a later call."""
+
+    owner: Object
+    key: Hashable
+    before: Value
+    after: Value
+    changed: Site | None
+    call: Site | None
+
+
+@dataclass(eq=False)
+class ResultUse(Event):
+    """A caller treats a result as what it is eagerly. The site is that use."""
+
+    value: Value
+    returned: Site
+    how: str
+
+
+@dataclass(eq=False)
+class LateCreation(Event):
+    """A later trace of one function makes variables, which `tf.function` allows in the first alone."""
+
+    call: Site | None

@@ -1,0 +1,156 @@
+"""What the analysis hands on: each function's calls and traces, and the value of each expression."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import Context, Event
+from tf_hybrid_nb.analysis.source import Site, Source
+from tf_hybrid_nb.analysis.values import Binding, Object, Value, Wrapped
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.report import Place
+
+E = TypeVar("E", bound=Event)
+Values = dict[ast.AST, list[Value]]  # each value that an expression took; a list shows as its `Items`
+
+# Who makes a call: plain Python; a graph (`tf.function`, `fit`, `Dataset.map`); `tf.py_function`; or the analyser,
+# for a function that nobody calls.
+Role = Literal["eager", "graph", "py_function", "assumed"]
+
+
+class Read(NamedTuple):
+    """Outer state that a trace froze."""
+
+    binding: Binding | None
+    site: Site
+    context: Context
+
+
+@dataclass(eq=False)
+class Trace:
+    """One function, walked as `tf.function` would for one signature."""
+
+    definition: Definition
+    call: Site | None
+    arguments: dict[str, Value] = field(default_factory=dict)  # as the body sees them
+    result: Value | None = None
+    events: list[Event] = field(default_factory=list)
+    values: Values = field(default_factory=dict)
+    reads: dict[tuple[Object, Hashable], Read] = field(default_factory=dict)
+    reached: set[Definition] = field(default_factory=set)  # the functions that it calls, at any depth
+    guessed: tuple[str, ...] = ()  # parameters whose type comes from annotations or from their use
+    operations: int = 0  # on tensors; a Keras layer or a gradient counts as several
+    touches_tensors: bool = False  # it would, even if no array argument became a tensor
+    has_tape: bool = False
+    longest_loop: int = 0  # trips of the longest Python loop with tensor work, which tracing unrolls
+    loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function
+
+
+class Variation(NamedTuple):
+    """Why an argument needs new traces."""
+
+    parameter: str
+    kind: Literal["number", "shape", "length", "object", "function"]
+    count_: int
+
+
+@dataclass(eq=False)
+class Call:
+    definition: Definition
+    site: Site | None  # None where a library or the analyser makes the call
+    callers: tuple[Definition, ...]  # the functions that are running, outermost first
+    arguments: dict[str, Value]  # as eager execution passes them, defaults and `self` included
+    times: float  # about how many real calls it stands for
+    role: Role
+    signature: tuple[Hashable, ...]  # one part for the function object, then one for each parameter
+    variations: tuple[Variation, ...]
+    taped: bool  # a caller's GradientTape is recording
+    result: Value | None = None
+
+
+@dataclass(eq=False)
+class Log:
+    """What one cell, or one function that nobody calls, added to the analysis."""
+
+    values: Values = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
+    between: list[tuple[Definition, Event]] = field(default_factory=list)
+    graphs: list[tuple[Definition, Wrapped]] = field(default_factory=list)
+    made: list[Value] = field(default_factory=list)  # functions, classes and instances
+    trips: dict[ast.AST, int] = field(default_factory=dict)
+    symbols: set[str] = field(default_factory=set)  # the library functions that it calls or imports
+    unfinished: list[Site] = field(default_factory=list)  # statements in which the budget ran out
+
+
+@dataclass(eq=False)
+class FunctionFacts:
+    definition: Definition
+    calls: list[Call] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
+    between: list[Event] = field(default_factory=list)
+    graph: Wrapped | None = None  # the `tf.function` around it, as a decorator or a call; its `site` is that
+
+    @property
+    def called(self) -> bool:
+        return any(call.role != "assumed" for call in self.calls)
+
+    def events(self, kind: type[E]) -> list[E]:
+        found: list[E] = self._by_kind.get(kind, [])  # type: ignore[assignment]
+        return found
+
+    def traced(self, node: ast.AST) -> list[Value]:
+        """The values of an expression, in this function or one that it calls, while this function is traced."""
+        return [value for trace in self.traces for value in trace.values.get(node, ())]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Event]]:
+        by_kind: dict[type, list[Event]] = {}
+        for events in (*(trace.events for trace in self.traces), self.between):
+            for event in events:
+                by_kind.setdefault(type(event), []).append(event)
+        return by_kind
+
+
+@dataclass(eq=False)
+class Analysis:
+    document: Document
+    sources: tuple[Source, ...]  # one for each of the document's cells
+    functions: dict[Definition, FunctionFacts]  # the document's own, in source order
+    logs: tuple[Log, ...]
+
+    def eager(self, node: ast.AST) -> list[Value]:
+        """The values of an expression under eager execution. Empty where it never runs."""
+        return [value for log in self.logs for value in log.values.get(node, ())]
+
+    def trips(self, loop: ast.AST) -> int:
+        """About how often the body of a `for` or `while` runs in all, the loops and calls around it included."""
+        return sum(log.trips.get(loop, 0) for log in self.logs)
+
+    def symbols(self) -> Iterator[str]:
+        return (name for log in self.logs for name in log.symbols)
+
+    def index(self, source: Source) -> int | None:
+        """Its position in `Document.cells`, as edits name it. None for an imported module, which is never edited."""
+        return self._indexes.get(source)
+
+    def place(self, site: Site) -> Place:
+        return self.place_of(site.source, *site.span)
+
+    def place_of(self, source: Source, start: int, end: int) -> Place:
+        (line, column), (end_line, end_column) = source.position(start), source.position(end)
+        index = self.index(source)
+        if index is None:
+            return Place(line, column, end_line, end_column, path=source.path)
+        cell = self.document.cells[index]
+        shift = cell.first_line - 1
+        return Place(line + shift, column, end_line + shift, end_column, cell.number, cell.execution_count, None, index)
+
+    @cached_property
+    def _indexes(self) -> dict[Source, int]:
+        return {source: index for index, source in enumerate(self.sources)}

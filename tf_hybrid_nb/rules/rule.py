@@ -1,0 +1,66 @@
+"""What a rule is, and what it finds."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from inspect import cleandoc
+
+from tf_hybrid_nb.analysis.events import Event
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import Tensor
+from tf_hybrid_nb.report import Effect
+
+_LONGEST_QUOTE = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Hazard:
+    """One place that keeps one function from being a graph. A function has one hazard per rule and site."""
+
+    rule: str
+    site: Site
+    effect: Effect  # "unknown" makes the verdict `uncertain`
+    message: str
+    event: Event  # with the values and the call chain
+    related: tuple[tuple[Site, str], ...] = ()
+    root: Site | None = (
+        None  # it only follows from the hazard there: it is reported with that one, but needs repair too
+    )
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    summary: str
+    explanation: str
+    hazard: str  # a program whose `step` has this fault; the tests run it, and `harmless`, under TensorFlow
+    harmless: str
+    detect: Callable[[FunctionFacts], Iterable[Hazard]]
+
+    def manual(self) -> str:
+        """The rule's page, in Markdown."""
+        return (
+            f"## {self.id}\n\n{self.summary}\n\n{cleandoc(self.explanation)}\n\n"
+            f"Reported:\n\n```python\n{cleandoc(self.hazard)}\n```\n\n"
+            f"Fine:\n\n```python\n{cleandoc(self.harmless)}\n```\n"
+        )
+
+
+def quote(site: Site) -> str:
+    """Code as the user spelt it, on one short line, in backticks."""
+    text = " ".join(site.text.split()).replace("`", "'")
+    return f"`{text}`" if len(text) <= _LONGEST_QUOTE else f"`{text[: _LONGEST_QUOTE - 1]}…`"
+
+
+def callee(site: Site) -> str:
+    """The function that a call names, quoted."""
+    return quote(site.at(site.node.func) if isinstance(site.node, ast.Call) else site)
+
+
+def root_of(tensors: Iterable[Tensor]) -> Site | None:
+    """The earlier hazard without which none of these would be a tensor."""
+    causes = [tensor.cause for tensor in tensors]
+    return causes[0] if causes and all(causes) else None
