@@ -11,6 +11,7 @@ Verdict = Literal["ready", "fixable", "blocked", "uncertain", "no-tensors"]
 Safety = Literal["safe", "unsafe"]
 Effect = Literal["raises", "differs", "retraces", "unknown"]
 Outcome = Literal["agrees", "differs", "raises", "retraces", "fails-eagerly", "not-run"]
+Mode = Literal["eager", "graph", "xla"]
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,39 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Timing:
+    """One way of running the code. Times are in seconds, per call or per step of a loop; None where it did not run."""
+
+    mode: Mode
+    outcome: Outcome = "agrees"
+    message: str = ""  # why it was not timed
+    median: float | None = None
+    low: float | None = None  # first quartile
+    high: float | None = None  # third quartile
+    calls: int = 0
+    speedup: float | None = None
+    noise: bool = False  # the difference from eager is within the spread
+    tracing: float | None = None  # what the first call costs on top
+    payback_calls: int | None = None  # None where it never pays back
+
+
+@dataclass(frozen=True)
 class Trial:
     """What happened when the function ran eagerly and as a graph."""
 
     outcome: Outcome
     message: str = ""
     device: str | None = None
-    speedup: float | None = None
+    speedup: float | None = None  # of the graph without XLA
+    place: Place | None = None  # of the error, in the user's code
+    excerpt: str = ""  # the line that raised
+    notes: tuple[str, ...] = ()
+    calls: int = 0  # consecutive calls, or steps of a loop, that were compared
+    traces: int = 0
+    values_compared: bool = True
+    repaired: bool = False  # the rewritten code was tried, not a bare `@tf.function`
+    timings: tuple[Timing, ...] = ()
+    best: Mode | None = None  # the fastest that agrees and pays back; None without a benchmark
 
 
 @dataclass(frozen=True)

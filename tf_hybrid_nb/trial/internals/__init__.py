@@ -1,0 +1,1 @@
+"""Every private TensorFlow name that the project uses stands in this package."""
