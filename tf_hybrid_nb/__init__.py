@@ -32,8 +32,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def __getattr__(name: str) -> Any:
     """`export` needs TensorFlow, so it is imported on first use."""
-    if name == "export":
+    if name in ("export", "ExportError"):
         from importlib import import_module
 
-        return import_module("tf_hybrid_nb.trial.export").export
+        return getattr(import_module("tf_hybrid_nb.magic.export_function"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

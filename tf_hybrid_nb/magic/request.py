@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 class Request:
     shell: InteractiveShell
     options: Namespace
-    document: Document  # the kernel's history; under `%%hybridize` the cell comes last, magic line included
+    document: Document  # the kernel's history, magic lines included
     settings: Settings
-    index: int | None  # of that cell in `document.cells`; None under `%hybridize`
+    index: int | None  # of the `%%hybridize` cell in `document.cells`; None under `%hybridize`
+    call_index: int | None = None  # of a last, made-up cell that holds `options.call`
 
     @property
     def namespace(self) -> dict[str, Any]:

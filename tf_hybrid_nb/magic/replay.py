@@ -1,0 +1,136 @@
+"""Turns a kernel's history into the notebook that its user has in mind.
+
+Analysed as it stands, a history would blame functions for code that has since been edited away, and
+would take every re-run for a rebinding. So only a cell's latest version is kept, and the cells that used an earlier
+version are put after it, as if they had been run again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tf_hybrid_nb.magic.header import without_magic
+from tf_hybrid_nb.magic.history import Run
+from tf_hybrid_nb.magic.names import Names, names_in
+
+
+@dataclass(eq=False)
+class Version:
+    run: Run
+    source: str  # as far as it ran
+    names: Names
+    successor: Version | None = None  # the cell's latest version, where this is not it
+    needs: set[str] = field(default_factory=set)  # what it reads, also through the functions that it calls
+
+
+def replay(runs: Sequence[Run], current: Run | None) -> list[Version]:
+    """`current`, the cell that the user asks about, is kept whole even if it failed or did not run."""
+    versions = [version for run in runs if (version := _version(run, whole=run is current))]
+    _link_successors(versions)
+    bodies: dict[str, set[str]] = {}
+    for version in versions:
+        if not version.successor:
+            for name, reads in version.names.definitions.items():
+                bodies.setdefault(name, set()).update(reads)
+    for version in versions:
+        if not version.successor:
+            version.needs = _closure(version.names.reads, bodies)
+    return _ordered(versions)
+
+
+def _version(run: Run, *, whole: bool) -> Version | None:
+    names = names_in(run.source)
+    if whole:
+        return Version(run, run.source, names or Names())
+    if names is None or not run.ran:
+        return None
+    source = run.source
+    if run.failed_at is not None and not without_magic(source).lstrip().startswith("%%"):
+        lines = source.splitlines(keepends=True)
+        failed_at = run.failed_at + next((i for i, line in enumerate(lines) if line.strip()), 0)
+        source = "".join(lines[: next((end for end in names.statement_ends if end >= failed_at), None)])
+    return Version(run, source, names_in(source) or names)
+
+
+def _link_successors(versions: list[Version]) -> None:
+    read_by_functions = {name for v in versions for reads in v.names.definitions.values() for name in reads}
+    latest: list[Version] = []
+    rebound: set[str] = set()
+    for version in reversed(versions):
+        successor = next((later for later in latest if _same_cell(version, later, read_by_functions)), None)
+        left_behind = version.names.binds - rebound
+        if successor and not _still_used(left_behind, successor, versions):
+            version.successor = successor
+        else:
+            latest.append(version)
+            rebound |= version.names.binds
+
+
+def _same_cell(old: Version, new: Version, read_by_functions: set[str]) -> bool:
+    if old.run.cell_id and new.run.cell_id:
+        return old.run.cell_id == new.run.cell_id
+    if old.names.definitions:
+        return old.names.definitions.keys() <= new.names.definitions.keys()
+    # Two equal cells that only call a step may well be two cells, with a rebinding between them that matters.
+    return (
+        old.names.binds == new.names.binds
+        and bool(old.names.binds & read_by_functions)
+        and without_magic(old.source).strip() == without_magic(new.source).strip()
+    )
+
+
+def _still_used(names: set[str], successor: Version, versions: list[Version]) -> bool:
+    """A name that an edit removed, or that a failed run did not reach, lives on in the kernel."""
+    if not names:
+        return False
+    if successor.source != successor.run.source:
+        return True
+    users = (v for v in versions if v is successor or not (names & v.names.binds or v.successor))
+    return any(names & reads for v in users for reads in (v.names.reads, *v.names.definitions.values()))
+
+
+def _closure(names: set[str], bodies: dict[str, set[str]]) -> set[str]:
+    found, unseen = set(names), list(names)
+    while unseen:
+        new = bodies.get(unseen.pop(), set()) - found
+        found |= new
+        unseen += new
+    return found
+
+
+def _ordered(versions: list[Version]) -> list[Version]:
+    successors = {version.successor for version in versions}
+    order: list[Version] = []
+    while versions:
+        ready = _ready(versions, successors) or [next(version for version in versions if not version.successor)]
+        order += ready
+        placed = set(ready)
+        versions = [version for version in versions if (version.successor or version) not in placed]
+    return order
+
+
+def _ready(versions: list[Version], successors: set[Version | None]) -> list[Version]:
+    """The cells that wait for nothing, up to the first new version, which may release others."""
+    ready = []
+    awaited: set[str] = set()  # bound by an old version whose successor is still to come
+    held: set[str] = set()  # bound by a waiting cell
+    in_use: set[str] = set()  # read by a waiting cell, so not to be rebound yet
+    for version in versions:
+        binds = version.names.binds
+        if version.successor:
+            awaited |= binds & version.successor.names.binds
+            continue
+        if version in successors:
+            waits = (version.needs - binds) & (awaited | held)
+        else:
+            waits = version.needs & (awaited | held) or binds & (held | in_use)
+        if waits:
+            held |= binds
+            in_use |= version.needs
+        else:
+            ready.append(version)
+            awaited -= binds
+            if version in successors:
+                break
+    return ready

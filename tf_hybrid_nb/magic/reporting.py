@@ -1,0 +1,168 @@
+"""From a finished cell to the displayed report. A fault of ours costs a part of the report, never the user's run."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+
+from tf_hybrid_nb import rules, settings
+from tf_hybrid_nb.magic import exporting, trials
+from tf_hybrid_nb.magic.clearing import last_clear_dropped
+from tf_hybrid_nb.magic.history import Run
+from tf_hybrid_nb.magic.names import names_in
+from tf_hybrid_nb.magic.options import wants_calls, wants_trial
+from tf_hybrid_nb.magic.replay import replay
+from tf_hybrid_nb.magic.request import Request
+from tf_hybrid_nb.magic.rewriting import rewrite
+from tf_hybrid_nb.notebook.document import Cell, Document
+from tf_hybrid_nb.render.bundle import bundle
+from tf_hybrid_nb.render.section import Section
+from tf_hybrid_nb.report import FileReport
+from tf_hybrid_nb.settings import Settings, SettingsError
+
+
+class Reporter:
+    """Made before the user's code runs; `finish` is called after it."""
+
+    def __init__(self, shell: InteractiveShell, options: Namespace, runs: list[Run], cell: Run | None) -> None:
+        self._failure: BaseException | None = None
+        self._captured: trials.Captured | None = None
+        self._around_run = ExitStack()
+        self._request = _request(shell, options, runs, cell)
+        with self._step("watch the cell's calls"):
+            self._around_run.enter_context(last_clear_dropped(shell))
+            if wants_calls(options):
+                self._captured = self._around_run.enter_context(trials.capture(self._request))
+
+    def stop_watching(self) -> None:
+        with self._step("stop watching the cell's calls"):
+            self._around_run.close()
+
+    def finish(self, error: BaseException | None = None, *, owns_cell: bool = False) -> BaseException | None:
+        """Show the report. Returns what the user asked for and did not get, as an error for the cell."""
+        self.stop_watching()
+        with self._step("report on the cell"):
+            self._report(error, owns_cell)
+        return self._failure
+
+    def _report(self, error: BaseException | None, owns_cell: bool) -> None:
+        request, options = self._request, self._request.options
+        report = request.check()
+        sections: list[Section] = []
+        remarks = []
+        if wants_trial(options) and isinstance(error, KeyboardInterrupt):
+            remarks.append("The cell was interrupted, so there was no trial.")
+        elif wants_trial(options) and self._captured is not None:
+            with self._step("run the trial"):
+                report = trials.run(request, self._captured, report)
+        if options.export and (error or self._failure or self._captured is None):
+            remarks.append("Nothing was exported, because of the error.")
+        elif options.export and self._captured is not None:
+            with self._step("export", essential=True):
+                options.export = request.shell.var_expand(options.export)
+                sections.append(exporting.run(request, self._captured, report))
+        if any(section.failed for section in sections):
+            self._failure = UsageError("Nothing was exported: see the report.")
+        report = _asked_about(request, report)
+        rewritten = None
+        if options.diff or options.apply:
+            with self._step("rewrite the cell"):
+                rewritten = rewrite(request, report, obstacle=self._obstacle(error, owns_cell))
+        data = bundle(
+            request.document,
+            report,
+            request.index,
+            rewrite=rewritten,
+            sections=sections,
+            remarks=remarks,
+            colour=_is_colour_terminal(request.shell),
+        )
+        request.shell.display_pub.publish(data)
+
+    def _obstacle(self, error: BaseException | None, owns_cell: bool) -> str | None:
+        if isinstance(error, KeyboardInterrupt) or isinstance(self._failure, KeyboardInterrupt):
+            return "the cell was interrupted."
+        if self._request.index is not None and not owns_cell:
+            return "`%%hybridize` must be the first line of the cell."
+        return None
+
+    @contextmanager
+    def _step(self, action: str, *, essential: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except (UsageError, KeyboardInterrupt) as failure:
+            self._failure = failure
+        except Exception as fault:
+            confess(action, fault)
+            if essential:
+                self._failure = UsageError(f"Could not {action}.")
+
+
+def confess(action: str, fault: Exception) -> None:
+    frame = traceback.extract_tb(fault.__traceback__)[-1]
+    where = f"{Path(frame.filename).name}, line {frame.lineno}"
+    print(f"hybridize could not {action}, through a fault of its own: {fault!r} ({where})", file=sys.stderr)
+
+
+def _request(shell: InteractiveShell, options: Namespace, runs: list[Run], cell: Run | None) -> Request:
+    versions = replay(runs, cell)
+    cells = [Cell(version.source, execution_count=version.run.count) for version in versions]
+    index = next((i for i, version in enumerate(versions) if version.run is cell), None)
+    call_index = None
+    if options.call:  # the analyser learns the arguments from it
+        call_index = len(cells)
+        cells.append(Cell(options.call, execution_count=runs[-1].count if runs else 0))
+    folder = Path.cwd()
+    return Request(shell, options, Document(tuple(cells), folder=folder), _settings(folder), index, call_index)
+
+
+def _settings(folder: Path) -> Settings:
+    try:
+        return settings.load(folder, rules.RULES)
+    except SettingsError as error:
+        print(f"hybridize is using its default settings: {error}", file=sys.stderr)
+        return Settings()
+
+
+def _asked_about(request: Request, report: FileReport) -> FileReport:
+    """What the cell defines or, failing that, calls; what CALL calls; and whatever had a trial."""
+    index, call = request.index, request.options.call
+    if index is None and not call:
+        return report
+    defines = index is not None and any(function.place.index == index for function in report.functions)
+    called = _called(call if "(" in call else f"{call}()") if call else set()
+    if index is not None and not defines:
+        called |= _called(request.document.cells[index].source)
+    live = {function.name: function for function in report.functions}
+    functions = tuple(
+        function
+        for function in report.functions
+        if function.trial
+        or (index is not None and function.place.index == index)
+        or (function is live[function.name] and function.name.rpartition(".")[2] in called)
+    )
+    return replace(
+        report,
+        functions=functions,
+        restructurings=tuple(
+            r for r in report.restructurings if r.trial or (index is not None and r.place.index == index)
+        ),
+        skipped=tuple(skipped for skipped in report.skipped if skipped.place.index == index),
+    )
+
+
+def _called(source: str) -> set[str]:
+    names = names_in(source)
+    return set(names.called) if names else set()
+
+
+def _is_colour_terminal(shell: InteractiveShell) -> bool:
+    return not hasattr(shell, "kernel") and sys.stdout.isatty() and shell.colors.lower() != "nocolor"

@@ -1,0 +1,61 @@
+"""A report as the MIME bundle that goes into a notebook's outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.render.cell_html import report_html
+from tf_hybrid_nb.render.cell_text import report_text
+from tf_hybrid_nb.render.json_report import file_json
+from tf_hybrid_nb.render.listing import listings
+from tf_hybrid_nb.render.section import Section
+from tf_hybrid_nb.render.view import Rewrite, View, view
+from tf_hybrid_nb.report import SCHEMA, FileReport
+
+REPORT_TYPE = "application/vnd.tf-hybrid-nb.report+json"
+
+
+def bundle(
+    document: Document,
+    report: FileReport,
+    index: int | None,
+    *,
+    rewrite: Rewrite | None = None,
+    sections: Sequence[Section] = (),
+    remarks: Sequence[str] = (),
+    colour: bool = False,
+) -> dict[str, Any]:
+    """All of `report`, laid over the source of cell `index` if there is one."""
+    marked = listings(document, report.functions, index)
+    return _bundled(report, view(document, report, index, marked, rewrite, sections, remarks), colour=colour)
+
+
+def cell_bundle(document: Document, report: FileReport, index: int) -> dict[str, Any] | None:
+    """One cell's part of a whole file's report, or None where there is nothing to say."""
+    part = FileReport(
+        report.path,
+        functions=tuple(function for function in report.functions if function.place.index == index),
+        restructurings=tuple(each for each in report.restructurings if each.place.index == index),
+        skipped=tuple(skipped for skipped in report.skipped if skipped.place.index == index),
+    )
+    if part.restructurings or part.skipped or any(function.verdict != "no-tensors" for function in part.functions):
+        return bundle(document, part, index)
+    return None
+
+
+def summary_bundle(document: Document, report: FileReport) -> dict[str, Any]:
+    """The verdicts and suggestions, without source or diffs."""
+    whole = view(document, report, None, [])
+    return _bundled(report, replace(whole, suggestions=[replace(each, diffs=[]) for each in whole.suggestions]))
+
+
+def _bundled(report: FileReport, shown: View, *, colour: bool = False) -> dict[str, Any]:
+    added = {key: value for section in shown.sections for key, value in section.json.items()}
+    return {
+        "text/plain": report_text(shown, colour=colour),
+        "text/html": report_html(shown),
+        REPORT_TYPE: {"schema": SCHEMA, **file_json(report), **added},
+    }
