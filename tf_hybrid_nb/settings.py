@@ -38,14 +38,16 @@ class Settings:
         return _patterns(self.exclude).match_file(path.relative_to(self.root).as_posix() + "/" * is_folder)
 
 
-def load(folder: Path, rules: Collection[str] | None = None) -> Settings:
+def load(folder: Path, rules: Collection[str] | None = None, *, within: Path | None = None) -> Settings:
     """The settings of the nearest `pyproject.toml` that has any, in or above `folder`.
 
-    Rule ids are checked against `rules`, if given. Raises `SettingsError`.
+    Rule ids are checked against `rules`, if given. No file outside `within` is read. Raises `SettingsError`.
     """
     folder = Path(os.path.abspath(folder))
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
+        if within is not None and within.resolve() not in Path(os.path.realpath(file)).parents:
+            continue
         try:
             table = _table(file)
             if table is not None:

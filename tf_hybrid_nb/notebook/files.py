@@ -56,37 +56,37 @@ def read(path: Path) -> SourceFile:
 
 def parse(data: bytes, path: Path) -> SourceFile:
     """Raises `FileError`."""
-    return _Notebook(data, path) if is_notebook(path) else _Script(data, path)
+    return _Notebook(data, path) if is_notebook(path) else Script(data, path)
 
 
 def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 
-class _Script(SourceFile):
+class Script(SourceFile):
     def __init__(self, data: bytes, path: Path) -> None:
         self.data = data
         try:
             self._encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-            self._text = data.decode(self._encoding)
+            self.text = data.decode(self._encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise FileError(f"not in an encoding that Python reads ({error}); save it as UTF-8") from error
-        self._spans = script_cells(self._text)
+        self._spans = script_cells(self.text)
         cells, line, position = [], 1, 0
         for start, end in self._spans:
-            line += len(split_lines(self._text[position:start]))
-            cells.append(Cell(self._text[start:end], first_line=line))
+            line += len(split_lines(self.text[position:start]))
+            cells.append(Cell(self.text[start:end], first_line=line))
             position = start
         self.document = _document(cells, path)
 
     def with_code(self, document: Document) -> bytes:
         pieces, position = [], 0
         for (start, end), cell in zip(self._spans, document.cells, strict=True):
-            pieces += [self._text[position:start], cell.source]
+            pieces += [self.text[position:start], cell.source]
             position = end
-        text = with_line_ends_of(self._text, "".join([*pieces, self._text[position:]]))
+        text = with_line_ends_of(self.text, "".join([*pieces, self.text[position:]]))
         try:
-            if self._text.encode(self._encoding) != self.data:
+            if self.text.encode(self._encoding) != self.data:
                 raise UnicodeError("other lines would change")
             return text.encode(self._encoding)
         except UnicodeError as error:

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from tf_hybrid_nb.report import SCHEMA, FileReport, Finding, FunctionReport, Place, Repair, Restructuring
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Repair, Restructuring
 
 Json = dict[str, Any]
-
-
-def report_json(reports: Iterable[FileReport]) -> Json:
-    return {"schema": SCHEMA, "files": [file_json(report) for report in reports]}
 
 
 def file_json(report: FileReport) -> Json:

@@ -1,0 +1,26 @@
+"""One document's rewrite, for the command and the preprocessor alike."""
+
+from __future__ import annotations
+
+from tf_hybrid_nb import engine
+from tf_hybrid_nb.batch.options import FixOptions
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.files import FileError
+from tf_hybrid_nb.notebook.masking import mask, syntax_error
+from tf_hybrid_nb.render.diagnostics import Rewrite
+from tf_hybrid_nb.settings import Settings
+
+
+def rewrite(document: Document, settings: Settings, options: FixOptions) -> Rewrite:
+    """Raises `FileError` rather than return code that no longer parses."""
+    repair = engine.fix(document, settings, everything=options.everything, unsafe=options.unsafe, fuse=options.fuse)
+    after = document.edited(repair.edits)
+    _require_parsing(document, after)
+    return Rewrite(document, after, repair)
+
+
+def _require_parsing(before: Document, after: Document) -> None:
+    for old, new in zip(before.cells, after.cells, strict=True):
+        if new.source != old.source and (error := syntax_error(mask(new.source).text)):
+            where = f"cell {old.number}" if old.number else f"the code from line {old.first_line}"
+            raise FileError(f"left unchanged, as the rewrite of {where} does not parse ({error}); please report this")

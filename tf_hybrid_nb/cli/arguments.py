@@ -1,0 +1,97 @@
+"""The command's options."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tf_hybrid_nb import __version__
+from tf_hybrid_nb.batch.options import DEFAULT_TIMEOUT
+from tf_hybrid_nb.settings import suggestion
+
+_FORMATS = ("text", "json", "sarif", "github", "html")
+_EXIT_CODES = "Exit status: 0, nothing to report; 1, findings or suggestions; 2, wrong usage or a file that failed."
+
+
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Exits with status 2 on wrong usage."""
+    parser = argparse.ArgumentParser(
+        prog="tf-hybrid-nb",
+        description="Find, repair and prove the TensorFlow functions that can become graphs.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def add_command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
+
+    _add_file_options(add_command("check", "Report on each function. Runs no code, changes no file.", _EXIT_CODES))
+    fix = add_command("fix", "Rewrite what is suggested, in place, and report what is left.", _EXIT_CODES)
+    _add_fix_options(fix)
+    _add_file_options(fix)
+    add_command("rule", "Explain a rule, or list them all.").add_argument("id", nargs="?", metavar="ID")
+
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0] in commands.choices:
+        return _parse_command(commands.choices[words[0]], words)
+    if words and not words[0].startswith("-") and (hint := suggestion(words[0], commands.choices)):
+        parser.error(f"there is no command `{words[0]}`.{hint}")
+    return parser.parse_args(words)
+
+
+def _parse_command(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    options, unknown = parser.parse_known_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
+    if unknown:
+        word = unknown[0].partition("=")[0]
+        parser.error(f"unrecognized argument `{word}`.{suggestion(word, parser._option_string_actions)}")
+    if options.command != "rule" and not options.paths:
+        parser.error("name at least one PATH; `.` is the current folder")
+    if options.command == "fix" and options.diff and options.format != "text":
+        parser.error("--diff prints a diff, and cannot be combined with --format")
+    return options
+
+
+def _add_file_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="a notebook, a .py file or a folder")
+    add("--format", type=_format, choices=_FORMATS, default="text", help="of the report (default: text)")
+    add("--select", type=_ids, action="extend", metavar="IDS", help="show only these rules, separated by commas")
+    add("--ignore", type=_ids, action="extend", default=[], metavar="IDS", help="hide these rules")
+    add("--exclude", action="append", default=[], metavar="PATTERN", help="skip these files, as in .gitignore")
+    add("--fuse", action="store_true", help="also move whole loops into the graph")
+    add("--jobs", type=_positive, metavar="N", help="files at a time (default: all cores; 1 with --verify)")
+
+
+def _add_fix_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--all", action="store_true", help="convert every ready or fixable function, worthwhile or not")
+    add("--unsafe-fixes", action="store_true", help="also apply fixes that change something, which they name")
+    add("--diff", action="store_true", help="print the changes, and write nothing")
+    add("--verify", action="store_true", help="RUN each file in a kernel, and keep only the rewrites that agree")
+    add("--kernel", metavar="NAME", help="the kernel for --verify (default: the Python that runs this command)")
+    add(
+        "--timeout",
+        type=_positive,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help="how long --verify may run one file (default: %(default)s)",
+    )
+
+
+def _ids(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _format(text: str) -> str:
+    if text not in _FORMATS and (hint := suggestion(text.lower(), _FORMATS)):
+        raise argparse.ArgumentTypeError(f"there is no format `{text}`.{hint}")
+    return text
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")
+    return int(text)

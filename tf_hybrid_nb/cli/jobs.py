@@ -1,0 +1,111 @@
+"""What `check` and `fix` do with one file. A fault becomes that file's error, and never stops the others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tf_hybrid_nb import engine
+from tf_hybrid_nb.batch.options import FixOptions
+from tf_hybrid_nb.batch.rewriting import rewrite
+from tf_hybrid_nb.cli.walk import Target
+from tf_hybrid_nb.notebook import files
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.files import FileError, Script, SourceFile
+from tf_hybrid_nb.notebook.masking import mask, syntax_error
+from tf_hybrid_nb.notebook.writing import replace_file
+from tf_hybrid_nb.render.diagnostics import FileResult, Rewrite
+from tf_hybrid_nb.report import FileReport
+
+
+@dataclass(frozen=True)
+class Job:
+    fuse: bool = False
+    file_lines: bool = False  # whether the format points into a notebook's JSON
+    fix: FixOptions | None = None
+    dry_run: bool = False
+
+    def __call__(self, target: Target) -> FileResult:
+        """Work out the result. Nothing is written: `written` does that."""
+        if target.error:
+            return failure(target.path, target.error)
+        try:
+            return self._result(files.read(Path(target.path)), target)
+        except FileError as error:
+            return failure(target.path, str(error))
+        except MemoryError:
+            return failure(target.path, "not enough memory")
+        except Exception as error:
+            return failure(target.path, f"a fault in tf-hybrid-nb, please report it: {type(error).__name__}: {error}")
+
+    def _result(self, file: SourceFile, target: Target) -> FileResult:
+        if file.language:
+            return FileResult(FileReport(target.path, note=f"This is a {file.language} notebook, not Python."))
+        rewritten = rewrite(file.document, target.settings, self.fix) if self.fix else None
+        texts = None
+        if rewritten and rewritten.changed:
+            new = _reparsed(file, rewritten.after, Path(target.path))
+            if not self.dry_run:
+                file = new
+            elif isinstance(file, Script) and isinstance(new, Script):
+                texts = (file.text, new.text)
+        report = engine.check(file.document, target.settings, fuse=self.fuse)
+        _refuse_broken_script(file.document, report)
+        if rewritten:
+            report = rewritten.with_trials(report)
+        lines = file.file_lines() if self.file_lines else {}
+        return FileResult(replace(report, path=target.path), file.document, lines, rewritten, texts)
+
+
+def failure(path: str, error: str) -> FileResult:
+    return FileResult(FileReport(path, error=error))
+
+
+def died(target: Target) -> FileResult:
+    return failure(target.path, "the process that worked on it died, perhaps for lack of memory")
+
+
+def written(results: Iterable[FileResult]) -> Iterator[FileResult]:
+    """Save each rewrite. Scripts wait until the end, since files that are still being analysed may import them."""
+    scripts = []
+    for result in results:
+        if result.rewrite is None or not result.rewrite.changed:
+            yield result
+        elif files.is_notebook(Path(result.path)):
+            yield _saved(result, result.rewrite)
+        else:
+            scripts.append((result, result.rewrite))
+    for result, rewritten in scripts:
+        yield _saved(result, rewritten)
+
+
+def _saved(result: FileResult, rewritten: Rewrite) -> FileResult:
+    path = Path(result.path)
+    try:
+        file = files.read(path)
+        if file.document.cells != rewritten.before.cells:
+            raise FileError("changed by another program meanwhile, and left as that saved it")
+        replace_file(path, file.data, file.with_code(rewritten.after))
+    except FileError as error:
+        return failure(result.path, str(error))
+    return result
+
+
+def _reparsed(file: SourceFile, document: Document, path: Path) -> SourceFile:
+    """The file as it would be written, after making sure that it reads back as the code that was meant."""
+    new = files.parse(file.with_code(document), path)
+    if _code_lines(new.document) != _code_lines(document):
+        raise FileError("left unchanged, as the rewrite would not read back; please report this")
+    return new
+
+
+def _code_lines(document: Document) -> list[str]:
+    return [line for cell in document.cells for line in cell.source.splitlines() if line]
+
+
+def _refuse_broken_script(document: Document, report: FileReport) -> None:
+    """A bad cell leaves the others to be checked, but a plain script that does not parse has not been checked."""
+    is_plain_script = len(document.cells) == 1 and document.cells[0].number is None
+    if is_plain_script and report.skipped and syntax_error(mask(document.cells[0].source).text):
+        raise FileError(f"line {report.skipped[0].place.line}: {report.skipped[0].reason}")

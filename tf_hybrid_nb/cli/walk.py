@@ -1,0 +1,126 @@
+"""From the paths on the command line to the files to work on, each with its settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from tf_hybrid_nb import settings as configuration
+from tf_hybrid_nb.notebook.files import SUFFIXES
+from tf_hybrid_nb.settings import Settings
+
+_NEVER_WALKED = frozenset({"__pycache__", "node_modules", "site-packages"})
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each with the folder that it speaks of, outermost first
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    path: str
+    settings: Settings
+    error: str | None = None  # set for a folder that cannot be listed
+
+
+class Walk:
+    """`given` holds the command line's options, which outrank each file's `pyproject.toml`."""
+
+    def __init__(self, given: Settings, rules: Collection[str]) -> None:
+        self._given = given
+        self._rules = rules
+        self._by_folder: dict[Path, Settings] = {}
+
+    def targets(self, paths: Iterable[Path]) -> list[Target]:
+        """In the order of `paths`, and by name within a folder. A file with two names is listed once."""
+        found: dict[str, Target] = {}
+        for path in paths:
+            for target in self._named(path):
+                found.setdefault(os.path.realpath(target.path), target)
+        return list(found.values())
+
+    def _named(self, path: Path) -> Iterator[Target]:
+        absolute, is_folder = Path(os.path.abspath(path)), os.path.isdir(path)
+        # Patterns are relative to the current folder, or else to a named one outside it.
+        root = Path.cwd() if Path.cwd() in absolute.parents else absolute if is_folder else absolute.parent
+        excluded = replace(self._given, root=root)
+        if is_folder:
+            yield from self._walk(path, _ignores_above(absolute), excluded)
+        elif not self._is_excluded(path, excluded, is_folder=False):
+            yield Target(str(path), self._settings(path.parent))
+
+    def _walk(self, folder: Path, ignores: _Ignores, excluded: Settings) -> Iterator[Target]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            yield Target(str(folder), self._given, f"cannot be listed: {error.strerror}")
+            return
+        names = {entry.name for entry in entries}
+        if names & _ENVIRONMENT_MARKS and folder.absolute() != excluded.root:
+            return
+        absolute = Path(os.path.abspath(folder))
+        ignores = (*(() if ".git" in names else ignores), *_ignores_in(absolute))
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            wanted = entry.name not in _NEVER_WALKED if is_folder else entry.name.lower().endswith(SUFFIXES)
+            if not wanted or entry.name.startswith("."):  # checkpoints, `.git`, editors' locks
+                continue
+            path = folder / entry.name
+            if _is_ignored(absolute / entry.name, ignores, is_folder) or self._is_excluded(path, excluded, is_folder):
+                continue
+            if is_folder:
+                yield from self._walk(path, ignores, excluded)
+            else:
+                yield Target(str(path), self._settings(folder))
+
+    def _is_excluded(self, path: Path, excluded: Settings, is_folder: bool) -> bool:
+        return any(rules.excludes(path, is_folder=is_folder) for rules in (excluded, self._settings(path.parent)))
+
+    def _settings(self, folder: Path) -> Settings:
+        if folder not in self._by_folder:
+            stored, select = configuration.load(folder, self._rules), self._given.select
+            self._by_folder[folder] = replace(
+                stored,
+                select=stored.select if select is None else select,
+                ignore=stored.ignore.difference(select or ()) | self._given.ignore,
+            )
+        return self._by_folder[folder]
+
+
+def _ignores_above(folder: Path) -> _Ignores:
+    """Those of the repository that `folder` lies in. None if they ignore it: it was asked for by name."""
+    parents: Sequence[Path] = folder.parents
+    for depth, parent in enumerate(parents):
+        if os.path.exists(parent / ".git"):
+            ignores = tuple(ignore for above in parents[depth::-1] for ignore in _ignores_in(above))
+            return () if _is_ignored(folder, ignores, is_folder=True) else ignores
+    return ()
+
+
+def _ignores_in(folder: Path) -> _Ignores:
+    patterns = []
+    for file in (folder / ".git/info/exclude", folder / ".gitignore"):
+        if os.path.isfile(file) and os.access(file, os.R_OK):
+            patterns += file.read_text("utf-8-sig", "surrogateescape").splitlines()
+    return ((folder, GitIgnoreSpec.from_lines(filter(_is_pattern, patterns))),) if patterns else ()
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a malformed line, where pathspec raises."""
+    try:
+        configuration.checked_patterns([line])
+    except configuration.SettingsError:
+        return False
+    return True
+
+
+def _is_ignored(path: Path, ignores: _Ignores, is_folder: bool) -> bool:
+    for folder, spec in reversed(ignores):
+        ignored = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+        if ignored is not None:
+            return ignored
+    return False

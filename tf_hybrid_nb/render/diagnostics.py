@@ -1,0 +1,224 @@
+"""A file's report as a flat list, which is what compilers' messages, SARIF and annotations are made from."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, get_args
+
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.lines import split_lines
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Related, Repair, Safety, Trial, Verdict
+
+Level = Literal["error", "warning", "note"]
+
+# What is reported besides the rules' findings.
+OTHER_KINDS = {
+    "suggested-graph": "A repeated step can become a graph as it stands.",
+    "suggested-restructuring": "Code can become a graph once it is arranged differently.",
+    "skipped-code": "Some code could not be analysed.",
+    "file-error": "A file could not be read or written.",
+}
+# Control characters move a terminal's cursor, and the bidirectional ones reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    kind: str  # a rule's id, or one of `OTHER_KINDS`
+    level: Level
+    message: str
+    place: Place | None = None
+    excerpt: str = ""
+    chains: tuple[tuple[str, ...], ...] = ()  # one for each function that reaches it
+    related: tuple[Related, ...] = ()
+    fix: Safety | None = None
+    changes: tuple[str, ...] = ()
+
+    def details(self) -> Iterator[str]:
+        """Sentences that follow the message."""
+        for chain in self.chains:
+            if len(chain) > 1:
+                yield "Reached through " + " → ".join(f"`{name}`" for name in chain) + "."
+        for related in self.related:
+            yield f"See {where(related.place)}: {related.message}"
+        if self.fix:
+            yield f"Has a{'n' * (self.fix == 'unsafe')} {self.fix} fix."
+        for change in self.changes:
+            yield f"Unsafe: {change}"
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """What `fix` made of a document."""
+
+    before: Document
+    after: Document
+    repair: Repair
+    trials: Mapping[str, Trial] = field(default_factory=dict)  # by the name of the function or restructuring
+
+    @property
+    def changed(self) -> bool:
+        return self.after.cells != self.before.cells
+
+    def with_trials(self, report: FileReport) -> FileReport:
+        return replace(
+            report,
+            functions=tuple(replace(each, trial=self.trials.get(each.name)) for each in report.functions),
+            restructurings=tuple(replace(each, trial=self.trials.get(each.name)) for each in report.restructurings),
+        )
+
+    def account(self, *, dry_run: bool = False) -> list[str]:
+        lines = [f"trial of `{name}`: {trial_summary(trial)}" for name, trial in self.trials.items()]
+        if self.changed:
+            lines.append(f"{'would fix' if dry_run else 'fixed'}: {self.repair.summary}")
+            lines += [f"unsafe: {change}" for change in self.repair.changes]
+            lines += [f"note: {note}" for note in self.repair.notes]
+        return lines
+
+
+@dataclass(frozen=True)
+class FileResult:
+    report: FileReport
+    document: Document = field(default_factory=lambda: Document(()))  # the code that the report speaks of
+    file_lines: Mapping[int, Sequence[int]] = field(default_factory=dict)  # see `SourceFile.file_lines`
+    rewrite: Rewrite | None = None
+    texts: tuple[str, str] | None = None  # a whole script before and after, for `--diff`
+
+    @property
+    def path(self) -> str:
+        return self.report.path or ""
+
+    def file_range(self, place: Place) -> tuple[int, int]:
+        """The first and last line of a place in its file. In a notebook these are lines of the JSON."""
+        if place.cell is None:
+            return place.line, place.end_line
+        lines = (place.path is None and self.file_lines.get(place.cell)) or [1]
+        return lines[min(place.line, len(lines)) - 1], lines[min(place.end_line, len(lines)) - 1]
+
+    def excerpt(self, place: Place) -> str:
+        """The lines that a place in the document covers."""
+        if place.index is None or place.path is not None:
+            return ""
+        cell = self.document.cells[place.index]
+        return "".join(split_lines(cell.source)[place.line - cell.first_line : place.end_line - cell.first_line + 1])
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        """In source order. A root cause is listed once, however many functions reach it."""
+        if self.report.error:
+            return [Diagnostic("file-error", "error", self.report.error)]
+        skipped = [Diagnostic("skipped-code", "note", each.reason, each.place) for each in self.report.skipped]
+        return sorted([*self._findings(), *self._suggestions(), *skipped], key=_order)
+
+    def _findings(self) -> Iterator[Diagnostic]:
+        causes: dict[tuple[str, Place], list[tuple[FunctionReport, Finding]]] = {}
+        for function in self.report.functions:
+            for finding in function.findings:
+                causes.setdefault((finding.rule, finding.place), []).append((function, finding))
+        for reached in causes.values():
+            # It is told as the function that matters most meets it.
+            function, finding = max(reached, key=lambda each: (each[0].decorated, each[0].suggested, len(each[1].via)))
+            chains = dict.fromkeys([finding.via, *(other.via for _, other in reached)])
+            yield Diagnostic(
+                finding.rule,
+                "note" if finding.effect == "unknown" else "error" if function.decorated else "warning",
+                finding.message,
+                finding.place,
+                finding.excerpt or self.excerpt(finding.place),
+                tuple(chain for chain in chains if not any(chain == other[1:] for other in chains)),
+                finding.related,
+                finding.fix,
+                finding.repair.changes if finding.repair else (),
+            )
+
+    def _suggestions(self) -> Iterator[Diagnostic]:
+        for function in filter(awaits_decorator, self.report.functions):
+            message = f"`{function.name}` can become a graph as it stands: add `@tf.function`."
+            yield Diagnostic("suggested-graph", "note", message, function.place, self.excerpt(function.place))
+        for each in self.report.restructurings:
+            yield Diagnostic(
+                "suggested-restructuring",
+                "note",
+                each.message,
+                each.place,
+                self.excerpt(each.place),
+                fix=each.repair.safety,
+                changes=each.repair.changes,
+            )
+
+
+@dataclass
+class Tally:
+    """The counts behind the last lines of a run, and its exit status."""
+
+    dry_run: bool = False
+    files: int = 0
+    changed: int = 0
+    kinds: Counter[str] = field(default_factory=Counter)
+    verdicts: Counter[str] = field(default_factory=Counter)
+
+    def add(self, result: FileResult) -> None:
+        self.files += 1
+        self.changed += result.rewrite is not None and result.rewrite.changed
+        self.kinds.update(diagnostic.kind for diagnostic in result.diagnostics)
+        self.verdicts.update(function.verdict for function in result.report.functions)
+
+    @property
+    def findings(self) -> int:
+        return sum(count for kind, count in self.kinds.items() if kind not in OTHER_KINDS)
+
+    @property
+    def suggestions(self) -> int:
+        return self.kinds["suggested-graph"] + self.kinds["suggested-restructuring"]
+
+    @property
+    def exit_status(self) -> int:
+        if self.kinds["file-error"]:
+            return 2
+        return int(bool(self.findings or self.suggestions or (self.dry_run and self.changed)))
+
+    def summary(self) -> list[str]:
+        if not self.files:
+            return ["No notebook or Python file was found, or all were excluded."]
+        parts = [counted(self.findings, "finding"), counted(self.suggestions, "suggestion")]
+        if self.changed:
+            parts = [f"{self.changed} {'would be fixed' if self.dry_run else 'fixed'}"]
+            parts += [] if self.dry_run else [counted(self.findings, "finding") + " left"]
+        if self.kinds["file-error"]:
+            parts.append(f"{self.kinds['file-error']} failed")
+        verdicts = [f"{self.verdicts[verdict]} {verdict}" for verdict in get_args(Verdict) if self.verdicts[verdict]]
+        lines = [f"{counted(self.files, 'file')}: {', '.join(parts)}."]
+        return [*lines, f"Functions: {', '.join(verdicts)}."] if verdicts and not self.dry_run else lines
+
+
+def awaits_decorator(function: FunctionReport) -> bool:
+    return function.suggested and function.verdict == "ready" and not function.decorated
+
+
+def trial_summary(trial: Trial) -> str:
+    speed = f", {trial.speedup:.3g}× the eager speed on {trial.device}" if trial.speedup else ""
+    return f"{trial.outcome}{speed}. {trial.message}".strip()
+
+
+def where(place: Place) -> str:
+    """In words, for use inside a sentence."""
+    cell = f"cell {place.cell}" if place.cell is not None else None
+    return ", ".join(filter(None, [place.path, cell, f"line {place.line}"]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing in it that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _order(diagnostic: Diagnostic) -> tuple[str, int, int, int]:
+    place = diagnostic.place
+    return (place.path or "", place.cell or 0, place.line, place.column) if place else ("", 0, 0, 0)
