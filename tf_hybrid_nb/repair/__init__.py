@@ -1,1 +1,4 @@
-"""Range edits that remove blockers and leave every other byte alone."""
+"""Rewrites that let a function become a graph and mean the same.
+
+To write a repair, read `conversion` (the registry), `draft` (the edits) and `code` (the templates).
+"""

@@ -1,0 +1,75 @@
+"""One function on its way to being a graph, and the registry of repairs by rule id.
+
+    @repairs("discarded-write")
+    def keep_the_written_array(conversion: Conversion, hazard: Hazard) -> None:
+        call = hazard.site.node
+        if not isinstance(call.func.value, ast.Name):
+            raise Decline("the array has no name to rebind")
+        conversion.draft.replace(call, code("$name = $call", name=call.func.value, call=call))
+
+A repair is called once for each hazard of its rule, those with a `root` included. It either writes on
+`conversion.draft` or raises `Decline`, which takes back what it wrote. Equal rewrites count once, so hazards that
+share a cause, such as two reads of one counter, may each write the whole repair, and so may two functions that share
+a helper. For that, take new names from `conversion.name_for`. A rule may have several repairs: the first that does
+not decline is used.
+
+The repairs in `values` run last, over everything that the function reaches. They follow each value that was an array
+or a Python number and is now a tensor, and cast it where eager execution converted it. A repair that makes such a
+value (`predict` to a direct call) hands it over with `conversion.lift(node)`.
+
+`fix` analyses the result again. It keeps a conversion only if no hazard is left, at once or after further repairs.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.repair.code import Filler
+from tf_hybrid_nb.repair.draft import Draft
+from tf_hybrid_nb.rules.rule import Hazard
+
+
+@dataclass(eq=False)
+class Conversion:
+    function: FunctionFacts
+    hazards: list[Hazard]  # all of the function's
+    draft: Draft
+    in_graph: frozenset[Definition]  # it, those converted with it, and all that they reach
+    options: dict[str, Filler] = field(default_factory=dict)  # for `tf.function`; the user's own are never overwritten
+    lifted: dict[ast.AST, str | None] = field(default_factory=dict)
+    names: dict[Hashable, str] = field(default_factory=dict)  # shared by the conversions of one draft
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.draft.analysis
+
+    @property
+    def definition(self) -> Definition:
+        return self.function.definition
+
+    def lift(self, node: ast.AST, dtype: str | None = None) -> None:
+        """Say that an expression which gave an array, or a list of arrays, now gives tensors of the same dtype."""
+        self.lifted[node] = dtype
+
+    def name_for(self, key: Hashable, wanted: str) -> str:
+        """A fresh name, the same for each repair that asks with this key."""
+        if key not in self.names:
+            self.names[key] = self.draft.fresh_name(wanted)
+        return self.names[key]
+
+
+Repairer = Callable[[Conversion, Hazard], None]
+REPAIRERS: dict[str, list[Repairer]] = {}
+
+
+def repairs(*rules: str) -> Callable[[Repairer], Repairer]:
+    def enter(repairer: Repairer) -> Repairer:
+        for rule in rules:
+            REPAIRERS.setdefault(rule, []).append(repairer)
+        return repairer
+
+    return enter

@@ -1,0 +1,169 @@
+"""A draft collects rewrites and turns them into one `Repair`. Every repair and restructuring is written on one.
+
+    draft = Draft(analysis)
+    draft.replace(call, code("$tf.reduce_mean($x)", x=call.args[0]))
+    draft.insert_before(statement, code("$name = $tf.Variable(0)", name=draft.fresh_name("count")))
+    draft.change("`count` becomes a `tf.Variable`")  # this makes the repair unsafe
+    repair = draft.repair("Keep the count in a variable")
+
+See `code` for templates, and `rewrites` for how rewrites nest: a node in a hole brings along whatever other repairs
+do inside it, so never paste `site.text` into a template. Any method may raise `Decline`, and so should a repair
+that lacks a fact. Nodes may come from any cell; one from an imported module is declined.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from tf_hybrid_nb.analysis.facts import Analysis
+from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.repair import imports, layout
+from tf_hybrid_nb.repair.code import MODULES, Block, Decline, Filler, code
+from tf_hybrid_nb.repair.rewrites import Composer, Rewrite
+from tf_hybrid_nb.report import Edit, Repair
+
+
+class Draft:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.rewrites: list[Rewrite] = []
+        self.changes: list[str] = []
+        self.notes: list[str] = []
+        self._names: list[str] = []
+        self._recent: list[Source] = []
+
+    def replace(self, node: ast.AST | Block, new: Filler) -> None:
+        """Replace an expression, a statement or a block. To wrap it, put the node itself in a hole."""
+        first, last = (node.statements[0], node.statements[-1]) if isinstance(node, Block) else (node, node)
+        source = self.source_of(first)
+        if not source.exact(first):
+            raise Decline("this Python does not say where the expression stands in its f-string")
+        start, end = layout.statement_span(source, first)[0], source.span(last)[1]
+        if isinstance(first, ast.stmt):
+            self._own_lines(
+                source, start, end, needed=not isinstance(new, str) and "\n" in getattr(new, "template", "")
+            )
+        if isinstance(node, Block) and layout.ends_line(source, end):
+            end = layout.line_end(source, end)
+        self.rewrites.append(Rewrite(source, start, end, new, layout.indent_at(source, start), first))
+
+    def replace_range(self, source: Source, start: int, end: int, new: Filler) -> None:
+        """Replace text that is no node, such as the name in a `def`. With `start == end`, insert."""
+        if self.analysis.index(source) is None:
+            raise Decline("the code is in another module")
+        self.rewrites.append(Rewrite(source, start, end, new, layout.indent_at(source, start)))
+
+    def insert_before(self, statement: ast.stmt, new: Filler, *, blank_lines: int = 0) -> None:
+        """Add statements. Blank lines set them apart, and then they go above the statement's comments too."""
+        source = self.source_of(statement)
+        start, end = layout.statement_span(source, statement)
+        self._own_lines(source, start, end)
+        if isinstance(statement, ast.If) and source.text.startswith("elif", start):
+            raise Decline("nothing can stand before an `elif`")
+        if blank_lines:
+            start = imports.above_comments(source, start)
+            start += len(layout.indent_at(source, start))
+        self.replace_range(source, start, start, code("$new" + "\n" * (1 + blank_lines), new=new))
+
+    def insert_after(self, statement: ast.stmt, new: Filler, *, blank_lines: int = 0) -> None:
+        source = self.source_of(statement)
+        start, end = layout.statement_span(source, statement)
+        self._own_lines(source, start, end)
+        end, indent = layout.line_end(source, end), layout.indent_at(source, start)
+        self.rewrites.append(Rewrite(source, end, end, code("\n" * (1 + blank_lines) + "$new", new=new), indent))
+
+    def remove(self, statement: ast.stmt) -> None:
+        """Delete a statement. Its comment stays, and so does a `pass` where it is the whole block."""
+        source = self.source_of(statement)
+        start, end = layout.statement_span(source, statement)
+        parent = source.parents[statement]
+        alone = any(getattr(parent, block, None) == [statement] for block in ("body", "orelse", "finalbody"))
+        if alone or not (layout.starts_line(source, start) and layout.ends_line(source, end)):
+            self.replace(statement, "pass")
+        elif comment := source.text[end : layout.line_end(source, end)].lstrip(" \t;"):
+            self.replace_range(source, start, layout.line_end(source, end) - len(comment), "")
+        else:
+            first, last = layout.line_start(source, start), source.position(end)[0]
+            is_last = last == len(source.line_starts)
+            stop = len(source.text) if is_last else source.line_starts[last]
+            self.replace_range(source, max(0, first - len(source.newline) * is_last), stop, "")
+
+    def change(self, what: str) -> None:
+        """Name something that the repair does not keep, as a clause: "`count` becomes a `tf.Variable`"."""
+        self.changes.append(what)
+
+    def note(self, sentence: str) -> None:
+        """Tell the user something that does not make the repair unsafe."""
+        self.notes.append(sentence)
+
+    def fresh_name(self, wanted: str) -> str:
+        """A name that neither the notebook nor this draft uses."""
+        for name in (wanted if number == 1 else f"{wanted}_{number}" for number in count(1)):
+            word = re.compile(rf"\b{re.escape(name)}\b")
+            if name not in self._names and not any(word.search(source.text) for source in self.analysis.sources):
+                break
+        self._names.append(name)
+        return name
+
+    def source_of(self, node: ast.AST) -> Source:
+        for source in (*self._recent, *self.analysis.sources):
+            if len(source.line_starts) >= getattr(node, "lineno", 0) and node in source.parents:
+                if source not in self._recent:
+                    self._recent.append(source)
+                return source
+        raise Decline("the code is in another module")
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Take back what was added inside, if it ends in `Decline`. The exception goes on."""
+        lists = (self.rewrites, self.changes, self.notes)
+        lengths = [len(each) for each in lists]
+        try:
+            yield
+        except Decline:
+            for each, length in zip(lists, lengths, strict=True):
+                del each[length:]
+            raise
+
+    def repair(self, summary: str, *, imports_nearby: bool = True) -> Repair:
+        """The edits, with each missing import once. Every cell that is edited is parsed again."""
+        sources = self.analysis.sources
+        first_use: dict[str, imports.Position] = {}
+
+        def note_use(name: str, rewrite: Rewrite) -> str:
+            position = sources.index(rewrite.source), rewrite.start
+            first_use[name] = min(position, first_use.get(name, position))
+            return name
+
+        texts = Composer(self.rewrites, self.source_of, note_use).texts()
+        spelt, added = {}, []
+        for usual, position in sorted(first_use.items()):
+            module = MODULES[usual]
+            name = imports.spelling(sources, module, position)
+            spelt[usual] = name or imports.free_spelling(sources, module, usual)
+            if name is None:
+                added.append(imports.import_edit(sources, module, spelt[usual], position, imports_nearby))
+        if any(usual != name for usual, name in spelt.items()):
+            texts = Composer(self.rewrites, self.source_of, lambda usual, _: spelt[usual]).texts()
+        edits = [Edit(sources.index(source), start, end, text) for source, start, end, text in (*added, *texts)]
+        edits.sort(key=lambda edit: (edit.index, edit.start, edit.end))
+        self._check(edits)
+        return Repair(summary, tuple(edits), tuple(dict.fromkeys(self.changes)), tuple(dict.fromkeys(self.notes)))
+
+    def _check(self, edits: list[Edit]) -> None:
+        try:
+            edited = self.analysis.document.edited(edits)
+        except ValueError as error:
+            raise Decline("two repairs change the same code") from error
+        for index in {edit.index for edit in edits}:
+            if Source(edited.cells[index].source).fault:
+                raise Decline("the rewritten cell would not parse")
+
+    @staticmethod
+    def _own_lines(source: Source, start: int, end: int, needed: bool = True) -> None:
+        if needed and not (layout.starts_line(source, start) and layout.ends_line(source, end)):
+            raise Decline("the statement shares its line with another")

@@ -1,0 +1,181 @@
+"""Rewrites, which may lie inside each other, become edits that do not overlap.
+
+A rewrite inside another survives if it lies in one of the outer one's holes. Several may share one range where all
+but one of them wrap it, that is, hold the whole range as a hole: the later goes round the earlier. Any other overlap
+is declined. A comment in text that is dropped moves above its statement.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.repair import layout, parentheses
+from tf_hybrid_nb.repair.code import HOLE, Block, Code, Decline, Filler
+from tf_hybrid_nb.report import Edit
+
+_TEMPLATE_LINE = re.compile(r"\n((?:    )*)(?!\n)|\n")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    source: Source
+    start: int
+    end: int
+    new: Filler
+    indent: str  # of the lines that `new` adds
+    node: ast.AST | None = None  # the expression that it replaces, whose place may ask for parentheses
+
+
+class Composer:
+    """Writes rewrites out. `locate` finds the cell of a node, and `spell` the name of a module at a rewrite."""
+
+    def __init__(
+        self, rewrites: Iterable[Rewrite], locate: Callable[[ast.AST], Source], spell: Callable[[str, Rewrite], str]
+    ) -> None:
+        self._locate, self._spell = locate, spell
+        self._rewrites = list(dict.fromkeys(rewrites))
+        self._written: set[Rewrite] = set()
+        self._open: list[Rewrite] = []
+
+    def texts(self) -> list[tuple[Source, int, int, str]]:
+        """The outermost ranges, each with its new text."""
+        texts = []
+        for source in dict.fromkeys(rewrite.source for rewrite in self._rewrites):
+            for rewrite in self._outermost(source, 0, len(source.text)):
+                text = self._placed(rewrite)
+                texts += self._rescued_comments(rewrite, text)
+                texts.append((source, rewrite.start, rewrite.end, text))
+        if len(self._written) < len(self._rewrites):
+            raise Decline("two repairs change the same code")
+        return texts
+
+    def _outermost(self, source: Source, start: int, end: int) -> list[Rewrite]:
+        inside = [
+            (rewrite.start, rewrite.end > rewrite.start, -rewrite.end, -self._layer(rewrite, order), rewrite)
+            for order, rewrite in enumerate(self._rewrites)
+            if rewrite.source is source and start <= rewrite.start <= rewrite.end <= end and self._is_free(rewrite)
+        ]
+        found: list[Rewrite] = []
+        for *_, rewrite in sorted(inside, key=lambda entry: entry[:4]):
+            if not found or rewrite.start >= found[-1].end:
+                found.append(rewrite)
+        return found
+
+    def _layer(self, rewrite: Rewrite, order: int) -> int:
+        """Which goes outside among rewrites of one range. Insertions keep their order."""
+        if rewrite.start == rewrite.end:
+            return -order
+        originals = Code("$new", (("new", rewrite.new),)).originals()
+        return order if any(self._range(each)[1:] == (rewrite.start, rewrite.end) for each in originals) else -1
+
+    def _is_free(self, rewrite: Rewrite) -> bool:
+        """An insertion at the edge of a rewrite that is being written stands outside it."""
+        if rewrite in self._open:
+            return False
+        at_edge = any(each.source is rewrite.source and rewrite.start in (each.start, each.end) for each in self._open)
+        return rewrite.start < rewrite.end or not at_edge
+
+    def _range(self, original: ast.AST | Block) -> tuple[Source, int, int]:
+        first, last = (
+            (original.statements[0], original.statements[-1]) if isinstance(original, Block) else (original, original)
+        )
+        source = self._locate(first)
+        start, end = layout.statement_span(source, first)[0], source.span(last)[1]
+        if isinstance(original, Block) and layout.ends_line(source, end):
+            end = layout.line_end(source, end)
+        return source, start, end
+
+    def _placed(self, rewrite: Rewrite, bare: bool = False) -> str:
+        self._written.add(rewrite)
+        self._open.append(rewrite)
+        text = self._text(rewrite.new, rewrite.indent)
+        self._open.pop()
+        if bare or not isinstance(rewrite.node, ast.expr):
+            return text
+        source, parent = rewrite.source, rewrite.source.parents.get(rewrite.node)
+        before, after = source.text[: rewrite.start].rstrip()[-1:], source.text[rewrite.end :].lstrip()[:1]
+        if before + after == "()" and not isinstance(parent, ast.Call):
+            return text
+        return parentheses.enclosed(text, parentheses.needed(parent, rewrite.node))
+
+    def _original(self, original: ast.AST | Block, indent: str) -> str:
+        source, start, end = self._range(original)
+        if isinstance(original, ast.AST) and not source.exact(original):
+            if any(rewrite.node in set(ast.walk(original)) for rewrite in self._rewrites):
+                raise Decline("this Python does not say where the expression stands in its f-string")
+            return ast.unparse(original)
+        pieces, position = [], start
+        for rewrite in self._outermost(source, start, end):
+            whole = (rewrite.start, rewrite.end) == (start, end)
+            pieces += [source.text[position : rewrite.start], self._placed(rewrite, bare=whole)]
+            position = rewrite.end
+        text = "".join([*pieces, source.text[position:end]])
+        if isinstance(original, Block | ast.stmt):
+            return layout.reindented(text, layout.indent_at(source, start), indent)
+        return text
+
+    def _text(self, filler: Filler, indent: str) -> str:
+        if isinstance(filler, str):
+            return filler
+        if not isinstance(filler, Code):
+            return self._original(filler, indent)
+        rewrite, fillers = self._open[-1], dict(filler.fillers)
+        step, newline, line_indent = layout.indent_step(rewrite.source), rewrite.source.newline, indent
+
+        def break_line(match: re.Match[str]) -> str:
+            nonlocal line_indent
+            line_indent = indent + step * (len(match[1] or "") // 4)
+            return newline if match[1] is None else newline + line_indent
+
+        *parts, tail = HOLE.split(filler.template)
+        pieces = []
+        for before, name, level in zip(parts[::2], parts[1::2], parentheses.needed_in(filler.template), strict=True):
+            pieces.append(_TEMPLATE_LINE.sub(break_line, before))
+            if name not in fillers:
+                pieces.append(self._spell(name, self._open[0]))
+            elif isinstance(fillers[name], Block | ast.stmt):
+                pieces.append(self._text(fillers[name], line_indent))
+            else:
+                pieces.append(parentheses.enclosed(self._text(fillers[name], line_indent), level))
+        return "".join([*pieces, _TEMPLATE_LINE.sub(break_line, tail)])
+
+    def _rescued_comments(self, rewrite: Rewrite, text: str) -> list[tuple[Source, int, int, str]]:
+        source = rewrite.source
+        kept = layout.comments(text)
+        lost = [each for each in layout.comments(source.text[rewrite.start : rewrite.end]) if each not in kept]
+        if not lost:
+            return []
+        start = source.span(layout.statement_of(source, rewrite.node))[0] if rewrite.node else rewrite.start
+        indent, start = layout.indent_at(source, start), layout.line_start(source, start)
+        return [(source, start, start, "".join(indent + comment + source.newline for comment in lost))]
+
+
+def chained(document: Document, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[Edit, ...]:
+    """Edits of `document` that do what `first` does, and then `second` to the result."""
+    final = document.edited(first).edited(second)
+    edits = []
+    for index in sorted({edit.index for edit in (*first, *second)}):
+        # Each change, as a range of the text between the two steps, with what it adds before and after that text.
+        changes, shift = [], 0
+        for edit in sorted((e for e in first if e.index == index), key=lambda edit: (edit.start, edit.end)):
+            growth = len(edit.text) - (edit.end - edit.start)
+            changes.append((edit.start + shift, edit.start + shift + len(edit.text), growth, 0))
+            shift += growth
+        changes += [(e.start, e.end, 0, len(e.text) - (e.end - e.start)) for e in second if e.index == index]
+        merged: list[list[int]] = []
+        for start, end, before, after in sorted(changes):
+            if merged and start <= merged[-1][1]:
+                merged[-1][1:] = max(end, merged[-1][1]), merged[-1][2] + before, merged[-1][3] + after
+            else:
+                merged.append([start, end, before, after])
+        grown_before = grown_after = 0
+        for start, end, before, after in merged:
+            text = final.cells[index].source[start + grown_after : end + grown_after + after]
+            edits.append(Edit(index, start - grown_before, end - grown_before - before, text))
+            grown_before, grown_after = grown_before + before, grown_after + after
+    return tuple(edits)
