@@ -25,6 +25,11 @@ def is_python_cell(cell_type: object, metadata: object) -> bool:
     return cell_type == "code" and _text_at(metadata, "vscode", "languageId") in (None, "python")
 
 
+def tags(metadata: object) -> tuple[str, ...]:
+    listed = metadata.get("tags") if isinstance(metadata, Mapping) else None
+    return tuple(tag for tag in listed if isinstance(tag, str)) if isinstance(listed, list) else ()
+
+
 def script_cells(text: str) -> list[tuple[int, int]]:
     """The offsets of a script's cells: those of a percent script without their `# %%` lines, or else just one."""
     markers = list(_percent_markers(text)) if "%%" in text else []

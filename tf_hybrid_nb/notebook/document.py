@@ -17,6 +17,7 @@ class Cell:
     number: int | None = None  # among all of a notebook's cells, from 1
     execution_count: int | None = None  # in a kernel only
     first_line: int = 1  # in a script, the file line at which the cell starts
+    tags: tuple[str, ...] = ()  # from a notebook cell's metadata, such as `raises-exception`
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tf_hybrid_nb.notebook.cells import foreign_language, is_python_cell, script_cells
+from tf_hybrid_nb.notebook.cells import foreign_language, is_python_cell, script_cells, tags
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.notebook.json_spans import Span, StoredSource, outline
 from tf_hybrid_nb.notebook.lines import split_lines, with_line_ends_of
@@ -112,7 +112,8 @@ class _Notebook(SourceFile):
         for number, cell in enumerate(cells, 1):
             if not isinstance(cell, dict) or "cell_type" not in cell:
                 raise FileError(f"not a valid notebook: cell {number} has no `cell_type`")
-            if not is_python_cell(_loaded(cell, "cell_type"), _loaded(cell, "metadata")):
+            metadata = _loaded(cell, "metadata")
+            if not is_python_cell(_loaded(cell, "cell_type"), metadata):
                 continue
             span = cell.get(source_key)
             if span is None:
@@ -125,7 +126,7 @@ class _Notebook(SourceFile):
                 raise FileError(f"not a valid notebook: the `{source_key}` of cell {number} is not text")
             text = "".join(lines)
             self._sources.append(StoredSource(span, text))
-            yield Cell(text, number=number)
+            yield Cell(text, number=number, tags=tags(metadata))
 
     def with_code(self, document: Document) -> bytes:
         data, ascii_only = memoryview(self.data), self.data.isascii()
