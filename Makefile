@@ -1,25 +1,53 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BUNDLE := tf_hybrid_nb/labextension
+PANEL_SOURCES := $(shell find labextension/src labextension/style labextension/schema -type f) labextension/package-lock.json
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: test lint demo
+.PHONY: demo lab install browser test lint dist dist-check
 
-.venv/.all: pyproject.toml
-	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[all,examples]"
-	touch $@
+demo: .venv/.all
+	$(BIN)/python example_notebooks/demo.py
 
-.venv/.dev: .venv/.all
-	$(BIN)/pip install --quiet --editable ".[all,dev]"
-	touch $@
+lab: .venv/.all
+	$(BIN)/jupyter lab example_notebooks/tour.ipynb $(ARGS)
 
-test: .venv/.dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+install: .venv/.dev
 
-lint: .venv/.dev
+browser: .venv/.dev
+	.ci/system-browser || $(BIN)/playwright install chromium
+
+test: browser
+	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev labextension/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm --prefix labextension run --silent lint
 
-demo: .venv/.all
-	$(BIN)/python example_notebooks/demo.py
+dist: .venv/.all
+	rm -rf dist
+	$(BIN)/uv build --quiet
+
+dist-check: dist browser
+	$(BIN)/pytest -v tests/dist/check_installs.py
+
+$(BIN)/uv:
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+# Installing builds the panel and copies it into the environment, also for an editable install.
+.venv/.all: pyproject.toml $(PANEL_SOURCES) | $(BIN)/uv
+	rm -rf $(BUNDLE)
+	$(INSTALL) --reinstall-package tf-hybrid-nb --editable ".[all,examples]"
+	touch $@
+
+.venv/.dev: pyproject.toml | .venv/.all
+	$(INSTALL) --requirements pyproject.toml --all-extras
+	touch $@
+
+labextension/node_modules/.package-lock.json: labextension/package-lock.json | .venv/.all
+	npm --prefix labextension install
+	touch $@

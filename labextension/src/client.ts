@@ -1,0 +1,43 @@
+import { URLExt } from '@jupyterlab/coreutils';
+import { ServerConnection } from '@jupyterlab/services';
+
+import { Repair, Report } from './report';
+
+export interface NotebookQuestion {
+  path: string;
+  cells: { number: number; source: string; tags: string[] }[];
+  ignore: string[];
+  fuse: boolean;
+}
+
+/** The server extension's routes. Failures become errors whose message can be shown as it is. */
+export class Client {
+  constructor(private readonly server: ServerConnection.ISettings) {}
+
+  check(question: NotebookQuestion, signal: AbortSignal): Promise<Report> {
+    return this.post('check', question, signal);
+  }
+
+  fix(question: NotebookQuestion): Promise<Repair> {
+    return this.post('fix', question);
+  }
+
+  async manual(id: string): Promise<string> {
+    return (await this.post<{ manual: string }>('rule', { id })).manual;
+  }
+
+  private async post<T>(route: string, body: object, signal?: AbortSignal): Promise<T> {
+    const url = URLExt.join(this.server.baseUrl, 'tf-hybrid-nb', route);
+    const init = { method: 'POST', body: JSON.stringify(body), signal };
+    const response = await ServerConnection.makeRequest(url, init, this.server).catch(() => {
+      throw new Error('The Jupyter server does not answer.');
+    });
+    if (response.status === 404) {
+      throw new Error('The server extension is not running. Restart Jupyter after installing `tf-hybrid-nb`.');
+    }
+    if (!response.ok) {
+      throw await ServerConnection.ResponseError.create(response);
+    }
+    return (await response.json()) as T;
+  }
+}

@@ -1,0 +1,91 @@
+/** Running `%hybridize` in the notebook's kernel, outside any cell and outside its history. */
+
+import { ISessionContext } from '@jupyterlab/apputils';
+import { Kernel, KernelMessage } from '@jupyterlab/services';
+
+import { REPORT_TYPE } from './report';
+
+export type Bundle = Record<string, unknown>;
+
+export interface MagicRun {
+  /** The last report that the magic displayed. */
+  bundle: Bundle | null;
+  error: string | null;
+}
+
+/**
+ * Wait until the kernel is free, then run the magic. Aborting interrupts the kernel only while it runs our request:
+ * a training loop that we queue behind is never disturbed.
+ */
+export async function runMagic(
+  session: ISessionContext,
+  line: string,
+  signal: AbortSignal,
+  onStart: () => void,
+): Promise<MagicRun> {
+  const kernel = await idleKernel(session, signal);
+  const code = [
+    'get_ipython().extension_manager.load_extension("tf_hybrid_nb")',
+    `get_ipython().run_line_magic("hybridize", ${JSON.stringify(line)})`,
+  ].join('\n');
+  const future = kernel.requestExecute({ code, store_history: false, allow_stdin: false, stop_on_error: false });
+
+  let bundle: Bundle | null = null;
+  let running = false;
+  const interrupt = () => void (running && kernel.interrupt());
+  signal.addEventListener('abort', interrupt);
+  future.onIOPub = message => {
+    if (KernelMessage.isStatusMsg(message)) {
+      running = message.content.execution_state === 'busy';
+      if (signal.aborted) {
+        interrupt();
+      } else if (running) {
+        onStart();
+      }
+    } else if (KernelMessage.isDisplayDataMsg(message) || KernelMessage.isUpdateDisplayDataMsg(message)) {
+      const { data } = message.content;
+      bundle = REPORT_TYPE in data ? data : bundle;
+    }
+  };
+  try {
+    const { content } = await future.done;
+    return { bundle, error: failure(content) };
+  } catch {
+    throw new Error('The kernel stopped or restarted before it had finished.');
+  } finally {
+    signal.removeEventListener('abort', interrupt);
+  }
+}
+
+function failure(reply: KernelMessage.IExecuteReplyMsg['content']): string | null {
+  if (reply.status === 'ok') {
+    return null;
+  }
+  if (reply.status !== 'error') {
+    return 'The kernel dropped the request because a cell before it failed.';
+  }
+  if (reply.ename === 'ModuleNotFoundError' && reply.evalue.includes("'tf_hybrid_nb'")) {
+    return "This kernel's environment lacks `tf-hybrid-nb`. Install it there too, or choose another kernel.";
+  }
+  return reply.ename === 'UsageError' ? reply.evalue : `${reply.ename}: ${reply.evalue}`;
+}
+
+async function idleKernel(session: ISessionContext, signal: AbortSignal): Promise<Kernel.IKernelConnection> {
+  for (;;) {
+    signal.throwIfAborted();
+    const kernel = session.session?.kernel;
+    if (kernel?.status === 'dead') {
+      throw new Error('The kernel has died. Restart it and run the cells again.');
+    }
+    if (kernel?.connectionStatus === 'disconnected') {
+      throw new Error('The connection to the kernel is lost. Use Kernel › Reconnect to Kernel.');
+    }
+    if (session.isDisposed || (!kernel && session.kernelDisplayStatus !== 'initializing')) {
+      throw new Error('This notebook has no kernel. Start one and run the cells first.');
+    }
+    if (kernel?.status === 'idle') {
+      return kernel;
+    }
+    await new Promise(resolve => window.setTimeout(resolve, 200));
+  }
+}

@@ -1,0 +1,173 @@
+import * as React from 'react';
+
+import { Finding, FunctionReport, Restructuring, Verdict, needsAttention } from '../report';
+import { repairOf } from '../result';
+import { Subject } from '../runs';
+import { utf16Length } from '../text';
+import { RepairPreview } from './diff';
+import { Action, ApplyButton, Badge, Caret, Context, Link, PlaceLink, Prose, Tone } from './parts';
+import { RunStatus } from './run';
+
+export const VERDICT_LOOKS: Record<Verdict, { label: string; tone: Tone; meaning: string }> = {
+  ready: { label: 'ready', tone: 'good', meaning: 'As a graph it behaves the same.' },
+  fixable: { label: 'fixable', tone: 'warn', meaning: 'Every blocker has a repair.' },
+  blocked: { label: 'blocked', tone: 'bad', meaning: 'A blocker needs a person.' },
+  uncertain: { label: 'uncertain', tone: 'info', meaning: 'It hands tensors to code out of sight. Verify decides.' },
+  'no-tensors': { label: 'no tensors', tone: 'plain', meaning: 'It does no work on tensors.' },
+};
+
+export function FunctionRow({ context, func }: { context: Context; func: FunctionReport }) {
+  const { label, tone, meaning } = VERDICT_LOOKS[func.verdict];
+  const hasTensors = func.verdict !== 'no-tensors';
+  return (
+    <Row context={context} subject={func} badge={<Badge tone={tone}>{label}</Badge>} startsOpen={needsAttention(func)}>
+      {func.findings.length > 0 ? (
+        <ul className="tfh-findings">
+          {func.findings.map(finding => (
+            <FindingItem key={context.result.keyOf(finding)} context={context} finding={finding} />
+          ))}
+        </ul>
+      ) : (
+        <p>{withoutFindings(func) ?? meaning}</p>
+      )}
+      {func.notes.map(note => (
+        <p key={note} className="tfh-muted">
+          <Prose text={note} />
+        </p>
+      ))}
+      {hasTensors && <Controls context={context} subject={func} />}
+    </Row>
+  );
+}
+
+function withoutFindings(func: FunctionReport): string | undefined {
+  if (func.verdict === 'fixable' || func.verdict === 'blocked') {
+    return 'Its blockers belong to rules that are ignored.';
+  }
+  return func.decorated && func.verdict === 'ready' ? 'It is a graph already.' : undefined;
+}
+
+export function RestructuringRow({ context, item }: { context: Context; item: Restructuring }) {
+  return (
+    <Row context={context} subject={item} badge={<Badge tone="info">{item.kind}</Badge>} startsOpen>
+      <p>
+        <Prose text={item.message} />
+      </p>
+      <Controls context={context} subject={item} />
+    </Row>
+  );
+}
+
+type RowProps = React.PropsWithChildren<{
+  context: Context;
+  subject: Subject;
+  badge: React.ReactNode;
+  startsOpen: boolean;
+}>;
+
+function Row({ context, subject, badge, startsOpen, children }: RowProps) {
+  const [toggled, setOpen] = React.useState<boolean>();
+  const open = toggled ?? (startsOpen || !!context.session.runs.get(context.result.keyOf(subject)));
+  return (
+    <li className="tfh-row" data-name={subject.name}>
+      <div className="tfh-row-head">
+        <button type="button" className="tfh-row-toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Caret open={open} />
+          <span className="tfh-name" title={subject.name}>
+            {subject.name}
+          </span>
+          {badge}
+        </button>
+        <PlaceLink context={context} place={subject} label={`cell ${subject.cell}`} />
+      </div>
+      {open && (
+        <div className="tfh-row-body" role="group" aria-label={subject.name}>
+          {children}
+        </div>
+      )}
+    </li>
+  );
+}
+
+function FindingItem({ context, finding }: { context: Context; finding: Finding }) {
+  return (
+    <li className="tfh-finding">
+      <Excerpt finding={finding} />
+      <p>
+        <Prose text={finding.message} />
+      </p>
+      {finding.via.length > 1 && (
+        <p className="tfh-muted">
+          Reached through <Prose text={finding.via.map(name => `\`${name}\``).join(' → ')} />
+        </p>
+      )}
+      {finding.related.map((related, i) => (
+        <p key={i} className="tfh-muted">
+          <Prose text={related.message} /> <PlaceLink context={context} place={related} />
+        </p>
+      ))}
+      <div className="tfh-finding-foot">
+        <PlaceLink context={context} place={finding} />
+        <Link title="Explain this rule" onClick={() => void context.workspace.explain(finding.rule)}>
+          {finding.rule}
+        </Link>
+        <ApplyButton context={context} item={finding} />
+      </div>
+    </li>
+  );
+}
+
+/** The finding's first line, with the offending part marked. */
+function Excerpt({ finding }: { finding: Finding }) {
+  const line = finding.excerpt.split(/\r\n?|\n/)[0] ?? '';
+  const from = utf16Length(line, finding.column - 1);
+  const to = finding.end_line === finding.line ? utf16Length(line, finding.end_column - 1) : line.length;
+  return line ? (
+    <pre className="tfh-excerpt">
+      {line.slice(0, from).trimStart()}
+      <mark>{line.slice(from, to)}</mark>
+      {line.slice(to)}
+    </pre>
+  ) : null;
+}
+
+function Controls({ context, subject }: { context: Context; subject: Subject }) {
+  const { session, result } = context;
+  const [showsDiff, setShowsDiff] = React.useState('kind' in subject);
+  const repair = repairOf(subject);
+  const run = session.runs.get(result.keyOf(subject));
+  // `aria-disabled`, because a button that becomes `disabled` drops the keyboard's focus.
+  const inKernel = (action: () => Promise<void>) => {
+    const busy = !!run && run.phase !== 'done';
+    return { 'aria-disabled': busy, onClick: () => void (busy || action()) };
+  };
+  return (
+    <>
+      {repair && (
+        <button type="button" className="tfh-fold" aria-expanded={showsDiff} onClick={() => setShowsDiff(!showsDiff)}>
+          <Caret open={showsDiff} />
+          Diff
+        </button>
+      )}
+      {repair && showsDiff && <RepairPreview repair={repair} cells={result.cells} />}
+      <div className="tfh-controls">
+        <ApplyButton context={context} item={subject} />
+        <Action
+          title="Run it eagerly and as a graph in the kernel, and compare"
+          {...inKernel(() => session.runs.trial(result, subject, 'verify'))}
+        >
+          Verify
+        </Action>
+        <Action title="Verify, and time both" {...inKernel(() => session.runs.trial(result, subject, 'benchmark'))}>
+          Benchmark
+        </Action>
+        {'verdict' in subject && subject.verdict !== 'blocked' && (
+          <Action title="Save as a SavedModel or TFLite file" {...inKernel(() => session.runs.export(result, subject))}>
+            Export…
+          </Action>
+        )}
+      </div>
+      <div role="status">{run && <RunStatus context={context} subject={subject} run={run} />}</div>
+    </>
+  );
+}

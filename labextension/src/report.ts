@@ -1,0 +1,104 @@
+/** The report's JSON, as far as the extension reads it. `tf_hybrid_nb/report.py` explains the fields. */
+
+export const REPORT_TYPE = 'application/vnd.tf-hybrid-nb.report+json';
+
+export const VERDICTS = ['ready', 'fixable', 'blocked', 'uncertain', 'no-tensors'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** Lines and columns count from 1, in code points. */
+export interface Place {
+  cell: number | null;
+  line: number;
+  column: number;
+  end_line: number;
+  end_column: number;
+  /** Among the code cells that were analysed. Absent in another module. */
+  index?: number;
+  path?: string;
+  execution_count?: number;
+}
+
+/** Offsets count code points. */
+export interface Edit {
+  index: number;
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface Repair {
+  summary: string;
+  edits: Edit[];
+  safety: 'safe' | 'unsafe';
+  changes: string[];
+  notes: string[];
+}
+
+export interface Finding extends Place {
+  rule: string;
+  message: string;
+  via: string[];
+  related: (Place & { message: string })[];
+  effect: 'raises' | 'differs' | 'retraces' | 'unknown';
+  excerpt: string;
+  repair: Repair | null;
+}
+
+/** In seconds. */
+export interface Timing {
+  mode: string;
+  median: number | null;
+  noise: boolean;
+  payback_calls: number | null;
+}
+
+export interface Trial {
+  outcome: 'agrees' | 'differs' | 'raises' | 'retraces' | 'fails-eagerly' | 'not-run';
+  message: string;
+  device: string | null;
+  speedup: number | null;
+  notes?: string[];
+  excerpt?: string;
+  repaired?: boolean;
+  timings?: Timing[];
+}
+
+export interface FunctionReport extends Place {
+  name: string;
+  decorated: boolean;
+  verdict: Verdict;
+  suggested: boolean;
+  findings: Finding[];
+  notes: string[];
+  conversion: Repair | null;
+  example_call: string | null;
+  trial: Trial | null;
+}
+
+export interface Restructuring extends Place {
+  kind: 'extract' | 'split' | 'fuse';
+  name: string;
+  message: string;
+  repair: Repair;
+  trial: Trial | null;
+}
+
+export interface Report {
+  error: string | null;
+  note: string | null;
+  functions: FunctionReport[];
+  restructurings: Restructuring[];
+  skipped: (Place & { reason: string })[];
+  export?: ExportReport;
+}
+
+export interface ExportReport {
+  path: string;
+  written: boolean;
+  problems: { kind: string; message: string }[];
+}
+
+/** What the user should look at first: a step worth converting, or a graph that is already wrong. */
+export function needsAttention(func: FunctionReport): boolean {
+  return func.decorated ? func.findings.length > 0 : func.suggested;
+}

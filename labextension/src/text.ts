@@ -1,0 +1,47 @@
+/** Python counts code points and JavaScript UTF-16 units. They part after the first emoji. */
+
+import { Edit, Place } from './report';
+
+export interface Splice {
+  from: number;
+  to: number;
+  text: string;
+}
+
+export function utf16Length(text: string, codePoints: number): number {
+  return Array.from(text).slice(0, codePoints).join('').length;
+}
+
+/** One cell's edits, last first, so that none moves the next. Insertions at one offset keep their order in the text. */
+export function splices(source: string, edits: Edit[]): Splice[] {
+  return [...edits]
+    .sort((a, b) => a.start - b.start || a.end - b.end)
+    .reverse()
+    .map(({ start, end, text }) => ({ from: utf16Length(source, start), to: utf16Length(source, end), text }));
+}
+
+export function spliced(source: string, edits: Edit[]): string {
+  return splices(source, edits).reduce((all, { from, to, text }) => all.slice(0, from) + text + all.slice(to), source);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "cell 3", or "cells 2, 3 and 5". */
+export function cellList(numbers: number[]): string {
+  return `cell${numbers.length === 1 ? '' : 's'} ${new Intl.ListFormat('en-GB').format(numbers.map(String))}`;
+}
+
+export function placeLabel(place: Place): string {
+  return `${place.path ?? `cell ${place.cell}`}, line ${place.line}`;
+}
+
+/** Messages put code in backticks. Pieces at odd positions are code. */
+export function messagePieces(message: string): string[] {
+  return message.split(/`([^`]+)`/);
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

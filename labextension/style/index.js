@@ -1,0 +1,3 @@
+import './parts.css';
+import './panel.css';
+import './notebook.css';
