@@ -46,7 +46,7 @@ def _function(function: FunctionReport) -> Json:
         "trial": _plain(function.trial),
         "findings": [_finding(finding) for finding in function.findings],
         "notes": list(function.notes),
-        "conversion": _repair(function.conversion),
+        "conversion": repair_json(function.conversion),
         "example_call": function.example_call,
     }
 
@@ -61,7 +61,7 @@ def _finding(finding: Finding) -> Json:
         "related": [{**_place(related.place), "message": related.message} for related in finding.related],
         "effect": finding.effect,
         "excerpt": finding.excerpt,
-        "repair": _repair(finding.repair),
+        "repair": repair_json(finding.repair),
     }
 
 
@@ -71,12 +71,12 @@ def _restructuring(restructuring: Restructuring) -> Json:
         "name": restructuring.name,
         "message": restructuring.message,
         **_place(restructuring.place),
-        "repair": _repair(restructuring.repair),
+        "repair": repair_json(restructuring.repair),
         "trial": _plain(restructuring.trial),
     }
 
 
-def _repair(repair: Repair | None) -> Json | None:
+def repair_json(repair: Repair | None) -> Json | None:
     return None if repair is None else {**_plain(repair), "safety": repair.safety}
 
 
