@@ -27,7 +27,8 @@ def _lines(result: FileResult) -> Iterator[str]:
         return
     name = printable(result.path)
     if result.texts is not None:
-        for line in difflib.unified_diff(*map(split_lines, result.texts), name, name):
+        before, after = result.texts
+        for line in difflib.unified_diff(split_lines(before), split_lines(after), name, name):
             yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
         return
     for old, new in zip(result.rewrite.before.cells, result.rewrite.after.cells, strict=True):
