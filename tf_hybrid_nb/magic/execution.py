@@ -20,6 +20,8 @@ def runs_as_usual(line: str) -> bool:
         parsed = options.parse(line)
     except UsageError:
         return False
+    except Exception:  # our fault, which is reported later and must not stop the cell
+        return "--no-run" not in line
     return not (parsed.no_run or parsed.help)
 
 
@@ -35,8 +37,9 @@ def blank_magic_line(shell: InteractiveShell, lines: list[str]) -> list[str]:
     first = next((i for i, line in enumerate(lines) if i and line.strip()), None)
     if first is None:
         return lines
-    body = shell.input_transformer_manager.transform_cell("".join(lines[first:]))
-    if len(body.splitlines()) == 1:  # IPython looks for automagics, such as a bare `pwd`, in one-line cells only
+    body: str = shell.input_transformer_manager.transform_cell("".join(lines[first:]))
+    # IPython looks for automagics, such as a bare `pwd`, in one-line cells only.
+    if len(body.splitlines()) == 1 and shell.prefilter_manager:
         with shell.builtin_trap:
             body = shell.prefilter_manager.prefilter_lines(body) + "\n"
     return ["\n"] * first + body.splitlines(keepends=True)
@@ -44,36 +47,36 @@ def blank_magic_line(shell: InteractiveShell, lines: list[str]) -> list[str]:
 
 def run_whole(shell: InteractiveShell, source: str, count: int) -> Any:
     """For `run_cell_magic`, which bypasses the transformer. Returns the value of the last expression."""
-    filename, statements = _parsed(shell, source, shell.transform_cell(source), count)
-    last = statements.pop() if statements and isinstance(statements[-1], ast.Expr) else None
-    _execute(shell, filename, statements)
-    if isinstance(last, ast.Expr):
-        return eval(shell.compile(ast.Expression(last.value), filename, "eval"), shell.user_global_ns, shell.user_ns)
-    return None
+    filename, module = _parsed(shell, source, shell.transform_cell(source), count)
+    module = shell.transform_ast(module)
+    last = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
+    _evaluate(shell, filename, module)
+    return _evaluate(shell, filename, ast.Expression(last.value)) if isinstance(last, ast.Expr) else None
 
 
 def run_definitions(shell: InteractiveShell, source: str, count: int, call: str) -> None:
     """Run the imports and definitions, and set the constants that they or the call need and the kernel lacks."""
     above, body = python_body(source)
-    text = "\n" * above + shell.input_transformer_manager.transform_cell(body)
-    filename = shell.compile.cache(text, count, raw_code=source)
-    statements = shell.compile.ast_parse(text, filename=filename).body
-    definitions = [statement for statement in statements if _is_definition(statement)]
-    needed = {
-        node.id for root in (*definitions, ast.parse(call)) for node in ast.walk(root) if isinstance(node, ast.Name)
-    }
-    missing = needed - shell.user_ns.keys()
-    chosen = [statement for statement in statements if _is_definition(statement) or _sets_constant(statement, missing)]
-    _execute(shell, filename, shell.transform_ast(ast.Module(chosen, [])).body)
+    filename, module = _parsed(
+        shell, source, "\n" * above + shell.input_transformer_manager.transform_cell(body), count
+    )
+    users = [*filter(_is_definition, module.body), ast.parse(call)]
+    missing = {
+        node.id for user in users for node in ast.walk(user) if isinstance(node, ast.Name)
+    } - shell.user_ns.keys()
+    module.body = [each for each in module.body if _is_definition(each) or _sets_constant(each, missing)]
+    _evaluate(shell, filename, shell.transform_ast(module))
 
 
-def _parsed(shell: InteractiveShell, source: str, text: str, count: int) -> tuple[str, list[ast.stmt]]:
+def _parsed(shell: InteractiveShell, source: str, text: str, count: int) -> tuple[str, ast.Module]:
     filename = shell.compile.cache(text, count, raw_code=source)  # where AutoGraph and tracebacks find the text
-    return filename, shell.transform_ast(shell.compile.ast_parse(text, filename=filename)).body
+    return filename, ast.parse(text, filename)
 
 
-def _execute(shell: InteractiveShell, filename: str, statements: list[ast.stmt]) -> None:
-    exec(shell.compile(ast.Module(statements, []), filename, "exec"), shell.user_global_ns, shell.user_ns)
+def _evaluate(shell: InteractiveShell, filename: str, tree: ast.Module | ast.Expression) -> Any:
+    mode = "exec" if isinstance(tree, ast.Module) else "eval"
+    code = compile(tree, filename, mode, shell.compile.flags, dont_inherit=True)
+    return eval(code, shell.user_global_ns, shell.user_ns)
 
 
 def _is_definition(statement: ast.stmt) -> bool:

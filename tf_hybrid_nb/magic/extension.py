@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import dataclass
 from inspect import cleandoc
@@ -41,6 +40,8 @@ class HybridizeMagics(Magics):
     def install(self) -> None:
         shell, undo = self.shell, self._installed
         shell.register_magics(self)
+        configurables: list[Any] = shell.configurables
+        undo.callback(configurables.remove, self)
         undo.callback(shell.magics_manager.registry.pop, type(self).__name__)
         for kind in ("line", "cell"):
             undo.callback(shell.magics_manager.magics[kind].pop, "hybridize", None)
@@ -71,7 +72,7 @@ class HybridizeMagics(Magics):
             print(options.parser().format_help())
             return None
         run, owns_cell = (None, False) if cell is None else self._run_of(line, cell)
-        reporter = self._reporter(parsed, run)
+        reporter = self._reporter(line, run)
         value = None
         try:
             if run and not parsed.no_run:
@@ -94,11 +95,11 @@ class HybridizeMagics(Magics):
             return running.run, running.outermost
         return self._history.start(f"%%hybridize {line}\n{cell}", None), False
 
-    def _reporter(self, parsed: Namespace, run: Run | None) -> Reporter | None:
+    def _reporter(self, line: str, run: Run | None) -> Reporter | None:
         try:
             from tf_hybrid_nb.magic.reporting import Reporter
 
-            return Reporter(self.shell, parsed, self._history.runs(), run)
+            return Reporter(self.shell, options.parse(line), self._history.runs(), run)
         except Exception as fault:
             print(f"hybridize cannot report, through a fault of its own: {fault!r}", file=sys.stderr)
             return None
@@ -112,11 +113,12 @@ class HybridizeMagics(Magics):
         run = self._history.start(source, info.cell_id) if outermost or magic else Run(source, 0)
         self._running.append(running := _Running(run, outermost))
         if magic and source[magic.end :].strip() and execution.runs_as_usual(magic.options):
-            running.reporter = self._reporter(options.parse(magic.options), run)
+            running.reporter = self._reporter(magic.options, run)
 
     def _after_cell(self, result: ExecutionResult | None) -> None:
         """ipykernel passes None for a cell that was cancelled while it awaited."""
-        matching = [r for r in self._running if result is None or r.run.source == result.info.raw_cell]
+        source = result.info.raw_cell if result and result.info else None
+        matching = [running for running in self._running if source in (None, running.run.source)]
         if not matching:  # an empty cell, or the one that loaded the extension
             return
         self._running.remove(running := matching[-1])

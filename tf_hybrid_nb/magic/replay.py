@@ -114,14 +114,16 @@ def _ready(versions: list[Version], successors: set[Version | None]) -> list[Ver
     """The cells that wait for nothing, up to the first new version, which may release others."""
     ready = []
     awaited: set[str] = set()  # bound by an old version whose successor is still to come
+    wanted: set[str] = set()  # read by such a successor
     held: set[str] = set()  # bound by a waiting cell
     in_use: set[str] = set()  # read by a waiting cell, so not to be rebound yet
     for version in versions:
         binds = version.names.binds
         if version.successor:
             awaited |= binds & version.successor.names.binds
+            wanted |= version.successor.needs
             continue
-        if version in successors:
+        if version in successors or binds & wanted:
             waits = (version.needs - binds) & (awaited | held)
         else:
             waits = version.needs & (awaited | held) or binds & (held | in_use)

@@ -76,6 +76,8 @@ class Reporter:
         if options.diff or options.apply:
             with self._step("rewrite the cell"):
                 rewritten = rewrite(request, report, obstacle=self._obstacle(error, owns_cell))
+        elif not wants_calls(options) and any(function.verdict == "fixable" for function in report.functions):
+            remarks.append("`--diff` shows the repair, and `--benchmark` tries it without changing anything.")
         data = bundle(
             request.document,
             report,

@@ -25,7 +25,8 @@ class Request:
 
     @property
     def namespace(self) -> dict[str, Any]:
-        return self.shell.user_ns
+        namespace: dict[str, Any] = self.shell.user_ns
+        return namespace
 
     def check(self) -> FileReport:
         """Analyse the whole document, against the namespace as it is now."""

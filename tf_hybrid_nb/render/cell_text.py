@@ -15,7 +15,7 @@ from tf_hybrid_nb.render.source import Stretch, Syntax
 from tf_hybrid_nb.render.theme import VERDICT_TONES, Tone, printable, where
 from tf_hybrid_nb.render.trial import trial_text
 from tf_hybrid_nb.render.view import Suggestion, View, count
-from tf_hybrid_nb.report import Repair, Trial
+from tf_hybrid_nb.report import Finding, Repair, Trial
 
 WIDTH = 100  # of prose, where there is no terminal to ask
 _TONES: dict[Tone, str] = {"good": "green", "fixable": "yellow", "bad": "red", "unknown": "blue", "neutral": "dim"}
@@ -101,14 +101,17 @@ class _Writer:
                     yield from self._callout(callout)
 
     def _callout(self, callout: Callout) -> Iterator[Text]:
-        finding = callout.finding
         margin = Text.assemble(_MARGIN, ("┃ ", _TONES[callout.tone]))
-        if len(finding.via) > 1 or callout.quote:
-            place = f" ({where(finding.place)})" if callout.quote else ""
-            chain = Text.assemble((printable(" → ".join(finding.via)), "bold"), (printable(place), "dim"))
+        if len(callout.via) > 1 or callout.quote:
+            place = f" ({where(callout.place)})" if callout.quote else ""
+            chain = Text.assemble((printable(" → ".join(callout.via)), "bold"), (printable(place), "dim"))
             yield from self._wrapped(chain, margin)
         for line in callout.quote:
             yield from _source(line, margin)
+        for finding in callout.findings:
+            yield from self._finding(finding, margin)
+
+    def _finding(self, finding: Finding, margin: Text) -> Iterator[Text]:
         yield from self._wrapped(Text(printable(finding.message)), margin)
         for related in finding.related:
             yield from self._wrapped(Text(printable(f"{where(related.place)}: {related.message}")), margin)
@@ -136,7 +139,7 @@ class _Writer:
                     body = Text(f"{line.sign} {code.plain}", changed) if changed else Text("  ") + code
                     yield Text.assemble((f"{line.number or '':>4} │ ", "dim"), body)
         for change in repair.changes if repair else ():
-            yield from self._wrapped(Text.assemble(("unsafe: ", "yellow"), printable(change)))
+            yield from self._wrapped(Text.assemble(("Unsafe. Changes: ", "yellow"), printable(change)))
         for note in repair.notes if repair else ():
             yield from self._wrapped(Text(printable(note), "dim"))
 

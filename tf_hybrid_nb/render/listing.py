@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from tf_hybrid_nb.notebook.document import Document
@@ -13,18 +13,30 @@ from tf_hybrid_nb.render.theme import Tone, unit
 from tf_hybrid_nb.report import Finding, FunctionReport, Place
 
 CONTEXT = 4  # lines kept open around a mark
-SHORTEST_FOLD = 6
+SHORTEST_FOLD = 4
 LONGEST_FOLD = 200  # more lines than this are left out
+LONGEST_QUOTE = 8
 
 
 @dataclass(frozen=True)
 class Callout:
-    finding: Finding
+    """Findings on the same lines, reached in the same way."""
+
+    findings: tuple[Finding, ...]
     quote: tuple[Line, ...] = ()  # the offending code, where it is not the line above
 
     @property
+    def via(self) -> tuple[str, ...]:
+        return self.findings[0].via
+
+    @property
+    def place(self) -> Place:
+        return self.findings[0].place
+
+    @property
     def tone(self) -> Tone:
-        return _tone(self.finding)
+        tones = {_tone(finding) for finding in self.findings}
+        return "bad" if "bad" in tones else "fixable" if "fixable" in tones else "unknown"
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,7 @@ def listings(document: Document, functions: Sequence[FunctionReport], index: int
         same.sort(key=lambda finding: -len(finding.via))
         if not (cell and cell.add(same)):
             elsewhere.append(same[0])
-    return [*([cell.listing()] if cell and cell.callouts else []), *_excerpts(elsewhere)]
+    return [*([cell.listing()] if cell and cell.findings else []), *_excerpts(elsewhere)]
 
 
 class _MarkedCell:
@@ -66,24 +78,20 @@ class _MarkedCell:
         cell = document.cells[index]
         self.index, self.first_line = index, cell.first_line
         self.lines = lines_of(cell.source)
-        self.definitions = {function.name: function.place for function in functions if function.place.index == index}
+        self.definitions = {f.name: f.place for f in functions if f.place.index == index and f.findings}
         self.marks: dict[int, list[Mark]] = {}
-        self.callouts: dict[int, list[Callout]] = {}
+        self.findings: dict[int, list[Finding]] = {}  # by the row that they are shown under
 
     def add(self, same: list[Finding]) -> bool:
         """Show one root cause, as each function reaches it. False where it has no place in this cell."""
         finding = same[0]
-        if finding.place.index == self.index:
-            anchor, callout = finding.place, Callout(finding)
-            self._mark(anchor, _tone(finding), indirect=False)
-        else:
-            ways_out = [place for each in same if (place := self._way_out(each.via))]
-            if not ways_out:
-                return False
-            anchor, callout = ways_out[0], Callout(finding, tuple(_quoted(finding)))
-            for place in ways_out:
-                self._mark(place, _tone(finding), indirect=True)
-        self.callouts.setdefault(min(anchor.end_line - self.first_line, len(self.lines) - 1), []).append(callout)
+        here = finding.place.index == self.index
+        places = [finding.place] if here else [place for each in same if (place := self._way_out(each.via))]
+        if not places:
+            return False
+        for place in places:
+            self._mark(place, _tone(finding), indirect=not here)
+        self.findings.setdefault(min(places[0].end_line - self.first_line, len(self.lines) - 1), []).append(finding)
         for related in finding.related:
             if related.place.index == self.index and related.place.line == related.place.end_line:
                 self._mark(related.place, "neutral", indirect=True)
@@ -91,26 +99,25 @@ class _MarkedCell:
 
     def listing(self) -> Listing:
         source = Highlighted(self.lines)
-        anchors = {*self.marks, *self.callouts, *(place.line - self.first_line for place in self.definitions.values())}
+        anchors = {*self.marks, *self.findings, *(place.line - self.first_line for place in self.definitions.values())}
         near = {row + offset for row in anchors for offset in range(-CONTEXT, CONTEXT + 1)}
         blocks = []
         for is_near, group in groupby(range(len(self.lines)), key=near.__contains__):
             rows = list(group)
             folded = 0 if is_near or len(rows) < SHORTEST_FOLD else len(rows)
-            lines = tuple(
-                Line(
-                    row + self.first_line,
-                    source.stretches(row, self.marks.get(row, ())),
-                    tuple(self.callouts.get(row, ())),
-                )
-                for row in (rows if folded <= LONGEST_FOLD else ())
-            )
-            blocks.append(Block(lines, folded))
+            blocks.append(Block(tuple(self._line(source, row) for row in rows if folded <= LONGEST_FOLD), folded))
         return Listing("", tuple(blocks))
 
+    def _line(self, source: Highlighted, row: int) -> Line:
+        callouts = tuple(
+            callout if callout.place.index == self.index else replace(callout, quote=_quoted(callout.findings))
+            for callout in _callouts(self.findings.get(row, ()))
+        )
+        return Line(row + self.first_line, source.stretches(row, self.marks.get(row, ())), callouts)
+
     def _mark(self, place: Place, tone: Tone, *, indirect: bool) -> None:
-        for row, mark in _marks(place, self.lines, self.first_line, tone, indirect=indirect):
-            self.marks.setdefault(row, []).append(mark)
+        for row, mark in _marks(place, self.lines, self.first_line, tone):
+            self.marks.setdefault(row, []).append(replace(mark, indirect=indirect))
 
     def _way_out(self, via: Sequence[str]) -> Place | None:
         """The call by which a chain leaves this cell or, where it is not spelt out, the name of the caller."""
@@ -123,47 +130,62 @@ class _MarkedCell:
         callee = re.compile(rf"\b{re.escape(via[last + 1].rpartition('.')[2])}(?=\()")
         start = definition.line - self.first_line
         for row in range(start + 1, len(self.lines)):
-            line = self.lines[row]
+            line, number = self.lines[row], row + self.first_line
             if line.strip()[:1] not in ("", ")", "#") and _indent(line) <= _indent(self.lines[start]):
                 break
             if match := callee.search(line.partition("#")[0]):
-                return Place(row + self.first_line, match.start() + 1, row + self.first_line, match.end() + 1)
+                return Place(number, match.start() + 1, number, match.end() + 1)
         return definition
 
 
-def _excerpts(findings: Iterable[Finding]) -> Iterator[Listing]:
-    def order(finding: Finding) -> tuple[str, int, int, int]:
-        place = finding.place
-        return place.path or "", place.index or 0, place.line, place.column
+def _callouts(findings: Iterable[Finding]) -> Iterator[Callout]:
+    for _, together in groupby(sorted(findings, key=_position), key=lambda finding: (_lines(finding), finding.via)):
+        yield Callout(tuple(together))
 
+
+def _excerpts(findings: Iterable[Finding]) -> Iterator[Listing]:
     def label(finding: Finding) -> str:
         return unit(finding.place.cell, finding.place.execution_count, finding.place.path)
 
-    for name, in_unit in groupby(sorted(findings, key=order), key=label):
+    for name, in_unit in groupby(sorted(findings, key=_position), key=label):
         blocks = []
-        for _, group in groupby(in_unit, key=lambda finding: (finding.place.line, finding.excerpt)):
+        for _, group in groupby(in_unit, key=_lines):
             together = list(group)
-            *above, last = _quoted(*together)
-            blocks.append(Block((*above, Line(last.number, last.stretches, tuple(map(Callout, together))))))
+            *above, last = _quoted(together)
+            blocks.append(Block((*above, replace(last, callouts=tuple(_callouts(together))))))
         yield Listing(name, tuple(blocks))
 
 
-def _quoted(*findings: Finding) -> Iterator[Line]:
-    """The lines of findings that share an excerpt."""
-    first_line, lines = findings[0].place.line, lines_of(findings[0].excerpt)
-    marks = [mark for finding in findings for mark in _marks(finding.place, lines, first_line, _tone(finding))]
-    source = Highlighted(lines)
-    for row in range(min(len(lines), 2 * CONTEXT)):
-        yield Line(row + first_line, source.stretches(row, [mark for at, mark in marks if at == row]))
+def _quoted(findings: Sequence[Finding]) -> tuple[Line, ...]:
+    """The lines that the findings share, without their common indentation."""
+    first_line, lines = findings[0].place.line, lines_of(findings[0].excerpt)[:LONGEST_QUOTE]
+    margin = min((_indent(line) for line in lines if line.strip()), default=0)
+    marks = [
+        (row, replace(mark, start=max(mark.start - margin, 0), end=max(mark.end - margin, 0)))
+        for finding in findings
+        for row, mark in _marks(finding.place, lines, first_line, _tone(finding))
+    ]
+    source = Highlighted([line[margin:] for line in lines])
+    return tuple(
+        Line(row + first_line, source.stretches(row, [mark for at, mark in marks if at == row]))
+        for row in range(len(lines))
+    )
 
 
-def _marks(
-    place: Place, lines: list[str], first_line: int, tone: Tone, *, indirect: bool = False
-) -> Iterator[tuple[int, Mark]]:
+def _marks(place: Place, lines: list[str], first_line: int, tone: Tone) -> Iterator[tuple[int, Mark]]:
     first, last = place.line - first_line, place.end_line - first_line
     for row in range(max(first, 0), min(last + 1, len(lines))):
         start = place.column - 1 if row == first else _indent(lines[row])
-        yield row, Mark(start, place.end_column - 1 if row == last else len(lines[row]), tone, indirect)
+        yield row, Mark(start, place.end_column - 1 if row == last else len(lines[row]), tone)
+
+
+def _lines(finding: Finding) -> tuple[str, int, int, int]:
+    place = finding.place
+    return place.path or "", place.index or 0, place.line, place.end_line
+
+
+def _position(finding: Finding) -> tuple[object, ...]:
+    return _lines(finding), finding.via, finding.place.column
 
 
 def _tone(finding: Finding) -> Tone:

@@ -27,6 +27,7 @@ _SYNTAX: list[tuple[tuple[str, ...], Syntax]] = [
     (Name.Decorator, "definition"),
 ]
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_DECORATOR = re.compile(r"\s*@[\w.]+")
 _MAGIC = re.compile(r"\s*(%%?|!)[A-Za-z]")
 
 
@@ -74,7 +75,11 @@ class Highlighted:
     def stretches(self, row: int, marks: Iterable[Mark] = ()) -> tuple[Stretch, ...]:
         """Where marks overlap, a direct one wins, and then the shorter."""
         text = self.lines[row][:LONGEST_LINE]
-        syntax: list[Syntax] = ["comment"] * len(text) if _MAGIC.match(text) else self._syntax[row]
+        syntax = list(self._syntax[row])
+        if _MAGIC.match(text):
+            syntax = ["comment"] * len(text)
+        elif decorator := _DECORATOR.match(text):  # Pygments stops at the first dot
+            syntax[: decorator.end()] = ["definition"] * decorator.end()
         marked: list[Mark | None] = [None] * len(text)
         for mark in sorted(marks, key=lambda mark: (not mark.indirect, mark.start - mark.end)):
             marked[mark.start : mark.end] = [mark] * len(marked[mark.start : mark.end])

@@ -122,10 +122,12 @@ def _one_line(report: FileReport, index: int | None) -> str:
     groups = {
         "{} ready: add `@tf.function`": [f for f in ready if f.suggested and not f.decorated],
         "{} ready, with `@tf.function` in place": [f for f in ready if f.decorated],
-        "{} ready, but not worth decorating": [f for f in ready if not f.suggested and not f.decorated],
+        "{} ready, and {} no decorator": [f for f in ready if not f.suggested and not f.decorated],
     }
     parts = [
-        words.format(f"{_names(group)} {'is' if len(group) == 1 else 'are'}")
+        words.format(f"{_names(group)} is", "needs")
+        if len(group) == 1
+        else words.format(f"{_names(group)} are", "need")
         for words, group in groups.items()
         if group
     ]
