@@ -26,7 +26,7 @@ class History:
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
         self._runs: list[Run] = []
-        errors = getattr(shell.history_manager, "exceptions", {})  # since IPython 9.1
+        errors = getattr(shell.history_manager, "exceptions", {})  # IPython 8 has none
         for count, source in enumerate(self._inputs()):
             if source.strip():
                 self._runs.append(Run(source, count, failed_at=_line_in(errors.get(count))))

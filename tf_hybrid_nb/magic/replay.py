@@ -7,6 +7,7 @@ version are put after it, as if they had been run again.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -55,16 +56,24 @@ def _version(run: Run, *, whole: bool) -> Version | None:
 
 def _link_successors(versions: list[Version]) -> None:
     read_by_functions = {name for v in versions for reads in v.names.definitions.values() for name in reads}
-    latest: list[Version] = []
-    rebound: set[str] = set()
+    readers: dict[str, list[Version]] = defaultdict(list)
+    for version in versions:
+        for name in version.names.reads.union(*version.names.definitions.values()):
+            readers[name].append(version)
+    by_id: dict[str | None, list[Version]] = defaultdict(list)  # both hold the later versions that stay
+    binders: dict[str, list[Version]] = defaultdict(list)
     for version in reversed(versions):
-        successor = next((later for later in latest if _same_cell(version, later, read_by_functions)), None)
-        left_behind = version.names.binds - rebound
-        if successor and not _still_used(left_behind, successor, versions):
+        names, cell_id = version.names, version.run.cell_id
+        candidates = by_id[cell_id] if cell_id else []
+        candidates = candidates + binders[min(names.definitions or names.binds, default="")]
+        successor = next((later for later in candidates if _same_cell(version, later, read_by_functions)), None)
+        left_behind = [name for name in names.binds if not binders[name]]
+        if successor and not any(_lives_on(name, successor, readers[name]) for name in left_behind):
             version.successor = successor
-        else:
-            latest.append(version)
-            rebound |= version.names.binds
+            continue
+        by_id[cell_id].append(version)
+        for name in names.binds:
+            binders[name].append(version)
 
 
 def _same_cell(old: Version, new: Version, read_by_functions: set[str]) -> bool:
@@ -80,14 +89,11 @@ def _same_cell(old: Version, new: Version, read_by_functions: set[str]) -> bool:
     )
 
 
-def _still_used(names: set[str], successor: Version, versions: list[Version]) -> bool:
-    """A name that an edit removed, or that a failed run did not reach, lives on in the kernel."""
-    if not names:
-        return False
+def _lives_on(name: str, successor: Version, readers: list[Version]) -> bool:
+    """A name that an edit removed is still in the kernel. It matters if it is used, or if the new run fell short."""
     if successor.source != successor.run.source:
         return True
-    users = (v for v in versions if v is successor or not (names & v.names.binds or v.successor))
-    return any(names & reads for v in users for reads in (v.names.reads, *v.names.definitions.values()))
+    return any(name not in reader.names.binds and not reader.successor for reader in readers)
 
 
 def _closure(names: set[str], bodies: dict[str, set[str]]) -> set[str]:
