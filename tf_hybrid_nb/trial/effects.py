@@ -1,0 +1,78 @@
+"""Stop the user's code just before it does something that cannot be undone."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from types import FrameType
+from typing import Any, NoReturn
+
+from tf_hybrid_nb.trial.internals import runtime
+from tf_hybrid_nb.trial.refusal import Refused
+
+_AUDITED = {
+    "open": "writes a file",
+    **dict.fromkeys(("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.link", "os.symlink"), "changes a folder"),
+    **dict.fromkeys(("os.chdir", "os.putenv", "os.unsetenv"), "changes the process's environment"),
+    **dict.fromkeys(("os.system", "os.fork", "os.forkpty", "os.posix_spawn", "subprocess.Popen"), "starts a process"),
+    **dict.fromkeys(("socket.connect", "socket.sendto"), "uses the network"),
+    "sqlite3.connect": "opens a database",
+}
+_WRITING = os.O_WRONLY | os.O_RDWR
+# Imports write bytecode, and AutoGraph writes each converted function to a temporary file.
+_EXEMPT_FILES = ("importlib._bootstrap", os.path.join("pyct", "loader.py"))
+_watch = threading.local()
+
+
+class _Stop(BaseException):
+    """Passes through the user's `except Exception`."""
+
+
+@contextmanager
+def forbidden() -> Iterator[None]:
+    attempts: list[str] = []
+
+    def stop(what: str) -> NoReturn:
+        attempts.append(what)
+        raise _Stop
+
+    def guarded(what: str, original: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *args, **kwargs: stop(what) if getattr(_watch, "stop", None) else original(*args, **kwargs)
+
+    _install_audit_hook()
+    with ExitStack() as stack:
+        for what, owner, names in runtime.IRREVERSIBLE:
+            for name in names.split():
+                stack.enter_context(runtime.replaced(owner, name, guarded(what, getattr(owner, name))))
+        _watch.stop = stop
+        try:
+            yield
+        except (_Stop, Exception):
+            if not attempts:
+                raise
+        finally:
+            _watch.stop = None
+    if attempts:
+        raise Refused.irreversible(f"It {attempts[0]}")
+
+
+@cache
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit)  # Python cannot remove it again; it is idle outside trials
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _AUDITED or not (stop := getattr(_watch, "stop", None)):
+        return
+    if event == "open" and (not arguments[2] & _WRITING or arguments[0] == os.devnull):
+        return
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        if any(part in frame.f_code.co_filename for part in _EXEMPT_FILES):
+            return
+        frame = frame.f_back
+    stop(_AUDITED[event])

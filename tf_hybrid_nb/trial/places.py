@@ -1,0 +1,35 @@
+"""From a file and line that Python reports to the place that the user sees."""
+
+from __future__ import annotations
+
+import linecache
+import os
+
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.lines import split_lines
+from tf_hybrid_nb.report import Place
+
+
+class Locator:
+    """Goes by the text: a kernel names cells as it likes and drops their first lines, and rewrites move lines."""
+
+    def __init__(self, document: Document | None) -> None:
+        self._cells = document.cells if document else ()
+
+    def __call__(self, filename: str, line: int) -> Place | None:
+        lines = [text.rstrip() for text in linecache.getlines(filename)]
+        if not 0 < line <= len(lines):
+            return None
+        text, whole = lines[line - 1], set(lines)
+        matches = []
+        for index, cell in enumerate(self._cells):
+            own = [each.rstrip() for each in split_lines(cell.source)]
+            likeness = len(whole.intersection(own)) / len(whole.union(own))
+            matches += [(likeness, index, -abs(at - line), at) for at, each in enumerate(own, 1) if each == text]
+        start, end = len(text) - len(text.lstrip()) + 1, len(text) + 1
+        if matches:
+            _, index, _, at = max(matches)
+            cell = self._cells[index]
+            at += cell.first_line - 1
+            return Place(at, start, at, end, cell.number, cell.execution_count, index=index)
+        return Place(line, start, line, end, path=filename) if os.path.isfile(filename) else None

@@ -1,0 +1,29 @@
+"""Printed text as lines and numbers. `tf.print` spells a tensor differently from `print`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+_TENSOR_DETAILS = re.compile(r"shape=\([^)]*\),?\s*|dtype=\w+")
+_NUMBER = re.compile(r"(?<![\w.])(?:-?\d+\.?(\d*)(?:e([-+]?\d+))?|-?\b(?:nan|inf)\b)")
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    resolution: float  # of its last printed digit; 0 for an integer
+    line: str
+
+
+def lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def numbers(text: str) -> list[Number]:
+    found = []
+    for line in lines(text):
+        for match in _NUMBER.finditer(_TENSOR_DETAILS.sub("", line)):
+            resolution = float(f"1e{int(match[2] or 0) - len(match[1])}") if match[1] or match[2] else 0.0
+            found.append(Number(float(match[0]), resolution, line))
+    return found

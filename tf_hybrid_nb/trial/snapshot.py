@@ -1,0 +1,55 @@
+"""A copy of some state, which can be put back in place any number of times."""
+
+from __future__ import annotations
+
+import gc
+import random
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tf_hybrid_nb.trial import slots
+from tf_hybrid_nb.trial.internals import runtime
+from tf_hybrid_nb.trial.reach import Reach, Use
+
+
+class Snapshot:
+    def __init__(self, kept: Iterable[slots.Slot] = ()) -> None:
+        self._saved: list[tuple[slots.Slot, Any]] = []
+        self.add(kept)
+
+    def __iter__(self) -> Iterator[tuple[slots.Slot, Any]]:
+        return iter(self._saved)
+
+    def add(self, kept: Iterable[slots.Slot]) -> None:
+        self._saved += [(slot, slot.read()) for slot in kept]
+
+    def retaken(self) -> Snapshot:
+        """The same state as it is now."""
+        return Snapshot(slot for slot, _ in self._saved)
+
+    def restore(self) -> None:
+        """Put everything back. A slot that fails does not keep the others from being restored."""
+        failure = None
+        for slot, saved in reversed(self._saved):  # of two copies of one thing, the older wins
+            try:
+                slot.write(saved)
+            except Exception as error:
+                failure = failure or RuntimeError(f"`{slots.spelt(slot.path)}` could not be put back: {error}")
+        if failure:
+            raise failure
+
+
+def process_state(reach: Reach) -> list[slots.Slot]:
+    """The state that no walk finds for certain: every variable, and the global random streams."""
+    reach.extend((("Keras", state) for state in runtime.library_state()), Use.NONE)
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if runtime.Variable in kind.__mro__}
+    found = [thing for thing in objects if type(thing) in kinds] + [reach.objects[key] for key in reach.variables]
+    variables = {id(variable): variable for variable in found if runtime.is_live_variable(variable)}
+    return [
+        slots.Stream(random, "random", True),
+        slots.Stream(np.random, "np.random", True),
+        *(slots.Value(variable, reach.variables.get(key, variable.name)) for key, variable in variables.items()),
+    ]
