@@ -21,13 +21,41 @@ export function cellChanges(cells: Snapshot, repair: Repair): CellChange[] {
   });
 }
 
-/** Changes every cell or none. The caller has made sure that the cells still hold the text that was analysed. */
-export function applyChanges(changes: CellChange[]): void {
+/**
+ * Changes every cell or none, and returns what undoing must restore. The caller has made sure that the cells still hold
+ * the text that was analysed.
+ */
+export function applyChanges(panel: NotebookPanel, changes: CellChange[]): CellChange[] {
   const locked = changes.filter(({ cell }) => cell.model.getMetadata('editable') === false);
   if (locked.length) {
     throw new Error(`Nothing was changed: ${cellList(locked.map(({ cell }) => cell.number))} cannot be edited.`);
   }
-  changes.forEach(({ cell, edits }) => write(cell.model, splices(cell.source, edits)));
+  return changes.map(planned => {
+    const change = planned.cell.source.includes('\r') ? withLineFeeds(panel, planned) : planned;
+    write(change.cell.model, splices(change.cell.source, change.edits));
+    return change;
+  });
+}
+
+/**
+ * JupyterLab's editor drops the CR of a CRLF while its model keeps it, so an edit lands in two different places.
+ * No edit can bring the two together again: the cell has to be replaced by a copy with plain line feeds.
+ */
+function withLineFeeds(panel: NotebookPanel, { cell, edits, after }: CellChange): CellChange {
+  const plain = (text: string) => text.replace(/\r\n?/g, '\n');
+  const offset = (codePoints: number) => [...plain([...cell.source].slice(0, codePoints).join(''))].length;
+  const { sharedModel, cells } = panel.context.model;
+  const source = plain(cell.source);
+  const copy = { ...cell.model.sharedModel.toJSON(), source };
+  sharedModel.transact(() => {
+    sharedModel.deleteCell(cell.number - 1);
+    sharedModel.insertCell(cell.number - 1, copy);
+  }, false);
+  return {
+    cell: { ...cell, source, model: cells.get(cell.number - 1) },
+    edits: edits.map(edit => ({ ...edit, start: offset(edit.start), end: offset(edit.end), text: plain(edit.text) })),
+    after: plain(after),
+  };
 }
 
 /** Restores every cell or none, so that no later typing is lost. Cells that Ctrl+Z has restored are passed over. */

@@ -100,8 +100,7 @@ export class Fixes {
     if (!this.analysis.isCurrent(result.cells)) {
       throw new Error('Nothing was changed: the notebook was edited in the meantime. Try again.');
     }
-    const changes = cellChanges(result.cells, repair);
-    applyChanges(changes);
+    const changes = applyChanges(this.panel, cellChanges(result.cells, repair));
     const edited = changes.map(({ cell }) => cell.id);
     const { stale, hint } = consequences(result, edited);
     // Cells that an earlier fix changed still need their run.
@@ -111,7 +110,7 @@ export class Fixes {
     void this.analysis.refresh();
 
     // Ctrl+Z goes to the cell that has the focus.
-    const own = changes.find(({ cell }) => place && cell === result.cellOf(place));
+    const own = changes.find(({ cell }) => place && cell.id === result.cellOf(place)?.id);
     const target = own ?? changes[0];
     if (target) {
       const before = Array.from(target.cell.source).slice(0, Math.min(...target.edits.map(edit => edit.start)));

@@ -23,7 +23,7 @@ export function addStatusCount(statusBar: IStatusBar, workspace: Workspace, open
     <UseSignal signal={workspace.changed}>
       {() => (
         <button className="tfh-status" title="Show the TensorFlow Graphs panel" onClick={openPanel}>
-          <graphIcon.react tag="span" stylesheet="statusBar" />
+          <graphIcon.react tag="span" />
           {plural(count(), 'suggestion')}
         </button>
       )}
