@@ -17,9 +17,9 @@ def assert_hybridizable(fn: Callable[..., Any], /, *args: Any, **kwargs: Any) ->
     the function fails eagerly, keeps tracing, or cannot be run without leaving a trace.
     """
     __tracebackhide__ = True
-    from tf_hybrid_nb.trial.calls import MAX_CALLS, Call
+    from tf_hybrid_nb.trial.calls import Call
     from tf_hybrid_nb.trial.functions import function_subject
-    from tf_hybrid_nb.trial.options import Options
+    from tf_hybrid_nb.trial.options import MAX_CALLS, Options
     from tf_hybrid_nb.trial.running import run_trial
 
     if not callable(fn):

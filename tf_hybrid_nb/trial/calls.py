@@ -14,11 +14,11 @@ import numpy as np
 import tensorflow as tf
 
 from tf_hybrid_nb.trial.internals import runtime
+from tf_hybrid_nb.trial.options import MAX_CALLS
 from tf_hybrid_nb.trial.origins import dotted_name, is_user_file
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.sandbox import Sandbox
 
-MAX_CALLS = 8
 _MAX_COPIED_BYTES = 64 << 20
 _MAX_COPIED_ITEMS = 1000
 

@@ -11,53 +11,86 @@ import inspect
 import linecache
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 
+from tf_hybrid_nb.trial.options import MAX_CALLS
 from tf_hybrid_nb.trial.origins import dotted_name, is_user_file
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.trial.calls import Call
     from tf_hybrid_nb.trial.rewinding import Start
 
+_MAX_STARTS = 4
 PATIENCE_SECONDS = 30  # after the last recorded call, for functions that have not had their share
 
 
 @dataclass
 class Recording:
+    """Of one function, or, without calls, of one top-level statement."""
+
     calls: list[Call] = field(default_factory=list)
-    start: Start | None = None  # the state before the first call, where that was cheap to keep
+    start: Start | None = None  # the state before it first ran, where that was cheap to keep
+    callers: frozenset[str] = frozenset()  # the watched functions within which it first ran
+    position: tuple[str, int] = ("", 0)  # its file and first line
     began: float = field(default_factory=time.perf_counter)
+    count: int = 0
+    total_calls: int | None = None  # in the whole program, where that is known
+    total_seconds: float | None = None
+    tried: bool = False
+
+    def release(self) -> None:
+        """Let go of the user's objects."""
+        self.start, self.tried = None, True
+        self.calls = [replace(call, args=(), kwargs={}) for call in self.calls]
 
 
 class Recorder:
-    """`names` are dotted, as in a report. The hook stays until the `awaited` ones, by default all, are complete."""
+    """A key is a function's dotted name, or the first line of a top-level statement.
 
-    def __init__(self, names: Collection[str], awaited: Collection[str] | None = None, rewind: bool = True) -> None:
+    The hook stays until the `awaited` keys, by default all, are complete. Only those can be rewound.
+    """
+
+    def __init__(self, keys: Collection[str], awaited: Collection[str] | None = None, *, count_to: int = 0) -> None:
         self.recordings: dict[str, Recording] = {}
-        self._names = set(names)
-        self._awaited = set(names if awaited is None else awaited)
-        self._rewound = set(self._awaited) if rewind else set()
-        self._short_names = {name.rpartition(".")[2] for name in names} | {"__call__"}
+        self.superseded: list[tuple[str, Recording]] = []  # by a later definition of the name
+        self._keys = set(keys)
+        self._awaited = set(keys if awaited is None else awaited)
+        self._count_to = count_to
+        self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "<module>"}
         self._functions: dict[CodeType, list[FunctionType]] = {}
         self._deadline = float("inf")
-        self._remove: Callable[[], None] = lambda: None
+        self._remove: Callable[[], None] | None = None
 
     def __enter__(self) -> Recorder:
-        # A profiler such as `%prun` may hold the profile hook. The trace hook gets the same "call" events.
-        get, put = (sys.getprofile, sys.setprofile) if sys.getprofile() is None else (sys.gettrace, sys.settrace)
-        if self._names and get() is None:
-            hook = self._hook()
-            self._remove = lambda: put(None) if get() is hook else None
-            put(hook)
+        self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._remove()
+        self.stop()
         self._functions.clear()
+
+    def start(self) -> None:
+        # A profiler such as `%prun` may hold the profile hook. The trace hook gets the same "call" events.
+        get, put = (sys.getprofile, sys.setprofile) if sys.getprofile() is None else (sys.gettrace, sys.settrace)
+        if self._keys and get() is None:
+            hook = self._hook()
+            self._deadline = float("inf")
+            self._remove = lambda: put(None) if get() is hook else None
+            put(hook)
+
+    def stop(self) -> bool:
+        """Returns whether it was still watching, and so has seen every call."""
+        remove, self._remove = self._remove, None
+        if remove:
+            remove()
+        return remove is not None
+
+    def is_complete(self, recording: Recording) -> bool:
+        return not recording.calls or recording.count >= max(MAX_CALLS, self._count_to)
 
     def _hook(self) -> Callable[[FrameType, str, Any], None]:
         short_names = self._short_names
@@ -71,51 +104,79 @@ class Recorder:
 
     def _see(self, frame: FrameType) -> None:
         if time.perf_counter() > self._deadline:
-            self._remove()
+            self.stop()
         code = frame.f_code
         if not (is_user_file(code.co_filename) or code.co_filename.endswith("polymorphic_function.py")):
             return
         tf = sys.modules.get("tensorflow")
-        if tf is None or not tf.executing_eagerly():
+        if not hasattr(tf, "executing_eagerly") or not tf.executing_eagerly():  # type: ignore[union-attr]
             return
-        from tf_hybrid_nb.trial.calls import MAX_CALLS, name_of
+        if code.co_name == "<module>":
+            self._see_statement(frame)
+        else:
+            self._see_call(frame)
+
+    def _see_statement(self, frame: FrameType) -> None:
+        """IPython compiles each top-level statement of a cell on its own."""
+        code = frame.f_code
+        line = min((line for _, _, line in code.co_lines() if line), default=0)
+        key = linecache.getline(code.co_filename, line).strip()
+        if key in self._keys and not key.replace(".", "_").isidentifier():
+            recording = self._recording(key, (code.co_filename, line), frame)
+            self._keep_start(key, recording, [("the loop", FunctionType(code, frame.f_globals))])
+            self._note_progress(key)
+
+    def _see_call(self, frame: FrameType) -> None:
+        from tf_hybrid_nb.trial.calls import name_of
 
         call = self._call_in(frame)
-        if call is None or (name := name_of(call)) not in self._names:
+        if call is None or (name := name_of(call)) not in self._keys:
             return
-        recording = self.recordings.setdefault(name, Recording())
-        if recording.calls and recording.calls[0].function.__code__ is not call.function.__code__:
-            recording = self.recordings[name] = Recording()  # it has been defined again
-        if len(recording.calls) == MAX_CALLS:
-            return
-        call = replace(call.detached(), site=_calling_line(frame))
-        recording.calls.append(call)
-        if name in self._rewound:
-            from tf_hybrid_nb.trial.rewinding import Start
+        code = call.function.__code__
+        recording = self._recording(name, (code.co_filename, code.co_firstlineno), frame)
+        recording.count += 1
+        if recording.count <= MAX_CALLS and not recording.tried:
+            recording.calls.append(replace(call.detached(), site=_calling_line(frame)))
+            self._keep_start(name, recording, recording.calls[-1].roots())
+        self._note_progress(name)
 
-            recording.start = recording.start or Start()
-            recording.start.include(call)
-        self._deadline = time.perf_counter() + PATIENCE_SECONDS
-        if len(recording.calls) == MAX_CALLS and name in self._awaited:
-            self._awaited.remove(name)
-            if not self._awaited:
-                self._remove()
+    def _recording(self, key: str, position: tuple[str, int], frame: FrameType) -> Recording:
+        recording = self.recordings.get(key)
+        if recording is None or recording.position != position:
+            self.superseded += [(key, recording)] if recording else []
+            outer = {dotted_name(each[0]) for caller in _callers(frame) if (each := self._functions.get(caller.f_code))}
+            recording = self.recordings[key] = Recording(callers=frozenset(outer - {key}), position=position)
+        return recording
+
+    def _keep_start(self, key: str, recording: Recording, roots: list[tuple[str, Any]]) -> None:
+        from tf_hybrid_nb.trial.rewinding import Start
+
+        kept = sum(each.start is not None for each in self.recordings.values())
+        if recording.count <= 1 and key in self._awaited and kept < _MAX_STARTS:
+            recording.start = Start()
+        if recording.start:
+            recording.start.include(roots)
+
+    def _note_progress(self, key: str) -> None:
+        if self.recordings[key].count <= MAX_CALLS:
+            self._deadline = time.perf_counter() + PATIENCE_SECONDS
+        if all(each in self.recordings and self.is_complete(self.recordings[each]) for each in self._awaited):
+            self.stop()
 
     def _call_in(self, frame: FrameType) -> Call | None:
-        from tf_hybrid_nb.trial.calls import MAX_CALLS, Call
+        from tf_hybrid_nb.trial.calls import Call
         from tf_hybrid_nb.trial.internals import runtime
 
         code = frame.f_code
         if code is runtime.FUNCTION_CALL_CODE:
             _, args, kwargs, values = inspect.getargvalues(frame)
             return Call.of(values["self"], values[str(args)], values[str(kwargs)])
-        known = self._functions.get(code)
-        if known is not None:
-            name = dotted_name(known[0]) if known else ""
-            if name not in self._names or len(self.recordings.get(name, Recording()).calls) == MAX_CALLS:
-                return None
         if not is_user_file(code.co_filename) or _is_resumed(frame):
             return None
+        if known := self._functions.get(code):
+            name = dotted_name(known[0])
+            if name not in self._keys or self.recordings.get(name, Recording()).count >= MAX_CALLS:
+                return Call(known[0])  # only to be counted
         values = frame.f_locals
         function = self._function_of(code, values)
         if function is None:
@@ -172,8 +233,13 @@ def _is_method(function: FunctionType, positional: tuple[Any, ...]) -> bool:
     return any(not isinstance(member, staticmethod) for member in members)
 
 
-def _calling_line(frame: FrameType) -> str:
+def _callers(frame: FrameType) -> Iterator[FrameType]:
     caller = frame.f_back
-    while caller is not None and not is_user_file(caller.f_code.co_filename):
+    while caller is not None:
+        yield caller
         caller = caller.f_back
+
+
+def _calling_line(frame: FrameType) -> str:
+    caller = next((each for each in _callers(frame) if is_user_file(each.f_code.co_filename)), None)
     return linecache.getline(caller.f_code.co_filename, caller.f_lineno).strip() if caller else ""

@@ -13,6 +13,7 @@ from tf_hybrid_nb.trial.leaves import Leaf, Leaves
 from tf_hybrid_nb.trial.observation import Called, Change, Run
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.tolerance import Tolerance, error, errors, is_inexact, magnitude
+from tf_hybrid_nb.units import counted
 
 _UNSET = Leaf("other", "not set")
 _BECOME_TENSORS = {"number": "A Python number", "array": "An array", "variable": "A variable"}
@@ -54,7 +55,7 @@ class Comparison:
                 yield from self._printed(expected, actual, when, number)
         if len(eager.calls) != len(graph.calls):
             return
-        when = f"After {eager.steps} {self._subject.unit}{'s' * (eager.steps != 1)}"
+        when = f"After {counted(eager.steps, self._subject.unit)}"
         for expected_change, actual_change in _paired(eager.state, graph.state):
             if self._subject.compares_state(expected_change.label) and not self._is_repairs_own(expected_change):
                 yield from self._leaves(expected_change.after, actual_change.after, when, ("state", 0))
@@ -157,7 +158,7 @@ class Comparison:
         elif len(expected) != len(actual):
             cause = " Python's `print` runs only while the graph is traced." * (len(actual) < len(expected))
             yield Difference(
-                f"{when}, it prints {len(expected)} line{'s' * (len(expected) != 1)} eagerly and {len(actual)} in the graph.{cause}"
+                f"{when}, it prints {counted(len(expected), 'line')} eagerly and {len(actual)} in the graph.{cause}"
             )
         elif len(first) != len(second):
             old, new = next(pair for pair in zip(expected, actual, strict=True) if pair[0] != pair[1])

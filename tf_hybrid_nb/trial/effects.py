@@ -45,7 +45,9 @@ def forbidden() -> Iterator[None]:
 
     _install_audit_hook()
     with ExitStack() as stack:
-        for what, owner, names in runtime.IRREVERSIBLE:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        drawing = [("draws a figure", pyplot, "figure gcf show close")] if pyplot else []
+        for what, owner, names in (*runtime.IRREVERSIBLE, *drawing):
             for name in names.split():
                 stack.enter_context(runtime.replaced(owner, name, guarded(what, getattr(owner, name))))
         _watch.stop = stop

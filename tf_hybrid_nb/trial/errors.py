@@ -20,7 +20,7 @@ _PLAIN_WORDS = {
     r"Iterating over a symbolic": f"unpacking or iterating in Python needs {_NO_VALUE}",
     r"format string passed to \w*Tensor|must be real number, not \w*Tensor": f"Python needs {_NO_VALUE}",
     r"not \w*Tensor$|Tensor' object cannot be interpreted as an integer": f"Python needs {_NO_VALUE}",
-    r"Tensor' object has no attribute '(\w+)'": r"an array has become a tensor, which has no `.\1`",
+    r"Tensor'? object has no attribute '(\w+)'": r"an array has become a tensor, which has no `.\1`",
     r"Tensor' object does not support item assignment": "an array has become a tensor, which cannot be assigned to",
     r"singleton tf.Variables|Creating variables on a non-first": "a graph can create variables in its first call only",
     r"cannot be accessed from here|is out of scope": "a tensor is used outside the graph or loop that made it",

@@ -9,7 +9,7 @@ from itertools import cycle, islice
 import tensorflow as tf
 
 from tf_hybrid_nb.trial.calls import Call, name_of
-from tf_hybrid_nb.trial.observation import MIN_CALLS
+from tf_hybrid_nb.trial.options import MIN_CALLS
 from tf_hybrid_nb.trial.rewrite import Rewrite
 from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.subject import Replay, Subject
@@ -17,7 +17,6 @@ from tf_hybrid_nb.trial.subject import Replay, Subject
 
 def function_subject(calls: Sequence[Call], rewrite: Rewrite | None = None) -> Subject:
     """Against the rewrite, or else against a bare `tf.function`."""
-    # What tracing freezes shows only from the second call on.
     replayed = list(islice(cycle(calls), max(len(calls), MIN_CALLS)))
 
     def graph(box: Sandbox) -> Replay:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import GeneratorType
 from typing import Any
@@ -21,7 +22,6 @@ from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.subject import Program
 
-MIN_CALLS = 3
 _MAX_YIELDED = 1000
 
 
@@ -78,14 +78,18 @@ def observe(
     run = Run(graphs or Graphs(), Pins(box.user_seed, pinned=pinned))
     box.graphs = run.graphs
     program, started = prepare(box), time.perf_counter()
+    reached = [box.reach.objects[key] for key in box.reach.variables]
+    box.between_steps = lambda: jitter.move([*reached, *created]) if jitter else None
     for call in program.calls:
-        if jitter:
-            call = jitter.applied(call, [*(box.reach.objects[key] for key in box.reach.variables), *created])
+        box.between_steps()
+        if jitter and isinstance(call, Call):
+            call = replace(call, args=tuple(map(jitter.moved, call.args)))
         with runtime.noting_new_variables(created), run.pins.applied():
             run.calls.append(_called(box, call))
         run.repeated_a_seed |= run.pins.repeated_a_seed()
         if enough(run, time.perf_counter() - started):
             break
+    box.between_steps = lambda: None
     run.steps = program.steps(len(run.calls))
     run.created = [Change(name := _variable_name(variable), {}, flatten(variable, name)) for variable in created]
     _note_changes(box, run)
@@ -143,13 +147,13 @@ class Jitter:
         self._size = size
         self._generator = np.random.default_rng(seed)
 
-    def applied(self, call: Callable[[], Any], variables: Iterable[Any]) -> Callable[[], Any]:
+    def move(self, variables: Iterable[Any]) -> None:
         for variable in variables:
             if variable.dtype.is_floating and runtime.is_live_variable(variable):
-                runtime.write_variable(variable, self._moved(runtime.read_variable(variable)))
-        return replace(call, args=tuple(map(self._moved, call.args))) if isinstance(call, Call) else call
+                with suppress(tf.errors.OpError):  # it has no value yet
+                    runtime.write_variable(variable, self.moved(runtime.read_variable(variable)))
 
-    def _moved(self, value: Any) -> Any:
+    def moved(self, value: Any) -> Any:
         if not isinstance(value, tf.Tensor) or tf.is_symbolic_tensor(value) or not value.dtype.is_floating:
             return value
         array = np.array(value)

@@ -12,10 +12,10 @@ from tf_hybrid_nb.trial.origins import FRAMEWORKS, PURE_LIBRARIES, package_of
 
 _HEAP_TYPE = 1 << 9
 _TRACKERS = frozenset({"wandb", "mlflow", "neptune", "comet_ml", "tensorboardX", "clearml"})
-_DRAWING = frozenset({"matplotlib", "pylab", "seaborn", "pygame", "ipywidgets"})
+DRAWING = frozenset({"matplotlib", "pylab", "seaborn", "pygame", "ipywidgets"})
 _SHARED = frozenset({"queue", "_queue", "socket", "multiprocessing", "concurrent", "subprocess", "sqlite3", "mmap"})
 # C types in these packages are values or helpers. Those of `itertools` and `builtins` that move are iterators.
-_HARMLESS = (PURE_LIBRARIES | {"google", "wrapt", "_wrappers"}) - {"ctypes", "_ctypes"}
+_HARMLESS = (PURE_LIBRARIES | {"matplotlib", "google", "wrapt", "_wrappers"}) - {"ctypes", "_ctypes"}
 
 
 @lru_cache(maxsize=4096)
@@ -28,7 +28,7 @@ def kind_of_obstacle(kind: type) -> str | None:
         return "a Python generator"
     if issubclass(kind, io.IOBase) or package == "_csv":
         return "an open file"
-    if package in _DRAWING:
+    if package in DRAWING:
         return "part of a figure or widget"
     if package in _TRACKERS:
         return "an experiment tracker"
@@ -45,8 +45,6 @@ def kind_of_obstacle(kind: type) -> str | None:
 def library_obstacle(thing: object) -> str | None:
     """The same for a library's module or function."""
     package = thing.__name__.partition(".")[0] if isinstance(thing, ModuleType) else package_of(thing)
-    if package in _DRAWING:
-        return "a plotting library's open figures"
     if package in _TRACKERS:
         return "an experiment tracker"
     if isinstance(thing, BuiltinFunctionType) and package and package not in _HARMLESS:

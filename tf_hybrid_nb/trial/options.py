@@ -6,6 +6,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+MIN_CALLS = 3  # what tracing freezes shows only from the second call on
+MAX_CALLS = 8
+
 Progress = Callable[[str, float], None]  # what is going on, and how far it is, from 0 to 1
 
 

@@ -23,7 +23,7 @@ import tensorflow as tf
 
 from tf_hybrid_nb.trial import slots
 from tf_hybrid_nb.trial.internals import runtime
-from tf_hybrid_nb.trial.obstacles import kind_of_obstacle, library_obstacle
+from tf_hybrid_nb.trial.obstacles import DRAWING, kind_of_obstacle, library_obstacle
 from tf_hybrid_nb.trial.origins import FRAMEWORKS, PURE_LIBRARIES, is_user_file, is_user_module, mentions, package_of
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.slots import Path, spelt
@@ -216,7 +216,7 @@ class Reach:
             self._add_named_globals(module, path, use)
         elif package == "datetime":
             self.reads_clock |= use is Use.DIRECT
-        elif package not in PURE_LIBRARIES | _MACHINERY and not library_obstacle(module):
+        elif package not in PURE_LIBRARIES | _MACHINERY | DRAWING and not library_obstacle(module):
             self._add_named_globals(module, path, use)
 
     def _add_named_globals(self, module: ModuleType, path: Path, use: Use) -> None:

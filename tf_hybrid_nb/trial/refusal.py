@@ -9,3 +9,10 @@ class Refused(Exception):
     @classmethod
     def irreversible(cls, what: str) -> Refused:
         return cls(f"{what}, which cannot be put back afterwards. Add `--allow-side-effects` to run it all the same.")
+
+    @classmethod
+    def switched_off(cls, version: str, fault: object) -> Refused:
+        return cls(
+            f"Trials are off: on TensorFlow {version} they could not put everything back ({fault}). "
+            "Analysis and repairs still work."
+        )

@@ -5,8 +5,9 @@ By the end of a cell its models are built and its iterators spent, which would h
 
 from __future__ import annotations
 
+from typing import Any
+
 from tf_hybrid_nb.trial import selfcheck, slots
-from tf_hybrid_nb.trial.calls import Call
 from tf_hybrid_nb.trial.reach import Reach
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.snapshot import Snapshot, process_state
@@ -22,15 +23,15 @@ class Start:
         self._reach = Reach(_MAX_OBJECTS)
         self._variable_bytes: int | None = None
 
-    def include(self, call: Call) -> None:
-        """Keep what this call reaches and no earlier one did, as it is just before the call."""
+    def include(self, roots: list[tuple[str, Any]]) -> None:
+        """Keep what these roots reach and no earlier ones did, as it is now."""
         snapshot, self.snapshot = self.snapshot, None
         if snapshot is None:
             return
         known = len(self._reach.slots)
         try:
             selfcheck.require()
-            self._reach.extend(call.roots())
+            self._reach.extend(roots)
         except Refused:
             return
         shared = []

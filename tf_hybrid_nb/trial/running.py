@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from tf_hybrid_nb.report import Mode, Timing, Trial
@@ -11,7 +12,7 @@ from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.timing import timings
 from tf_hybrid_nb.trial.verification import Verification, Verified
-from tf_hybrid_nb.units import duration, ratio
+from tf_hybrid_nb.units import counted, duration, ratio
 
 _XLA_MUST_GAIN = 1.1  # over the plain graph, since it drops assertions and changes random streams
 
@@ -56,37 +57,31 @@ def _in_sandbox(subject: Subject, options: Options, progress: Progress) -> Trial
 
 
 def _with_timings(trial: Trial, subject: Subject, measured: tuple[Timing, ...]) -> Trial:
-    graph, xla = measured[1], next((timing for timing in measured if timing.mode == "xla"), None)
-    best: Mode = "graph" if _pays(graph, subject) else "eager"
-    if (
-        xla
-        and _pays(xla, subject)
-        and (best == "eager" or _cost(xla, subject) * _XLA_MUST_GAIN < _cost(graph, subject))
-    ):
+    eager, graph = measured[:2]
+    total = subject.total_calls * (eager.median or 0) if subject.total_calls else subject.total_seconds
+    costs = {timing.mode: _relative_cost(timing, total) for timing in measured[1:]}
+    best: Mode = "graph" if costs["graph"] < 1 else "eager"
+    sentences = [trial.message, _speed(graph, subject.unit, trial.device, pays=best == "graph")]
+    if costs.get("xla", math.inf) * _XLA_MUST_GAIN < min(costs["graph"], 1):
         best = "xla"
-    sentences = [trial.message, _speed(graph, subject, trial.device)]
-    if xla and best == "xla":
-        sentences.append(f"With XLA it is {ratio(xla.speedup or 1)} faster than eager.")
+        sentences.append(f"With XLA it is {ratio(measured[2].speedup or 1)} faster than eager.")
     return replace(trial, message=" ".join(sentences), speedup=graph.speedup, timings=measured, best=best)
 
 
-def _cost(timing: Timing, subject: Subject) -> float:
-    """The time that it would take: for the whole run where its length is known, else relative to one eager call."""
-    share = 1 / (timing.speedup or 1)
-    return share if subject.horizon is None else subject.horizon * share + (timing.tracing or 0)
+def _relative_cost(timing: Timing, eager_seconds: float | None) -> float:
+    """Its time over eager's, with the tracing where it is known how long the eager code runs in all."""
+    if timing.payback_calls is None or timing.speedup is None:
+        return math.inf
+    return 1 / timing.speedup + ((timing.tracing or 0) / eager_seconds if eager_seconds else 0)
 
 
-def _pays(timing: Timing, subject: Subject) -> bool:
-    return timing.payback_calls is not None and _cost(timing, subject) < (subject.horizon or 1)
-
-
-def _speed(graph: Timing, subject: Subject, device: str | None) -> str:
+def _speed(graph: Timing, unit: str, device: str | None, *, pays: bool) -> str:
     on, speedup = f" on {device}" if device else "", graph.speedup or 1
     if graph.noise:
         return f"The difference in speed{on} is within the noise."
-    if speedup < 1:
+    if graph.payback_calls is None:
         return f"It is {ratio(1 / speedup)} slower{on}, so leave it eager."
     gain = f"It is {ratio(speedup)} faster{on}"
-    if not _pays(graph, subject):
-        return f"{gain}, but this run is too short to pay back {duration(graph.tracing or 0)} of tracing."
-    return f"{gain}, and pays back its tracing after {graph.payback_calls:,} {subject.unit}{'s' * (graph.payback_calls != 1)}."
+    if not pays:
+        return f"{gain}, but the run is too short to pay back {duration(graph.tracing or 0)} of tracing."
+    return f"{gain}, and pays back its tracing after {counted(graph.payback_calls, unit)}."

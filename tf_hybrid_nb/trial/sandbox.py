@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, Literal
 
@@ -38,6 +38,7 @@ class Sandbox:
         self.reach = Reach()
         self.snapshot = Snapshot()
         self.graphs = Graphs()
+        self.between_steps: Callable[[], None] = lambda: None  # for a loop under trial to call
         self.user_seed = runtime.global_seed()
         self._roots = [root if _is_named(root) else ("an argument", root) for root in roots]
         self._allow_side_effects = allow_side_effects

@@ -14,14 +14,7 @@ from tf_hybrid_nb.trial.refusal import Refused
 
 def require() -> None:
     if fault := _fault():
-        raise Refused(switched_off(fault))
-
-
-def switched_off(fault: object) -> str:
-    return (
-        f"Trials are off: on TensorFlow {tf.__version__} they could not put everything back ({fault}). "
-        "Analysis and repairs still work."
-    )
+        raise Refused.switched_off(tf.__version__, fault)
 
 
 @cache

@@ -46,7 +46,8 @@ class Subject:
     unit: Literal["call", "step"] = "call"
     compares_state: Callable[[str], bool] = lambda label: True
     notes: tuple[str, ...] = ()
-    horizon: float | None = None  # seconds that the eager code ran for in all, where that is known
+    total_calls: int | None = None  # how long the program runs it, where either is known
+    total_seconds: float | None = None
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from tf_hybrid_nb.report import Outcome, Trial
 from tf_hybrid_nb.trial.comparison import Comparison, Difference
 from tf_hybrid_nb.trial.errors import explain
 from tf_hybrid_nb.trial.graphs import Graphs
-from tf_hybrid_nb.trial.observation import MIN_CALLS, Jitter, Run, observe
-from tf_hybrid_nb.trial.options import Options
+from tf_hybrid_nb.trial.observation import Jitter, Run, observe
+from tf_hybrid_nb.trial.options import MIN_CALLS, Options
 from tf_hybrid_nb.trial.pinning import Pins
 from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.tolerance import Tolerance
+from tf_hybrid_nb.units import counted
 
 RETRACE_LIMIT = 5
 _CONTROL_RUNS = 3
@@ -143,8 +144,7 @@ class Verification:
                 notes.append("Some values differ by amplified rounding. Two eager runs that round differently do too.")
         if failed := sum(call.error is not None for call in eager.calls):
             notes.append(f"{failed} of the calls raise both eagerly and in the graph.")
-        unit = self._subject.unit
-        message = f"The {self._graph} agrees with eager over {eager.steps} {unit}{'s' * (eager.steps != 1)}"
+        message = f"The {self._graph} agrees with eager over {counted(eager.steps, self._subject.unit)}"
         message += ", but values were not compared." if excuse else "."
         return Trial("agrees", message, notes=(*notes, *comparison.notes), values_compared=not excuse)
 

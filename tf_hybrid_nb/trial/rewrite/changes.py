@@ -7,7 +7,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tf_hybrid_nb.trial.rewrite.syntax import Definition, Source, called_name, is_tf_function, statements, substituted
+from tf_hybrid_nb.trial.syntax import Definition, Source, called_name, is_tf_function, statements, substituted
 
 _CARRIED = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
 

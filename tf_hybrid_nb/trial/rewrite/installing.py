@@ -24,8 +24,8 @@ from tf_hybrid_nb.trial.places import Locator
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.rewrite import sites
 from tf_hybrid_nb.trial.rewrite.changes import Change, changes, is_alias, promotion
-from tf_hybrid_nb.trial.rewrite.syntax import Source, evaluate, is_tf_function
 from tf_hybrid_nb.trial.sandbox import Sandbox
+from tf_hybrid_nb.trial.syntax import Source, evaluate, is_tf_function
 
 
 @dataclass(frozen=True)

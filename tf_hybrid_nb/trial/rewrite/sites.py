@@ -10,7 +10,7 @@ from typing import Any
 
 from tf_hybrid_nb.trial.calls import Call
 from tf_hybrid_nb.trial.refusal import Refused
-from tf_hybrid_nb.trial.rewrite.syntax import Source, calls_to, evaluate, substituted
+from tf_hybrid_nb.trial.syntax import Source, calls_to, evaluate, substituted
 
 
 def adapter(
