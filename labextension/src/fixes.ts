@@ -27,17 +27,19 @@ interface AppliedFix {
 export class Fixes {
   readonly changed = new Signal<this, void>(this);
   notice: Notice | null = null;
-  busy = false;
 
-  private readonly history: AppliedFix[] = [];
+  private busy = false;
+  private history: AppliedFix[] = [];
 
   constructor(
     private readonly panel: NotebookPanel,
     private readonly analysis: Analysis,
   ) {
     analysis.changed.connect(() => {
+      // Ctrl+Z may have taken a fix back.
       const last = this.history.at(-1);
-      if (this.notice?.kind === 'applied' && last && !this.inEffect(last)) {
+      this.history = this.history.filter(fix => this.inEffect(fix));
+      if (this.notice?.kind === 'applied' && last !== this.history.at(-1)) {
         this.tell(null);
       }
     });
@@ -57,7 +59,7 @@ export class Fixes {
         throw new Error('Nothing was changed: that fix no longer applies to the code.');
       }
       if ((!preview && repair.safety === 'safe') || (await confirmRepair(repair, result.cells))) {
-        await this.write(result, repair, item);
+        this.write(result, repair, item);
       }
     });
   }
@@ -69,7 +71,7 @@ export class Fixes {
       if (!repair.edits.length) {
         throw new Error('There is no safe fix to apply.');
       }
-      await this.write(result, repair);
+      this.write(result, repair);
     });
   }
 
@@ -96,7 +98,7 @@ export class Fixes {
     this.changed.emit();
   }
 
-  private async write(result: Result, repair: Repair, place?: Place): Promise<void> {
+  private write(result: Result, repair: Repair, place?: Place): void {
     if (!this.analysis.isCurrent(result.cells)) {
       throw new Error('Nothing was changed: the notebook was edited in the meantime. Try again.');
     }
@@ -115,7 +117,7 @@ export class Fixes {
     if (target) {
       const before = Array.from(target.cell.source).slice(0, Math.min(...target.edits.map(edit => edit.start)));
       const lines = before.join('').split('\n');
-      await reveal(this.panel, target.cell.id, { line: lines.length, column: [...(lines.at(-1) ?? '')].length + 1 });
+      void reveal(this.panel, target.cell.id, { line: lines.length, column: [...(lines.at(-1) ?? '')].length + 1 });
     }
   }
 

@@ -31,6 +31,7 @@ export async function runMagic(
   const future = kernel.requestExecute({ code, store_history: false, allow_stdin: false, stop_on_error: false });
 
   let bundle: Bundle | null = null;
+  let complaint: string | null = null; // the magic reports its own faults without failing the cell
   let running = false;
   const interrupt = () => void (running && kernel.interrupt());
   signal.addEventListener('abort', interrupt);
@@ -45,11 +46,13 @@ export async function runMagic(
     } else if (KernelMessage.isDisplayDataMsg(message) || KernelMessage.isUpdateDisplayDataMsg(message)) {
       const { data } = message.content;
       bundle = REPORT_TYPE in data ? data : bundle;
+    } else if (KernelMessage.isStreamMsg(message) && message.content.name === 'stderr') {
+      complaint = message.content.text.split('\n').find(text => text.startsWith('hybridize ')) ?? complaint;
     }
   };
   try {
     const { content } = await future.done;
-    return { bundle, error: failure(content) };
+    return { bundle, error: failure(content) ?? complaint };
   } catch {
     throw new Error('The kernel stopped or restarted before it had finished.');
   } finally {
