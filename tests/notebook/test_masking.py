@@ -46,6 +46,8 @@ def program(source):
         ("%%writefile a.py\ndef f(): pass", ""),
         ("%%R\nx <- 1", ""),
         ("%%time\n%%bash\nls", ""),
+        ("\n  def f():\n    return '''a\n  b'''\n\n  !ls", "def f():\n  return 'a\\n  b'\n_"),
+        ("%%time\n x = 1\n y = 2", "x = 1\ny = 2"),
         ("x = 1\r!ls\ry = 2", "x = 1\n_\ny = 2"),
     ],
 )
@@ -105,7 +107,8 @@ def test_any_text_keeps_its_length_its_line_breaks_and_all_outside_the_spans(sou
     masked = mask(source)
     assert re.sub(r"[^\r\n]", ".", masked.text) == re.sub(r"[^\r\n]", ".", source)
     replaced = {offset for start, end in masked.spans for offset in range(start, end)}
-    assert all(old == new for at, (old, new) in enumerate(zip(source, masked.text, strict=True)) if at not in replaced)
+    for offset, (old, new) in enumerate(zip(source, masked.text, strict=True)):
+        assert old == new or offset in replaced or (old in " \t" and new == "\f")
 
 
 ESCAPES = ["!ls 'é😀", "%cd ..", "v = !ls (", "v = %pwd", "f?", "!a \\\n b", "%time kept(é)", "v = %time kept('😀', b)"]

@@ -13,6 +13,8 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tf_hybrid_nb.notebook.lines import split_lines
+
 _PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
 
 # What people type without the `%`. A line is taken for one of these only if it is not Python.
@@ -24,6 +26,7 @@ _MAYBE_IPYTHON = re.compile(rf"[\r\n][ \t]*(?:[!%]|{_AUTOMAGIC})|=[ \t]*[!%]|\?"
 _BARE_MAGIC = re.compile(_AUTOMAGIC)
 _CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)[^\r\n]*")
 _EMPTY_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n)")
+_INDENTED_START = re.compile(r"(?:\s*[\r\n])?([ \t]+)\S")
 _INDENT = re.compile(r"[ \t\f]*")
 _CONTINUED_LINE = re.compile(r"[^\\\r\n]*(?:\\(?:\r\n?|\n)?[^\\\r\n]*)*")
 _TOKEN = re.compile(
@@ -56,13 +59,13 @@ _NOT_LINE_BREAK = re.compile(r"[^\r\n]")
 class Masked:
     text: str
     runs: tuple[str, ...] = ()  # the paths of `%run` lines
-    spans: tuple[tuple[int, int], ...] = ()  # the offsets of what was replaced
+    spans: tuple[tuple[int, int], ...] = ()  # the offsets of the IPython syntax that was replaced
 
 
 def mask(source: str) -> Masked:
     """Turn a cell into Python with the same length and line breaks. Plain Python comes back as it is."""
     if not _MAYBE_IPYTHON.search("\n" + source):
-        return Masked(source)
+        return Masked(_dedented(source))
     replacements, position = _cell_magics(source)
     runs: list[str] = []
     while position < len(source):
@@ -79,7 +82,7 @@ def mask(source: str) -> Masked:
         pieces += [source[position:start], text]
         position = start + len(text)
     spans = tuple((start, start + len(text)) for start, text in replacements)
-    return Masked("".join([*pieces, source[position:]]), tuple(runs), spans)
+    return Masked(_dedented("".join([*pieces, source[position:]])), tuple(runs), spans)
 
 
 def logical_line_starts(source: str) -> Iterator[int]:
@@ -113,6 +116,18 @@ def _end_of(pattern: re.Pattern[str], source: str, position: int) -> int:
 
 def _blank(text: str) -> str:
     return _NOT_LINE_BREAK.sub(" ", text)
+
+
+def _dedented(python: str) -> str:
+    """IPython runs a cell that is indented as a whole. Python counts indentation afresh after a form feed."""
+    first = _INDENTED_START.match(python)
+    if first is None or not all(line.startswith(first[1]) for line in split_lines(python) if not line.isspace()):
+        return python
+    characters = list(python)
+    for start in logical_line_starts(python):
+        if python.startswith(first[1], start):
+            characters[start + len(first[1]) - 1] = "\f"
+    return "".join(characters)
 
 
 def _cell_magics(source: str) -> tuple[list[tuple[int, str]], int]:
