@@ -6,7 +6,7 @@ A filler is one of:
 
 - an `ast` node: its text, with every other rewrite inside it applied;
 - a `Block` of statements: the same, indented to where the hole stands;
-- other `Code`;
+- other `Code`, or a node that is `patched`;
 - a `str`, which is written as it is.
 
 `$tf`, `$np` and `$sys` need no filler: they are spelt as the notebook imports them, and imported if it does not.
@@ -37,6 +37,14 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Patched:
+    """A node's text, with some of the nodes inside it replaced."""
+
+    node: ast.AST
+    patches: tuple[tuple[ast.AST, Filler], ...]
+
+
+@dataclass(frozen=True)
 class Code:
     template: str
     fillers: tuple[tuple[str, Filler], ...] = ()
@@ -49,14 +57,19 @@ class Code:
             if isinstance(filler, Code):
                 yield from filler.originals()
             elif not isinstance(filler, str):
-                yield filler
+                yield filler.node if isinstance(filler, Patched) else filler
 
 
-Filler = Code | Block | ast.AST | str
+Filler = Code | Block | Patched | ast.AST | str
 
 
 def code(template: str, /, **fillers: Filler) -> Code:
     return Code(template, tuple(fillers.items()))
+
+
+def patched(node: ast.AST, patches: Iterable[tuple[ast.AST, Filler]]) -> Filler:
+    real = tuple((inner, new) for inner, new in patches if new is not inner)
+    return Patched(node, real) if real else node
 
 
 def joined(items: Iterable[Filler], separator: str = ", ", around: str = "{}") -> Code:

@@ -33,15 +33,25 @@ from tf_hybrid_nb.repair.draft import Draft
 from tf_hybrid_nb.rules.rule import Hazard
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """How the repair of one hazard went."""
+
+    declined: str | None = None
+    changes: tuple[str, ...] = ()
+
+
 @dataclass(eq=False)
 class Conversion:
     function: FunctionFacts
     hazards: list[Hazard]  # all of the function's
     draft: Draft
-    in_graph: frozenset[Definition]  # it, those converted with it, and all that they reach
+    together: frozenset[Definition]  # it, and the other functions that become graphs in the same draft
     options: dict[str, Filler] = field(default_factory=dict)  # for `tf.function`; the user's own are never overwritten
     lifted: dict[ast.AST, str | None] = field(default_factory=dict)
     names: dict[Hashable, str] = field(default_factory=dict)  # shared by the conversions of one draft
+    needs_decorator: bool = False  # without it, the edits would change what eager execution does
+    renamed: str | None = None  # the graph's name, where an eager shell has taken over the function's
 
     @property
     def analysis(self) -> Analysis:
@@ -52,7 +62,7 @@ class Conversion:
         return self.function.definition
 
     def lift(self, node: ast.AST, dtype: str | None = None) -> None:
-        """Say that an expression which gave an array, or a list of arrays, now gives tensors of the same dtype."""
+        """Say that an expression or a parameter now gives tensors. Arrays keep their dtype; a number needs one."""
         self.lifted[node] = dtype
 
     def name_for(self, key: Hashable, wanted: str) -> str:

@@ -18,11 +18,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 
 from tf_hybrid_nb.analysis.facts import Analysis
 from tf_hybrid_nb.analysis.source import Source
 from tf_hybrid_nb.repair import imports, layout
-from tf_hybrid_nb.repair.code import MODULES, Block, Decline, Filler, code
+from tf_hybrid_nb.repair.code import MODULES, Block, Decline, Filler, Patched, code
 from tf_hybrid_nb.repair.rewrites import Composer, Rewrite
 from tf_hybrid_nb.report import Edit, Repair
 
@@ -38,6 +39,10 @@ class Draft:
 
     def replace(self, node: ast.AST | Block, new: Filler) -> None:
         """Replace an expression, a statement or a block. To wrap it, put the node itself in a hole."""
+        if isinstance(new, Patched) and new.node is node:
+            for inner, patch in new.patches:
+                self.replace(inner, patch)
+            return
         first, last = (node.statements[0], node.statements[-1]) if isinstance(node, Block) else (node, node)
         source = self.source_of(first)
         if not source.exact(first):
@@ -120,7 +125,7 @@ class Draft:
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Take back what was added inside, if it ends in `Decline`. The exception goes on."""
-        lists = (self.rewrites, self.changes, self.notes)
+        lists: tuple[list[Any], ...] = (self.rewrites, self.changes, self.notes)
         lengths = [len(each) for each in lists]
         try:
             yield
@@ -129,7 +134,7 @@ class Draft:
                 del each[length:]
             raise
 
-    def repair(self, summary: str, *, imports_nearby: bool = True) -> Repair:
+    def repair(self, summary: str, *, imports_nearby: bool = True, parse_again: bool = True) -> Repair:
         """The edits, with each missing import once. Every cell that is edited is parsed again."""
         sources = self.analysis.sources
         first_use: dict[str, imports.Position] = {}
@@ -151,7 +156,8 @@ class Draft:
             texts = Composer(self.rewrites, self.source_of, lambda usual, _: spelt[usual]).texts()
         edits = [Edit(sources.index(source), start, end, text) for source, start, end, text in (*added, *texts)]
         edits.sort(key=lambda edit: (edit.index, edit.start, edit.end))
-        self._check(edits)
+        if parse_again:
+            self._check(edits)
         return Repair(summary, tuple(edits), tuple(dict.fromkeys(self.changes)), tuple(dict.fromkeys(self.notes)))
 
     def _check(self, edits: list[Edit]) -> None:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from tf_hybrid_nb.analysis.source import Source
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.repair import layout, parentheses
-from tf_hybrid_nb.repair.code import HOLE, Block, Code, Decline, Filler
+from tf_hybrid_nb.repair.code import HOLE, Block, Code, Decline, Filler, Patched
 from tf_hybrid_nb.report import Edit
 
 _TEMPLATE_LINE = re.compile(r"\n((?:    )*)(?!\n)|\n")
@@ -50,7 +50,7 @@ class Composer:
                 text = self._placed(rewrite)
                 texts += self._rescued_comments(rewrite, text)
                 texts.append((source, rewrite.start, rewrite.end, text))
-        if len(self._written) < len(self._rewrites):
+        if not self._written.issuperset(self._rewrites):
             raise Decline("two repairs change the same code")
         return texts
 
@@ -119,9 +119,21 @@ class Composer:
             return layout.reindented(text, layout.indent_at(source, start), indent)
         return text
 
+    def _patched(self, filler: Patched, indent: str) -> str:
+        source = self._locate(filler.node)
+        if not all(source.exact(node) for node, _ in filler.patches):
+            raise Decline("this Python does not say where the expression stands in its f-string")
+        patches = [Rewrite(source, *source.span(node), new, indent, node) for node, new in filler.patches]
+        self._rewrites += patches
+        text = self._original(filler.node, indent)
+        del self._rewrites[-len(patches) :]
+        return text
+
     def _text(self, filler: Filler, indent: str) -> str:
         if isinstance(filler, str):
             return filler
+        if isinstance(filler, Patched):
+            return self._patched(filler, indent)
         if not isinstance(filler, Code):
             return self._original(filler, indent)
         rewrite, fillers = self._open[-1], dict(filler.fillers)
@@ -138,7 +150,7 @@ class Composer:
             pieces.append(_TEMPLATE_LINE.sub(break_line, before))
             if name not in fillers:
                 pieces.append(self._spell(name, self._open[0]))
-            elif isinstance(fillers[name], Block | ast.stmt):
+            elif isinstance(fillers[name], Block | ast.stmt | str) and not level:
                 pieces.append(self._text(fillers[name], line_indent))
             else:
                 pieces.append(parentheses.enclosed(self._text(fillers[name], line_indent), level))

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from tf_hybrid_nb.repair.values.table import manual
+
+
+def test_the_manual_lists_the_table_as_it_is():
+    page = (Path(__file__).parents[2] / "docs" / "repairs.md").read_text(encoding="utf-8")
+    assert page == manual.renewed(page), manual.MARK

@@ -1,0 +1,137 @@
+"""Which functions `fix` converts, and in which order.
+
+The outermost go first, together, so that a helper which only they call is rewritten where it stands. The document is
+then analysed again and the choice is made anew, until nothing is left: fixing twice therefore changes nothing more.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.session import analyse
+from tf_hybrid_nb.analysis.values import MANY
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.repair.converting import Failed, Key, Version, convert
+from tf_hybrid_nb.repair.decorator import why_never
+from tf_hybrid_nb.repair.proposals import propose
+from tf_hybrid_nb.repair.values.knowledge import described
+from tf_hybrid_nb.repair.writing import has_repair
+from tf_hybrid_nb.report import Repair
+from tf_hybrid_nb.rules import benefit
+from tf_hybrid_nb.rules.rule import Hazard
+from tf_hybrid_nb.settings import Settings
+
+
+def plan_fix(
+    document: Document,
+    settings: Settings = Settings(),  # noqa: B008  (it is frozen)
+    *,
+    everything: bool = False,
+    unsafe: bool = False,
+    only: Collection[str] | None = None,
+    namespace: Mapping[str, Any] | None = None,
+) -> Repair:
+    """Convert what is suggested, or `everything` that can be. A function named in `only` may be `uncertain`."""
+    version = Version(analyse(document, namespace=namespace), namespace)
+    done: list[Key] = []
+    failed: set[Key] = set()
+    while True:
+        wanted = [key for key in version.functions if key not in done and _is_open(version, key, settings, only)]
+        if not everything:
+            wanted = _suggested(version, wanted)
+        keys = _outermost(version, [key for key in wanted if key not in failed])
+        if not keys:
+            break
+        dropped: list[Key] = []
+        while keys:
+            try:
+                version = convert(version, keys, unsafe=unsafe, imports_nearby=only is not None)
+            except Failed as failure:
+                keys.remove(failure.key)
+                dropped.append(failure.key)
+            else:
+                break
+        done += keys
+        # One that only clashed with another may fit once that one is a graph.
+        failed = set() if keys else failed | set(dropped)
+    names = ", ".join(f"`{name}`" for name in dict.fromkeys(name for name, _ in done))
+    summary = f"Make {names} {'a graph' if len(done) == 1 else 'graphs'}" if done else "Nothing to convert"
+    return replace(version.repair, summary=summary)
+
+
+def _is_open(version: Version, key: Key, settings: Settings, only: Collection[str] | None) -> bool:
+    """Whether there is something to do for the function, and nothing forbids it."""
+    function = version.functions[key]
+    if (only is not None and key[0] not in only) or not any(trace.touches_tensors for trace in function.traces):
+        return False
+    hazards, faults = version.hazards(key), version.faults(key)
+    if (only is None and len(faults) < len(hazards)) or not all(map(has_repair, faults)):
+        return False
+    if any(_is_ignored(hazard, function, settings) for hazard in hazards):
+        return False
+    if function.graph is not None:
+        return bool(faults)
+    unrolls_training = any(trace.loops_over_steps and trace.longest_loop >= MANY for trace in function.traces)
+    if why_never(function) or (only is None and (unrolls_training or _is_shell(version, function))):
+        return False
+    return only is not None or not _is_in_a_graph(version, function) or _is_plain_helper(function, faults)
+
+
+def _is_ignored(hazard: Hazard, function: FunctionFacts, settings: Settings) -> bool:
+    place, line = hazard.site, function.definition.node.lineno
+    first, last = (place.source.position(offset)[0] for offset in place.span)
+    by_comment = place.source.ignores(hazard.rule, first, last) or function.definition.source.ignores(
+        hazard.rule, line, line
+    )
+    return by_comment or not settings.shows(hazard.rule)
+
+
+def _reached(function: FunctionFacts) -> set[Definition]:
+    return {each for trace in function.traces for each in trace.reached} - {function.definition}
+
+
+def _is_shell(version: Version, function: FunctionFacts) -> bool:
+    """Whether it only converts the result of its own graph for its callers."""
+    graphs = (each for each in _reached(function) if each in version.analysis.functions)
+    return any(each.name.startswith(f"{function.definition.name}_graph") for each in graphs)
+
+
+def _is_in_a_graph(version: Version, function: FunctionFacts) -> bool:
+    return any(each.graph and function.definition in _reached(each) for each in version.functions.values())
+
+
+def _is_plain_helper(function: FunctionFacts, faults: list[Hazard]) -> bool:
+    """Whether a helper takes no arrays and gives only tensors, so that a decorator changes nothing for its callers."""
+    given = [described([value]) for call in function.calls for value in call.arguments.values()]
+    results = [described([call.result]) for call in function.calls if call.result]
+    return (
+        not faults
+        and not function.definition.name.endswith(".call")
+        and not any(leaf.kind == "array" for term in given for leaf in term.leaves)
+        and all(leaf.kind == "tensor" or leaf.is_none for term in results for leaf in term.leaves)
+    )
+
+
+def _suggested(version: Version, keys: list[Key]) -> list[Key]:
+    """Those that `check` suggests, and the graphs that have faults."""
+    analysis = version.analysis
+    convertible = {
+        function.definition
+        for key, function in version.functions.items()
+        if any(trace.touches_tensors for trace in function.traces)
+        and (
+            not version.hazards(key) or propose(analysis, function, version.hazards(key), version.namespace).conversion
+        )
+    }
+    reasons = benefit.suggested(analysis, convertible)
+    functions = {key: version.functions[key] for key in keys}
+    return [key for key, each in functions.items() if each.graph or reasons.get(each.definition, "") is None]
+
+
+def _outermost(version: Version, keys: list[Key]) -> list[Key]:
+    inner = {each for key in keys for each in _reached(version.functions[key])}
+    return [key for key in keys if version.functions[key].definition not in inner] or keys[:1]

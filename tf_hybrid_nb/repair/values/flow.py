@@ -1,0 +1,208 @@
+"""Follow lifted values through a function and all that it calls, and collect the rewrites.
+
+Each function is walked with its parameters joined over all its calls, until they stop changing: there is one text to
+rewrite, so it must be right for each of them.
+"""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+
+from tf_hybrid_nb.analysis.definitions import Definition, assigned_names
+from tf_hybrid_nb.analysis.facts import Call
+from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.analysis.values import Value
+from tf_hybrid_nb.repair.code import Decline, Filler
+from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.values.knowledge import NOTHING_KNOWN, described, join, lifted, unwritten
+from tf_hybrid_nb.repair.values.statements import Statements
+from tf_hybrid_nb.repair.values.terms import NONE, Term
+
+_MOST_PASSES = 5
+_VIEWS = ("reshape", "ravel", "transpose", "squeeze", "asarray", "swapaxes", "expand_dims", "moveaxis", "flip")
+
+
+@dataclass
+class Found:
+    """What one pass found in one function."""
+
+    rewrites: dict[ast.AST, Filler] = field(default_factory=dict)
+    declined: dict[ast.stmt, str] = field(default_factory=dict)
+    changes: dict[ast.AST, str] = field(default_factory=dict)
+    cut_gradient: bool = False
+
+    def write(self, node: ast.AST, new: Filler) -> None:
+        self.rewrites.pop(node, None)
+        if new is not node:
+            self.rewrites[node] = new
+
+
+@dataclass
+class Entry:
+    """One function that the graph runs."""
+
+    parameters: dict[str, Term] = field(default_factory=dict)
+    result: Term = NOTHING_KNOWN
+    captured: dict[str, Term] = field(default_factory=dict)  # its lifted locals, for the functions inside it
+    calls: dict[ast.Call, tuple[Definition, bool]] = field(
+        default_factory=dict
+    )  # the caller; whether it alone is called
+    found: Found = field(default_factory=Found)
+
+
+class Flow:
+    def __init__(self, conversion: Conversion) -> None:
+        self.conversion = conversion
+        self.traced_function = conversion.function
+        self.reported = {hazard.site.node for hazard in conversion.hazards}
+        self.entries: dict[Definition, Entry] = {}
+        self._stack: list[Definition] = []
+        self._walked: set[Definition] = set()
+        self._unsettled = False
+
+    def run(self) -> None:
+        root, traces = self.conversion.definition, self.traced_function.traces
+        parameters = {
+            name: described(t.arguments[name] for t in traces if name in t.arguments) for name in root.parameters
+        }
+        for name, node in root.parameters.items():
+            if node in self.conversion.lifted:
+                parameters[name] = lifted(parameters[name], self.conversion.lifted[node])
+        troubled = {step.definition for hazard in self.conversion.hazards for step in hazard.event.context.chain}
+        reached = sorted({each for trace in traces for each in trace.reached}, key=lambda each: each.site.span)
+        for _ in range(_MOST_PASSES):
+            self._walked, self._unsettled = set(), False
+            self.enter(root, parameters)
+            for definition in reached:  # those that TensorFlow or Keras calls back
+                if definition not in self._walked and (definition in troubled or self._outer_names(definition)):
+                    self.enter(definition, {})
+            if not self._unsettled:
+                return
+        raise Decline("the dtypes that the functions pass each other do not settle")
+
+    def enter(
+        self, definition: Definition, parameters: dict[str, Term], call: ast.Call | None = None, alone: bool = True
+    ) -> Term:
+        entry = self.entries.setdefault(definition, Entry())
+        if call:
+            entry.calls[call] = self._stack[-1], alone
+        before = dict(entry.parameters)
+        for name, term in parameters.items():
+            entry.parameters[name] = join(before[name], unwritten(term)) if name in before else unwritten(term)
+        if definition in self._walked:
+            self._unsettled |= entry.parameters != before
+            return entry.result
+        self._walked.add(definition)
+        self._stack.append(definition)
+        entry.found = Found()
+        names = dict.fromkeys(definition.parameters, NOTHING_KNOWN) | entry.parameters
+        results = Statements(self, names, self._outer_names(definition)).body(definition.node.body)
+        self._stack.pop()
+        entry.result = reduce(join, results) if results else NONE
+        return entry.result
+
+    @property
+    def found(self) -> Found:
+        return self.entries[self._stack[-1]].found
+
+    @cached_property
+    def taped(self) -> bool:
+        """Whether a tape could see what the function computes. For one that nobody calls yet, any tape could."""
+        function = self.traced_function
+        called_by_library = any(call.site is None for call in function.calls) or function.definition.name.endswith(
+            ".call"
+        )
+        return (
+            called_by_library
+            or not function.called
+            or any(call.taped for call in function.calls)
+            or any(trace.has_tape for trace in function.traces)
+            or any(call.taped for each in self.entries for call in self._calls_of(each))
+        )
+
+    def _calls_of(self, definition: Definition) -> list[Call]:
+        facts = self.conversion.analysis.functions.get(definition)
+        return facts.calls if facts else []
+
+    def traced(self, node: ast.AST) -> list[Value]:
+        return self.traced_function.traced(node)
+
+    def reaches(self, node: ast.AST) -> bool:
+        """Whether a trace runs it. Code without names leaves no values, and counts as run."""
+        named = [each for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)]
+        return not named or any(self.traced(each) for each in named)
+
+    def parent(self, node: ast.AST) -> ast.AST | None:
+        return self._stack[-1].source.parents.get(node)
+
+    def remember(self, scope: Statements) -> None:
+        captured = self.entries[self._stack[-1]].captured
+        for name, term in scope.names.items():
+            if term.holds_lifted:
+                captured[name] = join(captured.get(name, term), term)
+
+    def _outer_names(self, definition: Definition) -> dict[str, Term]:
+        around = set(_ancestors(definition.source, definition.node))
+        names: dict[str, Term] = {}
+        for each, entry in self.entries.items():
+            if each.node in around:
+                names |= entry.captured
+        own = assigned_names(_body(definition)) | definition.parameters.keys()
+        used = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)} if names else set()
+        return {name: term for name, term in names.items() if name in used - own}
+
+    def is_declared_outer(self, node: ast.AST, name: str) -> bool:
+        return any(isinstance(each, ast.Global | ast.Nonlocal) and name in each.names for each in self._stack[-1].nodes)
+
+    def is_private(self, node: ast.AST, name: str) -> bool:
+        """Whether no other name holds the array or list of this local, so that rebinding it changes it for all."""
+        definition = self._stack[-1]
+        if name in definition.parameters or self.is_declared_outer(node, name):
+            return False
+        uses = [each for each in ast.walk(definition.node) if isinstance(each, ast.Name) and each.id == name]
+        last_write = max(getattr(each, "end_lineno", 0) for each in (node, *self._loops_around(node)))
+        return all(
+            self._is_fresh(use) if isinstance(use.ctx, ast.Store) else use.lineno > last_write or self._only_reads(use)
+            for use in uses
+        )
+
+    def _loops_around(self, node: ast.AST) -> list[ast.AST]:
+        around = _ancestors(self._stack[-1].source, node)
+        return [each for each in around[: around.index(self._stack[-1].node)] if isinstance(each, ast.For | ast.While)]
+
+    def _is_fresh(self, target: ast.Name) -> bool:
+        match self.parent(target):
+            case (
+                ast.AugAssign() | ast.Assign(targets=[_], value=ast.BinOp() | ast.List() | ast.Dict() | ast.ListComp())
+            ):
+                return True
+            case ast.Assign(targets=[_], value=ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)) as call):
+                return called not in _VIEWS and not any(call in entry.calls for entry in self.entries.values())
+        return False
+
+    def _only_reads(self, use: ast.Name) -> bool:
+        match parent := self.parent(use):
+            case ast.BinOp() | ast.Compare() | ast.UnaryOp() | ast.Return() | ast.Subscript(ctx=ast.Store()):
+                return True
+            case ast.Attribute(attr=name):
+                return name not in (*_VIEWS, "T")
+            case ast.Subscript():
+                return described(self.traced(parent)).rank == 0 or not isinstance(self.parent(parent), ast.Assign)
+            case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)):
+                return called not in (*_VIEWS, "append") and not any(parent in e.calls for e in self.entries.values())
+        return False
+
+
+def _body(definition: Definition) -> list[ast.AST]:
+    body = definition.node.body
+    return list(body) if isinstance(body, list) else [body]
+
+
+def _ancestors(source: Source, node: ast.AST) -> list[ast.AST]:
+    found = []
+    while node in source.parents:
+        node = source.parents[node]
+        found.append(node)
+    return found

@@ -1,0 +1,169 @@
+"""What the analyser knows, as terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple, TypeVar
+
+from tf_hybrid_nb.analysis import values
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.values import Value
+from tf_hybrid_nb.repair.values import dtypes
+from tf_hybrid_nb.repair.values.terms import NUMERIC, UNKNOWN, Term, constant
+
+T = TypeVar("T")
+NOTHING_KNOWN = Term("")
+OPAQUE = Term("", lifted=True)  # it may hold a lifted value, and no more is known
+_PYTHON_DTYPES = {"int": "int64", "float": "float64", "bool": "bool"}
+_DTYPE_NAMES = {**_PYTHON_DTYPES, **{name: name for name in dtypes.REAL}, "bool_": "bool", "double": "float64"}
+
+
+def options(found: Iterable[Value]) -> Iterator[Value]:
+    for value in found:
+        yield from options(value.options) if isinstance(value, values.OneOf) else (value,)
+
+
+def described(found: Iterable[Value]) -> Term:
+    """One term for all the values that an expression took."""
+    terms = [_term(value) for value in options(found)]
+    return reduce(join, terms) if terms else NOTHING_KNOWN
+
+
+def _term(value: Value) -> Term:
+    match value:
+        case values.Tensor(eagerly=None):
+            variable = value.variable is not None
+            return Term("", "tensor", value.dtype, value.rank, concrete=not value.valueless, variable=variable)
+        case values.Tensor(eagerly="array" | "number" as kind):
+            return Term("", kind, value.dtype, value.rank, lifted=True)
+        case values.Array():
+            return Term("", "array", value.dtype, value.rank)
+        case values.Py() if value.known:
+            return replace(constant(value.value), code="")
+        case values.Py() if value.numeric:
+            return Term("", "number", _PYTHON_DTYPES.get(value.kind), 0)
+        case values.Py():
+            return Term("", "text" if value.kind == "str" else "other")
+        case values.Items(items=None):
+            return Term("", "sequence", element=described([value.element]))
+        case values.Items(items=tuple() as items):
+            return Term("", "sequence", items=tuple(described([item]) for item in items))
+        case values.Symbol(name=name) if name.rpartition(".")[2] in _DTYPE_NAMES:
+            return Term("", "dtype", constant=_DTYPE_NAMES[name.rpartition(".")[2]])
+        case values.Symbol(name="numpy.newaxis" | "tensorflow.newaxis"):
+            return Term("", "other", constant=None)
+        case values.Unknown():
+            return NOTHING_KNOWN
+    return Term("", "other")
+
+
+def _agreed(first: T, second: T) -> T | None:
+    return first if first == second else None
+
+
+def join(first: Term, second: Term) -> Term:
+    """What holds for a value that is the one or the other."""
+    if first == second:
+        return replace(first, code="", redraw=None)
+    if first.kind == second.kind and first.kind in ("sequence", "mapping"):
+        if first.items and second.items and (len(first.items), first.keys) == (len(second.items), second.keys):
+            return replace(first, code="", items=tuple(map(join, first.items, second.items)))
+        parts = (*first.parts, *second.parts)
+        return Term("", first.kind, element=reduce(join, parts) if parts else None)
+    lifted = first.holds_lifted or second.holds_lifted
+    if first.kind not in NUMERIC or second.kind not in NUMERIC:
+        same_kind = _agreed(first.kind, second.kind)
+        return Term("", same_kind or "unknown", lifted=lifted)
+    if second.is_tensor > first.is_tensor or second.lifted > first.lifted:
+        first, second = second, first
+    dtype = _agreed(first.dtype, second.dtype)
+    if first.is_tensor and second.kind == "number" and not second.lifted and first.dtype and second.dtype:
+        gives_way = dtypes.category(second.dtype) <= dtypes.category(first.dtype)  # as the 0 that starts a sum does
+        dtype = first.dtype if gives_way else None
+    kind = first.kind if first.kind == second.kind or second.kind == "number" else "array"
+    return Term(
+        "",
+        kind,
+        dtype,
+        _agreed(first.rank, second.rank),
+        lifted=lifted or (first.kind == "tensor" and kind == "array"),
+        maybe_plain=first.maybe_plain or second.maybe_plain or first.is_tensor != second.is_tensor,
+        concrete=all(each.concrete or not each.is_tensor for each in (first, second)) and first.is_tensor,
+        variable=first.variable or second.variable,
+        natural=first.natural and second.natural,
+        constant=UNKNOWN,
+    )
+
+
+class Callee(NamedTuple):
+    definition: Definition
+    bound: int = 0  # positional arguments that come before those of the call
+    through_keras: bool = False  # a layer's `__call__` converts the arguments first
+
+
+def callees(found: Sequence[Value]) -> list[Callee] | None:
+    """The user's functions that a call of these values enters. None if it may enter anything else."""
+    resolved = [_callee(value) for value in options(found)]
+    return list(dict.fromkeys(filter(None, resolved))) if resolved and all(resolved) else None
+
+
+def _callee(value: Value) -> Callee | None:
+    match value:
+        case values.Function():
+            return Callee(value.definition)
+        case values.Wrapped(kind="graph" | "staticmethod" | "classmethod" | "unconverted"):
+            return _callee(value.callee)
+        case values.Bound() if inner := _callee(value.callee):
+            return inner._replace(bound=inner.bound + len(value.args))
+        case values.Instance(cls=values.Class(mro=classes)):
+            for name in ("__call__", "call") if value.kind != "object" else ("__call__",):
+                method = next((cls.slots[name].value for cls in classes if name in cls.slots), None)
+                if method and (inner := _callee(method)):
+                    return Callee(inner.definition, 1, through_keras=name == "call")
+    return None
+
+
+def library_name(found: Sequence[Value]) -> str | None:
+    """The canonical name of the library function that is called. A generator's method counts as its module's."""
+    names = {_library_name(value) for value in options(found)}
+    return names.pop() if len(names) == 1 else None
+
+
+def _library_name(value: Value) -> str | None:
+    match value:
+        case values.Symbol():
+            return value.name
+        case values.Method(receiver=values.Instance(library=library)):
+            module = next((each for each in ("numpy.random", "random") if library.startswith(f"{each}.")), library)
+            return f"{module}.{value.name}"
+        case values.Instance(library=library) if library:
+            return f"{library}.__call__"
+    return None
+
+
+def unwritten(term: Term) -> Term:
+    """What is known of a value, apart from the expression that made it."""
+    items = term.items and tuple(map(unwritten, term.items))
+    return replace(term, code="", items=items, live=False, redraw=None)
+
+
+def element_of(term: Term) -> Term:
+    """What a loop over it gives."""
+    if term.kind in ("array", "tensor"):
+        return replace(unwritten(term), rank=term.rank and term.rank - 1, variable=False)
+    if term.kind == "sequence" and term.parts:
+        return reduce(join, term.parts)
+    return OPAQUE if term.holds_lifted and term.kind != "mapping" else NOTHING_KNOWN
+
+
+def lifted(term: Term, dtype: str | None) -> Term:
+    """The term, once another repair has made tensors of its arrays or numbers."""
+    if term.parts:
+        items = term.items and tuple(lifted(item, dtype) for item in term.items)
+        return replace(term, items=items, element=term.element and lifted(term.element, dtype))
+    if term.kind == "tensor":
+        return term
+    kind = term.kind if term.kind in NUMERIC else "array"
+    return Term(term.code, kind, dtype or term.dtype, term.rank, lifted=True, live=kind == "array")

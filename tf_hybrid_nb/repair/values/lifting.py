@@ -1,0 +1,155 @@
+"""Write what the flow found, and keep the code that stays eager working."""
+
+from __future__ import annotations
+
+import ast
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.facts import Call
+from tf_hybrid_nb.repair import layout
+from tf_hybrid_nb.repair.code import Decline, code
+from tf_hybrid_nb.repair.conversion import Conversion, Outcome
+from tf_hybrid_nb.repair.values import callers
+from tf_hybrid_nb.repair.values.flow import Entry, Flow
+from tf_hybrid_nb.repair.values.knowledge import described
+from tf_hybrid_nb.repair.values.terms import Term
+from tf_hybrid_nb.rules.rule import Hazard
+
+RULES = frozenset(
+    {
+        *("numpy-on-tensor", "tensor-to-numpy", "builtin-on-tensor", "library-on-tensor", "tensor-as-constant"),
+        *("format-tensor", "tensor-as-index", "array-method", "dtype-mismatch"),
+        *("frozen-random", "frozen-clock", "python-print"),
+    }
+)
+GRADIENT_NOTE = (
+    "Leaving TensorFlow cut the gradient, and `tf.stop_gradient` keeps it cut. "
+    "Remove it where you meant the gradient to flow."
+)
+
+
+def lift_values(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
+    """Repair the hazards of `RULES` together. Where any statement is declined, nothing is written."""
+    flow = Flow(conversion)
+    flow.run()
+    outcomes = {hazard: _outcome(flow, hazard) for hazard in hazards}
+    declined = [reason for entry in flow.entries.values() for reason in entry.found.declined.values()]
+    if any(outcome.declined for outcome in outcomes.values()):
+        return outcomes
+    if declined:
+        raise Decline(declined[0])
+    _write(conversion, flow)
+    return outcomes
+
+
+def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
+    source, node = hazard.site
+    if flow.conversion.analysis.index(source) is None:
+        return Outcome(declined="the code is in another module")
+    statement = layout.statement_of(source, node)
+    inside = set(ast.walk(statement))
+    for found in (entry.found for entry in flow.entries.values()):
+        for place, reason in found.declined.items():
+            if place is statement or (isinstance(place, ast.Return) and node in set(ast.walk(place))):
+                return Outcome(declined=reason)
+        if not inside.isdisjoint(found.rewrites):
+            return Outcome(changes=tuple(dict.fromkeys(what for at, what in found.changes.items() if at in inside)))
+    return Outcome(declined="there is no rewrite for it")
+
+
+def _write(conversion: Conversion, flow: Flow) -> None:
+    draft, root = conversion.draft, conversion.definition
+    changed = [
+        definition for definition, entry in flow.entries.items() if entry.found.rewrites and definition is not root
+    ]
+    copied: list[Definition] = []
+    for helper in changed:
+        entry = flow.entries[helper]
+        if helper not in copied and not _serves_all_in_place(conversion, helper, entry):
+            _copy(conversion, helper, entry)
+            copied.append(helper)
+            changed += [caller for caller, _ in entry.calls.values() if caller is not root and caller not in changed]
+    for entry in flow.entries.values():
+        for node, new in entry.found.rewrites.items():
+            draft.replace(node, new)
+        for what in entry.found.changes.values():
+            draft.change(what)
+        if entry.found.cut_gradient:
+            draft.note(GRADIENT_NOTE)
+    _serve_callers(conversion, flow.entries[root])
+
+
+def _serve_callers(conversion: Conversion, entry: Entry) -> None:
+    result, definition = entry.result, conversion.definition
+    if not result.holds_lifted or conversion.function.graph is not None:
+        return
+    conversion.needs_decorator |= any(term.holds_lifted for term in entry.parameters.values())
+    calls = callers.outside_calls(conversion, definition)
+    if not calls:
+        conversion.draft.note(f"`{definition.name}` now returns tensors where it returned arrays or Python numbers.")
+    try:
+        with conversion.draft.attempt():
+            callers.convert_at_calls(conversion, [each for each in calls if not _is_keras_own(each)], result)
+    except Decline:
+        callers.keep_as_shell(conversion, result)
+
+
+def _is_keras_own(call: Call) -> bool:
+    """Keras hands what one layer gives to the next, which takes tensors and arrays alike."""
+    return call.definition.name.endswith(".call") and call.site is None
+
+
+def _serves_all_in_place(conversion: Conversion, helper: Definition, entry: Entry) -> bool:
+    """Whether the callers that stay eager can use the rewritten helper. If so, their results are converted back."""
+    calls = [each for each in callers.outside_calls(conversion, helper) if not _is_keras_own(each)]
+    if not calls:
+        return True
+    alike = all(
+        _same(described([value]), entry.parameters[name])
+        for each in calls
+        for name, value in each.arguments.items()
+        if name in entry.parameters
+    )
+    if not alike or entry.found.changes:
+        return False
+    try:
+        with conversion.draft.attempt():
+            if entry.result.holds_lifted:
+                callers.convert_at_calls(conversion, calls, entry.result)
+    except Decline:
+        return False
+    return True
+
+
+def _same(given: Term, rewritten_for: Term) -> bool:
+    if given.parts or rewritten_for.parts:
+        pairs = zip(given.parts, rewritten_for.parts, strict=False)
+        return len(given.parts) == len(rewritten_for.parts) and all(_same(*pair) for pair in pairs)
+    facts = given.kind == rewritten_for.kind and not rewritten_for.lifted
+    return facts and rewritten_for.dtype in (given.dtype, None) and rewritten_for.rank in (given.rank, None)
+
+
+def _copy(conversion: Conversion, helper: Definition, entry: Entry) -> None:
+    """Leave the helper to its eager callers, and let the graph call a rewritten copy."""
+    node, source, draft = helper.node, helper.source, conversion.draft
+    start, end = layout.statement_span(source, node)
+    reason = f"eager code also calls `{helper.name}`, and the graph cannot be given a copy of it"
+    if not isinstance(node, ast.FunctionDef) or not entry.calls or node.name.startswith("__"):
+        raise Decline(reason)
+    name = conversion.name_for(helper, f"{node.name}_tf")
+    is_copied = any(each.source is source and each.new == name for each in draft.rewrites)
+    if not is_copied and any(each.source is source and start <= each.start < end for each in draft.rewrites):
+        raise Decline(reason)
+    for call, (_, alone) in entry.calls.items():
+        match call.func:
+            case ast.Name(id=node.name) if alone and not helper.cls:
+                draft.replace(call.func, name)
+            case ast.Attribute(attr=node.name) if alone and helper.cls:
+                stop = (holder := draft.source_of(call)).span(call.func)[1]
+                draft.replace_range(holder, stop - len(node.name), stop, name)
+            case _:
+                raise Decline(reason)
+    original = source.text[start : layout.line_end(source, end)]
+    gap = "\n" * (3 if node in source.tree.body else 2)
+    draft.replace(node, code(f"$original{gap}$copy", original=original, copy=node))
+    callers.rename(conversion, helper, name)

@@ -1,0 +1,258 @@
+"""Functions that work on each element."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tf_hybrid_nb.repair.code import Code, Decline
+from tf_hybrid_nb.repair.values import dtypes
+from tf_hybrid_nb.repair.values.table.row import row
+from tf_hybrid_nb.repair.values.terms import (
+    NONE,
+    UNKNOWN,
+    ZERO,
+    Term,
+    array,
+    broadcast,
+    cast,
+    common,
+    constant,
+    following,
+    formula,
+    known,
+    literal,
+    operand,
+    tf,
+    tnp,
+    twice,
+)
+
+# TensorFlow has kernels for every op in these. Narrower integers are rewritten only where a row casts them away.
+ARITHMETIC = ("int32", "int64", *dtypes.FLOATS)
+
+FLOAT_FUNCTIONS = {
+    "sqrt": "$tf.sqrt($x)",
+    "exp": "$tf.exp($x)",
+    "exp2": "2.0 ** $x",
+    "expm1": "$tf.math.expm1($x)",
+    "log": "$tf.math.log($x)",
+    "log2": "$tf.experimental.numpy.log2($x)",
+    "log10": "$tf.experimental.numpy.log10($x)",
+    "log1p": "$tf.math.log1p($x)",
+    "sin": "$tf.sin($x)",
+    "cos": "$tf.cos($x)",
+    "tan": "$tf.tan($x)",
+    "arcsin": "$tf.asin($x)",
+    "arccos": "$tf.acos($x)",
+    "arctan": "$tf.atan($x)",
+    "sinh": "$tf.sinh($x)",
+    "cosh": "$tf.cosh($x)",
+    "tanh": "$tf.tanh($x)",
+    "arcsinh": "$tf.asinh($x)",
+    "arccosh": "$tf.acosh($x)",
+    "arctanh": "$tf.atanh($x)",
+    "fabs": "$tf.abs($x)",
+    "deg2rad": "$tf.experimental.numpy.deg2rad($x)",
+    "rad2deg": "$tf.experimental.numpy.rad2deg($x)",
+}
+_NEED_FLOATS = (
+    "rad2deg",
+    "fabs",
+    "arctan2",
+    "logaddexp",
+    "hypot",
+)  # `tf.experimental.numpy` does not convert for these
+_SYNONYMS = {"deg2rad": "radians", "rad2deg": "degrees"}
+
+
+def arithmetic(dtype: str) -> str:
+    if dtype not in ARITHMETIC:
+        raise Decline(f"TensorFlow lacks kernels for {dtype}")
+    return dtype
+
+
+def _float_function(name: str, template: str) -> None:
+    @row(f"{name} {_SYNONYMS.get(name, '')}", "x")
+    def write(x: Term, /) -> Term:
+        x = operand(x)
+        if common(x) is None and name not in _NEED_FLOATS:
+            return array(tnp(name, x), None, x.rank)
+        dtype = dtypes.floating(known(common(x)))
+        return array(formula(template, x=cast(x, dtype)), dtype, x.rank)
+
+
+def _same_dtype(names: str, template: str, allowed: tuple[str, ...] = ARITHMETIC) -> None:
+    @row(names, "x")
+    def write(x: Term, /) -> Term:
+        x = operand(x)
+        dtype = common(x)
+        if dtype not in allowed and (dtype is not None or allowed != ARITHMETIC):
+            raise Decline("the result's dtype depends on the version of numpy")
+        return array(formula(template, x=cast(x, dtype) if dtype else x), dtype, x.rank)
+
+
+def _predicate(name: str, function: str) -> None:
+    @row(name, "x")
+    def write(x: Term, /) -> Term:
+        x = operand(x)
+        return array(tf(function, x if x.dtype in dtypes.FLOATS else cast(x, "float64")), "bool", x.rank)
+
+
+for _name, _template in FLOAT_FUNCTIONS.items():
+    _float_function(_name, _template)
+_same_dtype("abs absolute", "$tf.abs($x)")
+_same_dtype("negative", "-$x")
+_same_dtype("square", "$tf.square($x)")
+_same_dtype("sign", "$tf.sign($x)")
+_same_dtype("floor", "$tf.floor($x)", dtypes.FLOATS)
+_same_dtype("ceil", "$tf.math.ceil($x)", dtypes.FLOATS)
+_same_dtype("rint", "$tf.round($x)", dtypes.FLOATS)
+_same_dtype("trunc fix", "$tf.experimental.numpy.fix($x)", dtypes.FLOATS)
+_same_dtype("reciprocal", "$tf.math.reciprocal($x)", dtypes.FLOATS)
+_predicate("isnan", "math.is_nan")
+_predicate("isinf", "math.is_inf")
+_predicate("isfinite", "math.is_finite")
+
+
+@row("round around .round", "x, 2")
+def _round(a: Term, decimals: Term = ZERO) -> Term:
+    a, digits = operand(a), literal(decimals)
+    if digits == 0:
+        return array(tf("round", cast(a, arithmetic(known(common(a))))), common(a), a.rank)
+    if (dtype := known(common(a))) not in dtypes.FLOATS[1:] or not isinstance(digits, int) or not 0 < digits < 16:
+        raise Decline("only floats are rounded to decimals")
+    return array(formula("$tf.round($a * $scale) / $scale", a=cast(a, dtype), scale=str(10**digits)), dtype, a.rank)
+
+
+def pair(x1: Term, x2: Term, dtype: str, *, commutes: bool = False) -> tuple[Term, Term]:
+    """Both operands of a TensorFlow op, in one dtype. The op takes its dtype from the first."""
+    if commutes and not x1.is_tensor and following(x1, dtype) is x1 and cast(x1, dtype).code is not x1.code:
+        x1, x2 = x2, x1
+    return cast(x1, dtype), following(x2, dtype)
+
+
+def _binary(
+    names: str,
+    function: str,
+    computes_in: Callable[[str], str] = arithmetic,
+    *,
+    gives: str | None = None,
+    commutes: bool = False,
+) -> None:
+    @row(names, "x, y")
+    def write(x1: Term, x2: Term, /) -> Term:
+        x1, x2 = operand(x1), operand(x2)
+        if common(x1, x2) is None and names not in _NEED_FLOATS:
+            return array(tnp(names.split()[0], x1, x2), gives, broadcast(x1, x2))
+        dtype = computes_in(known(common(x1, x2)))
+        return array(tf(function, *pair(x1, x2, dtype, commutes=commutes)), gives or dtype, broadcast(x1, x2))
+
+
+def ordered(dtype: str) -> str:
+    """A dtype in which values of this one compare."""
+    return dtype if dtype in ARITHMETIC or dtype == "uint64" else "int64"
+
+
+_binary("add", "add", commutes=True)
+_binary("subtract", "subtract")
+_binary("multiply", "multiply", commutes=True)
+_binary("divide true_divide", "truediv", dtypes.averaged)
+_binary("floor_divide", "math.floordiv")
+_binary("mod remainder", "math.floormod")
+_binary("power pow", "pow")
+_binary("maximum", "maximum", commutes=True)
+_binary("minimum", "minimum", commutes=True)
+_binary("arctan2", "atan2", dtypes.floating)
+_binary("hypot", "experimental.numpy.hypot", dtypes.floating, commutes=True)
+_binary("logaddexp", "experimental.numpy.logaddexp", dtypes.floating, commutes=True)
+_binary("equal", "equal", ordered, gives="bool", commutes=True)
+_binary("not_equal", "not_equal", ordered, gives="bool", commutes=True)
+for _name in ("less", "less_equal", "greater", "greater_equal"):
+    _binary(_name, _name, ordered, gives="bool")
+
+
+def _logical(name: str, function: str) -> None:
+    @row(name, "mask, valid")
+    def write(x1: Term, x2: Term, /) -> Term:
+        x1, x2 = operand(x1), operand(x2)
+        return array(tf(function, cast(x1, "bool"), cast(x2, "bool")), "bool", broadcast(x1, x2))
+
+
+_logical("logical_and", "logical_and")
+_logical("logical_or", "logical_or")
+_logical("logical_xor", "math.logical_xor")
+
+
+@row("logical_not", "mask")
+def _logical_not(x: Term, /) -> Term:
+    x = operand(x)
+    return array(tf("logical_not", cast(x, "bool")), "bool", x.rank)
+
+
+@row("clip", "x, 0.0, 1.0")
+def _clip(a: Term, a_min: Term = NONE, a_max: Term = NONE, *, min: Term = NONE, max: Term = NONE) -> Term:
+    a, low, high = operand(a), min if a_min.is_none else a_min, max if a_max.is_none else a_max
+    bounds = {name: operand(bound) for name, bound in (("maximum", low), ("minimum", high)) if not bound.is_none}
+    if a.kind == "number":
+        a = replace(cast(a, known(common(a))), kind="array")
+    rank = broadcast(a, *bounds.values())
+    if (dtype := common(a, *bounds.values())) is None:
+        new: Term | Code = a
+        for name, bound in bounds.items():
+            new = tnp(name, new, bound)
+        return array(formula("$new", new=new), None, rank)
+    new = cast(a, arithmetic(dtype))
+    if len(bounds) == 2 and all(bound.rank == 0 for bound in bounds.values()) and not _may_cross(low, high):
+        return array(tf("clip_by_value", new, following(low, dtype), following(high, dtype)), dtype, rank)
+    for name, bound in bounds.items():
+        new = tf(name, new, following(bound, dtype))
+    return array(formula("$new", new=new), dtype, rank)
+
+
+def _may_cross(low: Term, high: Term) -> bool:
+    """Where the bounds cross, numpy gives the upper one and `tf.clip_by_value` the lower."""
+    if isinstance(low.constant, int | float) and isinstance(high.constant, int | float):
+        return low.constant > high.constant
+    return UNKNOWN in (low.constant, high.constant)
+
+
+@row(".clip", "x, 0.0, 1.0")
+def _clip_method(a: Term, min: Term = NONE, max: Term = NONE) -> Term:
+    return _clip(a, min, max)
+
+
+@row("where", "mask, x, 0.0")
+def _where(condition: Term, x: Term, y: Term, /) -> Term:
+    condition, x, y = cast(operand(condition), "bool"), operand(x), operand(y)
+    rank = broadcast(condition, x, y)
+    if (dtype := common(x, y)) is None:
+        return array(tnp("where", condition, x, y), None, rank)
+    return array(tf("where", condition, *pair(x, y, dtype)), dtype, rank)
+
+
+@row("isclose", "x, y, atol=1e-3")
+def isclose(a: Term, b: Term, rtol: Term = NONE, atol: Term = NONE) -> Term:
+    a, b = operand(a), operand(b)
+    dtype = dtypes.averaged(known(common(a, b)))
+    return array(tnp("isclose", cast(a, dtype), cast(b, dtype), rtol=rtol, atol=atol), "bool", broadcast(a, b))
+
+
+@row("allclose", "x, y")
+def _allclose(a: Term, b: Term, rtol: Term = NONE, atol: Term = NONE) -> Term:
+    return replace(array(tf("reduce_all", isclose(a, b, rtol, atol)), "bool", 0), kind="number")
+
+
+@row("array_equal", "x, y")
+def _array_equal(a1: Term, a2: Term) -> Term:
+    return replace(array(tnp("array_equal", operand(a1), operand(a2)), "bool", 0), kind="number")
+
+
+@row("nan_to_num", "x")
+def _nan_to_num(x: Term, *, nan: Term = NONE) -> Term:
+    x = twice(operand(x))
+    if x.dtype not in dtypes.FLOATS or x.kind == "number":
+        raise Decline("only floats have NaN")
+    template = "$tf.where($tf.math.is_nan($x), $nan, $tf.clip_by_value($x, $tf.DTYPE.min, $tf.DTYPE.max))"
+    filling = cast(constant(0.0) if nan.is_none else operand(nan), known(x.dtype))
+    return array(formula(template.replace("DTYPE", known(x.dtype)), x=x, nan=filling), x.dtype, x.rank)

@@ -1,0 +1,199 @@
+"""Formatting and printing. A text that holds a tensor is a term whose items are its pieces, in order."""
+
+from __future__ import annotations
+
+import ast
+import re
+import string
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from tf_hybrid_nb.repair.code import Decline, Filler, string_literal
+from tf_hybrid_nb.repair.values import dtypes
+from tf_hybrid_nb.repair.values.terms import NUMERIC, Term, cast, constant, display, formula, literal, tf
+
+PRINTS_DIFFERENTLY = "tensors print in `tf.print`'s form, with other digits and without their shape and dtype"
+_SPEC = re.compile(r"(?P<flag>[<>+]|0?)(?P<width>[1-9]\d*)?(?:\.(?P<precision>\d+))?(?P<type>[dfeg%]?)")
+_PERCENT = re.compile(r"%(?P<flag>[-+0]?)(?P<size>\d*(?:\.\d+)?)(?P<type>.?)", re.DOTALL)
+
+
+def text(pieces: Sequence[Term]) -> Term:
+    """The pieces as one string tensor."""
+    merged: list[Term] = []
+    for piece in (leaf for each in pieces for leaf in (each.parts if each.kind == "text" and each.parts else [each])):
+        if merged and isinstance(piece.constant, str) and isinstance(merged[-1].constant, str):
+            merged[-1] = constant(merged[-1].constant + piece.constant)
+        elif piece.constant != "":
+            merged.append(piece)
+    strings = [
+        piece if piece.kind == "text" else piece.written(tf("strings.format", '"{}"', piece, summarize="-1"))
+        for piece in merged
+    ]
+    whole = strings[0].code if len(strings) == 1 else tf("strings.join", display(strings))
+    return Term(whole, "text", lifted=True, items=tuple(merged))
+
+
+def is_exact(term: Term) -> bool:
+    """Whether a piece, or each piece of a text, reads as it did."""
+    return all(leaf.kind == "text" and leaf.dtype is None for leaf in term.leaves)
+
+
+def stored(term: Term) -> Term:
+    """A text as a name holds it. The dtype marks one that does not read as it did."""
+    return Term(term.code, "text", None if is_exact(term) else "string", lifted=True)
+
+
+def _string(new: Filler) -> Term:
+    return Term(new, "text", lifted=True)
+
+
+def shown(value: Term, *, bare: bool) -> Term:
+    """A value without a format. `bare` says that eager execution showed a tensor as its value alone."""
+    if not value.holds_tensor:
+        as_it_is = value.kind == "text" or (value.kind == "number" and not value.lifted)
+        return (
+            replace(value, kind="text", dtype=None) if as_it_is else Term(formula("str($value)", value=value), "text")
+        )
+    if value.kind == "text":
+        return value
+    if value.kind not in NUMERIC or (value.variable and not value.lifted):
+        raise Decline("a graph cannot print this as Python does")
+    if value.rank == 0 and (bare or value.lifted):
+        if value.dtype == "bool":
+            return _string(tf("where", value, '"True"', '"False"'))
+        if value.dtype in dtypes.INTEGERS:
+            return _string(tf("strings.as_string", value))
+    return value
+
+
+def formatted(value: Term, spec: str) -> Term:
+    """A tensor as `format(value, spec)` writes it."""
+    if not spec or (spec == "s" and value.kind == "text"):
+        return shown(value, bare=True)
+    match = _SPEC.fullmatch(spec)
+    if not match or value.kind not in NUMERIC or value.rank not in (0, None):
+        raise Decline(f"a graph has no format `{spec}`")
+    kind, precision = match["type"] or ("d" if value.dtype in dtypes.INTEGERS else ""), match["precision"]
+    if not kind or (kind == "%" and match["width"]):
+        raise Decline(f"a graph has no format `{spec}`")
+    if kind == "d":
+        value = value if value.dtype in ("int32", "int64") else cast(value, "int64")
+    elif kind == "%" or value.dtype not in ("float32", "float64"):
+        value = cast(value, "float64")
+    if kind == "%":
+        value = value.written(formula("100 * $value", value=value))
+    fill = {"<": '"-"', "+": '"+"', "0": '"0"'}.get(match["flag"])
+    written = tf(
+        "strings.as_string",
+        value,
+        precision=None if kind == "d" else precision or "6",
+        scientific="True" if kind == "e" else None,
+        shortest="True" if kind == "g" else None,
+        width=match["width"],
+        fill=fill,
+    )
+    return text([_string(written), constant("%")]) if kind == "%" else _string(written)
+
+
+def _static(parts: list[ast.expr]) -> Term:
+    if all(isinstance(part, ast.Constant) for part in parts):
+        return constant("".join(str(part.value) for part in parts if isinstance(part, ast.Constant)))
+    written = ast.unparse(ast.JoinedStr(parts))
+    return Term(f'f"{written[2:-1]}"' if '"' not in written and written[:4] != "f'''" else written, "text")
+
+
+def f_string(node: ast.JoinedStr, fields: Mapping[ast.AST, Term]) -> Term:
+    pieces, static = [], []
+    for part in node.values:
+        if not isinstance(part, ast.FormattedValue) or not fields[part].lacks_value:
+            static.append(part)
+            continue
+        spec = part.format_spec.values if isinstance(part.format_spec, ast.JoinedStr) else []
+        if not all(isinstance(each, ast.Constant) for each in spec) or (spec and part.conversion != -1):
+            raise Decline("the format is not a constant")
+        converted = shown(fields[part], bare=False) if part.conversion != -1 else None
+        pieces += [_static(static), converted or formatted(fields[part], str(_static(spec).constant))]
+        static = []
+    return text([*pieces, _static(static)])
+
+
+def percent(template: Term, given: Term, *, is_tuple: bool) -> Term:
+    """`template % given`."""
+    if not isinstance(pattern := literal(template), str):
+        raise Decline("the format is not a constant")
+    values = iter(given.parts if given.is_display and is_tuple else [given])
+    pieces, position = [], 0
+    for match in _PERCENT.finditer(pattern):
+        pieces += [constant(pattern[position : match.start()]), _percent_field(match, values)]
+        position = match.end()
+    return text([*pieces, constant(pattern[position:])])
+
+
+def _percent_field(match: re.Match[str], values: Iterator[Term]) -> Term:
+    if match[0] == "%%":
+        return constant("%")
+    value = next(values, None)
+    if value is None or match["type"] not in "difegsr" or value.kind == "sequence":
+        raise Decline(f"a graph has no format `{match[0]}`")
+    if not value.lacks_value:
+        return Term(formula("$field % $value", field=string_literal(match[0]), value=value), "text")
+    if match[0] == "%s":
+        return shown(value, bare=False)
+    return formatted(value, match["flag"].replace("-", "<") + match["size"] + match["type"].replace("i", "d"))
+
+
+def str_format(template: Term, arguments: Sequence[Term], keywords: Mapping[str, Term]) -> Term:
+    """`template.format(...)`."""
+    given = {**{str(position): each for position, each in enumerate(arguments)}, **keywords}
+    positions, pieces = iter(range(len(arguments) + 1)), []
+    try:
+        fields = list(string.Formatter().parse(str(literal(template))))
+    except ValueError as error:
+        raise Decline("the format does not parse") from error
+    for before, name, spec, conversion in fields:
+        pieces.append(constant(before))
+        if name is None:
+            continue
+        value = given.pop(name or str(next(positions, "")), None)
+        if value is None or conversion or "{" in (spec or ""):
+            raise Decline("only plain fields, each used once, are rewritten")
+        if value.lacks_value:
+            pieces.append(formatted(value, spec or ""))
+        else:
+            written = "format($value, $spec)" if spec else "str($value)"
+            pieces.append(Term(formula(written, value=value, spec=string_literal(spec or "")), "text"))
+    return text(pieces)
+
+
+def printed(arguments: Sequence[Term], keywords: Mapping[str, Term], *, by_python: bool) -> tuple[Filler, bool]:
+    """`print` or `tf.print` as a `tf.print`, and whether its text stays the same."""
+    options: dict[str, Term | Filler] = {name: keywords[name] for name in keywords if name not in ("flush", "file")}
+    if any(each.holds_tensor or each.is_none for each in keywords.values()):
+        raise Decline("an option of `print` is not a plain string")
+    touched = [by_python or each.holds_lifted for each in arguments]
+    arguments = [shown(each, bare=False) if ours else each for each, ours in zip(arguments, touched, strict=True)]
+    exact = all(is_exact(each) for each, ours in zip(arguments, touched, strict=True) if ours)
+    if len(arguments) == 1 and arguments[0].kind == "text" and arguments[0].parts and "sep" not in options:
+        arguments, spaced = _words(arguments[0].parts)
+        options = options if spaced else {"sep": '""', **options}
+    if by_python:
+        if any(each.kind in NUMERIC and each.rank != 0 for each in arguments):
+            options["summarize"] = "-1"
+        options["output_stream"] = keywords.get("file") or formula("$sys.stdout")
+    return tf("print", *(arguments or [constant("")]), **options), exact
+
+
+def _words(pieces: Sequence[Term]) -> tuple[list[Term], bool]:
+    """The pieces as arguments, and whether a space stands between each two, which `tf.print` then writes itself."""
+    words = []
+    for position, piece in enumerate(pieces):
+        lead, trail = " " * (position > 0), " " * (position < len(pieces) - 1)
+        if not isinstance(piece.constant, str):
+            if lead and not isinstance(pieces[position - 1].constant, str):
+                return list(pieces), False
+            words.append(piece)
+        elif piece.constant.startswith(lead) and piece.constant[len(lead) :].endswith(trail):
+            words.append(constant(piece.constant.removeprefix(lead).removesuffix(trail)))
+        elif piece.constant != " " or not (lead and trail):
+            return list(pieces), False
+    return words, True
