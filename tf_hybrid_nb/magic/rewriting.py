@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tf_hybrid_nb.magic import trials
 from tf_hybrid_nb.magic.header import find_magic
 from tf_hybrid_nb.magic.options import wants_trial
 from tf_hybrid_nb.magic.request import Request
@@ -17,10 +18,13 @@ Candidate = FunctionReport | Restructuring
 def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Rewrite:
     """Work out the rewrite of what `report` holds and, on request, put it in the cell unless there is an obstacle."""
     candidates = _candidates(report)
-    reasons = {candidate.name: reason for candidate in candidates if (reason := _left_out(request, candidate))}
+    accepted = trials.accepted(report)
+    reasons = {each.name: reason for each in candidates if (reason := _left_out(request, each, accepted))}
     names = {candidate.name for candidate in candidates} - reasons.keys()
     repair = request.fix(names) if names else Repair("", ())
     repair = replace(repair, edits=tuple(edit for edit in repair.edits if edit.index != request.call_index))
+    if request.options.unsafe_fixes:
+        repair = trials.with_xla(request.document, repair, report)
     remarks = tuple(reasons.values())
     if not repair.edits:
         return Rewrite("Nothing was applied." if request.options.apply else "Nothing to rewrite.", None, remarks)
@@ -39,21 +43,22 @@ def _candidates(report: FileReport) -> list[Candidate]:
     return [*wanted, *report.restructurings] or list(convertible)
 
 
-def _left_out(request: Request, candidate: Candidate) -> str | None:
+def _left_out(request: Request, candidate: Candidate, accepted: set[str]) -> str | None:
     repair = candidate.repair if isinstance(candidate, Restructuring) else candidate.conversion
     name, trial = f"`{candidate.name}`", candidate.trial
     if repair and repair.changes and not request.options.unsafe_fixes:
         changes = "; ".join(change.rstrip(".") for change in repair.changes)
         return f"{name} needs `--unsafe-fixes`, because of what its fix changes: {changes}."
-    if trial and trial.outcome != "agrees" and (request.options.apply or trial.outcome != "not-run"):
-        return f"{name} is left as it is: the outcome of its trial was `{trial.outcome}`."
-    if not request.options.apply or not wants_trial(request.options):
+    must_pass = request.options.apply and wants_trial(request.options)
+    if candidate.name in accepted or not (must_pass or (trial and trial.outcome in ("differs", "raises", "retraces"))):
         return None
-    if trial is None:
+    if trial is None or trial.outcome != "agrees":
         return f"{name} is left as it is: no trial showed that it agrees."
-    if trial.speedup is not None and trial.speedup < 1:
-        return f"{name} is left as it is: the graph was slower."
-    return None
+    if trial.best == "eager":
+        return f"{name} is left as it is: the graph does not pay."
+    return f"{name} is left as it is: " + (
+        "another rewrite of the same code was chosen." if accepted else "the trial did not settle it."
+    )
 
 
 def _obstacles(request: Request, repair: Repair) -> Iterator[str]:
