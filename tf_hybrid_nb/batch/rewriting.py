@@ -13,14 +13,18 @@ from tf_hybrid_nb.settings import Settings
 
 def rewrite(document: Document, settings: Settings, options: FixOptions) -> Rewrite:
     """Raises `FileError` rather than return code that no longer parses."""
-    repair = engine.fix(document, settings, everything=options.everything, unsafe=options.unsafe, fuse=options.fuse)
-    after = document.edited(repair.edits)
-    _require_parsing(document, after)
-    return Rewrite(document, after, repair)
+    if options.verify:
+        from tf_hybrid_nb.batch.verifying import verified  # brings in nbclient
+
+        rewritten = verified(document, settings, options)
+    else:
+        repair = engine.fix(document, settings, everything=options.everything, unsafe=options.unsafe, fuse=options.fuse)
+        rewritten = Rewrite(document, document.edited(repair.edits), repair)
+    _require_parsing(document, rewritten.after)
+    return rewritten
 
 
 def _require_parsing(before: Document, after: Document) -> None:
     for old, new in zip(before.cells, after.cells, strict=True):
         if new.source != old.source and (error := syntax_error(mask(new.source).text)):
-            where = f"cell {old.number}" if old.number else f"the code from line {old.first_line}"
-            raise FileError(f"left unchanged, as the rewrite of {where} does not parse ({error}); please report this")
+            raise FileError(f"left unchanged, as the rewrite of {old.label} does not parse: {error}")

@@ -21,8 +21,8 @@ from tf_hybrid_nb.batch.options import FixOptions
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError
 
-# Trials get this long at least, since the calls of an interrupted training loop are still worth trying.
-_GRACE_SECONDS = 60
+# Trials may go on this long past the limit, since the calls of an interrupted training loop are still worth trying.
+_GRACE_SECONDS = 120
 
 
 class Stopped(Exception):
@@ -55,7 +55,7 @@ class Run:
     def evaluate(self, expression: str) -> str:
         """The value of an expression that gives a string. It leaves no trace in the history. Raises `Stopped`."""
         assert self._client.kc is not None
-        self._client.timeout = max(self._seconds_left(), _GRACE_SECONDS)
+        self._client.timeout = max(self._seconds_left() + _GRACE_SECONDS, 1)
         try:
             reply = self._ask(expression)
             if reply["status"] == "aborted":  # it was queued behind a cell that failed

@@ -19,6 +19,11 @@ class Cell:
     first_line: int = 1  # in a script, the file line at which the cell starts
     tags: tuple[str, ...] = ()  # from a notebook cell's metadata, such as `raises-exception`
 
+    @property
+    def label(self) -> str:
+        """How a message names a cell of a file."""
+        return f"cell {self.number}" if self.number else f"the code from line {self.first_line}"
+
 
 @dataclass(frozen=True)
 class Document:

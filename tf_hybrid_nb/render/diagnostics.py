@@ -11,7 +11,18 @@ from typing import Literal, get_args
 
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.lines import split_lines
-from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Related, Repair, Safety, Trial, Verdict
+from tf_hybrid_nb.report import (
+    FileReport,
+    Finding,
+    FunctionReport,
+    Place,
+    Related,
+    Repair,
+    Restructuring,
+    Safety,
+    Trial,
+    Verdict,
+)
 
 Level = Literal["error", "warning", "note"]
 
@@ -58,21 +69,36 @@ class Rewrite:
     before: Document
     after: Document
     repair: Repair
-    trials: Mapping[str, Trial] = field(default_factory=dict)  # by the name of the function or restructuring
+    tried: FileReport = field(default_factory=lambda: FileReport(None))  # what was planned, with its trials
+    stopped: str | None = None  # where and why the run for the trials ended early
 
     @property
     def changed(self) -> bool:
         return self.after.cells != self.before.cells
 
     def with_trials(self, report: FileReport) -> FileReport:
+        """Put the trials into a report on the code before or after, so that it suggests nothing that they refuted."""
+        functions = {(each.name, each.place.index): each for each in self.tried.functions}
+        restructurings = {each.name: each.trial for each in self.tried.restructurings}
+
+        def judged(function: FunctionReport) -> FunctionReport:
+            tried = functions.get((function.name, function.place.index))
+            if tried is None:
+                return replace(function, trial=restructurings.get(function.name))
+            if function.decorated and self.changed and tried.trial and tried.trial.outcome == "agrees":
+                return replace(function, trial=tried.trial)
+            return replace(function, trial=tried.trial, verdict=tried.verdict, suggested=tried.suggested)
+
         return replace(
             report,
-            functions=tuple(replace(each, trial=self.trials.get(each.name)) for each in report.functions),
-            restructurings=tuple(replace(each, trial=self.trials.get(each.name)) for each in report.restructurings),
+            functions=tuple(map(judged, report.functions)),
+            restructurings=tuple(replace(each, trial=restructurings.get(each.name)) for each in report.restructurings),
         )
 
     def account(self, *, dry_run: bool = False) -> list[str]:
-        lines = [f"trial of `{name}`: {trial_summary(trial)}" for name, trial in self.trials.items()]
+        lines = [f"the run stopped in {self.stopped}"] if self.stopped else []
+        subjects: list[FunctionReport | Restructuring] = [*self.tried.functions, *self.tried.restructurings]
+        lines += [f"trial of `{each.name}`: {trial_summary(each.trial)}" for each in subjects if each.trial]
         if self.changed:
             lines.append(f"{'would fix' if dry_run else 'fixed'}: {self.repair.summary}")
             lines += [f"unsafe: {change}" for change in self.repair.changes]
@@ -140,6 +166,8 @@ class FileResult:
             message = f"`{function.name}` can become a graph as it stands: add `@tf.function`."
             yield Diagnostic("suggested-graph", "note", message, function.place, self.excerpt(function.place))
         for each in self.report.restructurings:
+            if is_refuted(each.trial):
+                continue
             yield Diagnostic(
                 "suggested-restructuring",
                 "note",
@@ -186,8 +214,8 @@ class Tally:
             return ["No notebook or Python file was found, or all were excluded."]
         parts = [counted(self.findings, "finding"), counted(self.suggestions, "suggestion")]
         if self.changed:
-            parts = [f"{self.changed} {'would be fixed' if self.dry_run else 'fixed'}"]
-            parts += [] if self.dry_run else [counted(self.findings, "finding") + " left"]
+            left = " and ".join(parts) + " left"
+            parts = [f"{self.changed} would be fixed"] if self.dry_run else [f"{self.changed} fixed", left]
         if self.kinds["file-error"]:
             parts.append(f"{self.kinds['file-error']} failed")
         verdicts = [f"{self.verdicts[verdict]} {verdict}" for verdict in get_args(Verdict) if self.verdicts[verdict]]
@@ -199,9 +227,12 @@ def awaits_decorator(function: FunctionReport) -> bool:
     return function.suggested and function.verdict == "ready" and not function.decorated
 
 
+def is_refuted(trial: Trial | None) -> bool:
+    return trial is not None and (trial.outcome in ("differs", "raises", "retraces") or trial.best == "eager")
+
+
 def trial_summary(trial: Trial) -> str:
-    speed = f", {trial.speedup:.3g}× the eager speed on {trial.device}" if trial.speedup else ""
-    return f"{trial.outcome}{speed}. {trial.message}".strip()
+    return f"{trial.outcome}. {trial.message}".strip()
 
 
 def where(place: Place) -> str:
