@@ -86,11 +86,11 @@ def main() -> int:
     for others in (0, 100_000):
         shell.user_ns.update({f"other{i}": i for i in range(others)})
         for kind, names in (("numbers", NUMBERS), ("mixed values", MIXED)):
-            run(f"width = 2\n{reader_of(*names)}")
+            run(f"traced = _ = None\nwidth = 2\n{reader_of(*names)}")
             title = f"empty cell, {WATCHED} {kind}, {others:,} other names"
             ratios.append(compare(title, lambda: run("pass"), 200, prepare=trace))
     ratios.append(compare(f"tracing a function that reads {WATCHED} names", trace, 1))
-    run(f"width = 8\n{TRAINING}")
+    run(f"traced = _ = None\nwidth = 8\n{TRAINING}")
     ratios.append(compare("tracing a Keras step with Adam", trace, 1))
     return int(max(ratios) > LIMIT)
 

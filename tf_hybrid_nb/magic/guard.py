@@ -22,18 +22,19 @@ class StaleTraceGuard(Configurable):
 
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
+        self._configurables: list[Any] = shell.configurables  # what `%config` offers
         self._watcher: Watcher | None = None
         self._is_open = False
         super().__init__(parent=shell)
 
     def open(self) -> None:
         self._is_open = True
-        self._shell.configurables.append(self)
+        self._configurables.append(self)
         wrapt.register_post_import_hook(lambda _: self._start(), "tensorflow")
 
     def close(self) -> None:
         self._is_open = False
-        self._shell.configurables.remove(self)
+        self._configurables.remove(self)
         self._stop()
 
     @observe("enabled")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import dis
+import weakref
 from collections import defaultdict
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 _NOISE = {"EXTENDED_ARG", "PRECALL", "PUSH_NULL", "NOP"}
 _ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD"}
@@ -33,13 +33,14 @@ class Line:
     writes: set[str] = field(default_factory=set)  # globals and attributes, by their last name
 
 
-_cache: WeakKeyDictionary[CodeType, dict[int, Line]] = WeakKeyDictionary()
+_cache: dict[int, dict[int, Line]] = {}  # by `id`, since hashing a code object reads all of it
 
 
 def lines(code: CodeType) -> dict[int, Line]:
     """By line number counted from the function's first. Lines that touch only plain locals are left out."""
-    if (found := _cache.get(code)) is None:
-        found = _cache[code] = _scan(code)
+    if (found := _cache.get(id(code))) is None:
+        found = _cache[id(code)] = _scan(code)
+        weakref.finalize(code, _cache.pop, id(code), None)
     return found
 
 
@@ -67,7 +68,7 @@ def _scan(code: CodeType) -> dict[int, Line]:
 
 
 def _steps(instructions: list[dis.Instruction], index: int) -> tuple[Step, ...]:
-    steps = []
+    steps: list[Step] = []
     while index + 1 < len(instructions):
         this, following = instructions[index : index + 2]
         if this.opname in _ATTRIBUTE and this.argval == "get" and (key := _key(following)) is not None:

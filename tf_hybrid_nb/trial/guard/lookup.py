@@ -26,7 +26,7 @@ def follow(owner: Any, step: Step) -> Any:
         except (AttributeError, KeyError, TypeError):
             pass
     for base in (owner if is_class else type(owner)).__mro__:
-        value = base.__dict__.get(key, MISSING)
+        value = base.__dict__.get(str(key), MISSING)
         if type(value) is MemberDescriptorType and not is_class:
             return _slot(value, owner)
         if value is not MISSING:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 from weakref import WeakValueDictionary
@@ -44,33 +43,25 @@ class Recorder:
         # Traces that captured the same value share a watch, so retracing does not add to the cost of a cell.
         self._shared: WeakValueDictionary[tuple[int, Chain], Watch] = WeakValueDictionary()
 
-    @contextmanager
-    def running(self, current: Callable[[], Recording]) -> Iterator[None]:
+    def read_line(self, frame: FrameType, recording: Recording) -> None:
         """Only lines that run count, so a branch that Python skips captures nothing."""
-        verdicts: dict[int, bool] = {}
-
-        def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-            is_users = verdicts.get(id(frame.f_globals))
-            if is_users is False:
-                return None
-            with suppress(Exception):  # a fault here must not break the user's trace
-                if is_users or verdicts.setdefault(id(frame.f_globals), self._is_users(frame.f_globals)):
-                    return self._line_tracer(frame.f_code, current())
-            return None
-
-        sys.settrace(on_call)
-        try:
-            yield
-        finally:
-            if sys.gettrace() is on_call:
-                sys.settrace(None)
+        code = frame.f_code
+        if not (line := bytecode.lines(code).get(frame.f_lineno - code.co_firstlineno)):
+            return
+        recording.writes |= line.writes
+        for chain in line.reads:
+            scope = frame.f_globals if chain.is_global else frame.f_locals
+            start = scope.get(chain.name, MISSING)
+            watch = self._watch(scope if chain.is_global else start, chain, start)
+            if watch and watch not in recording.reads:
+                recording.reads[watch] = _function_name(frame)
 
     def read_statically(self, function: Any, recording: Recording) -> None:
         """For a trace that could not be followed: the globals that the function and its plain helpers name."""
         pending, seen = [function], set()
         while pending:
             function = unwrapped(pending.pop())
-            if type(function) is not FunctionType or function in seen or not self._is_users(function.__globals__):
+            if type(function) is not FunctionType or function in seen or not self.is_users(function.__globals__):
                 continue
             seen.add(function)
             for line in _all_lines(function.__code__):
@@ -82,7 +73,7 @@ class Recorder:
                             recording.reads.setdefault(watch, function.__name__)
                         pending.append(value)
 
-    def _is_users(self, namespace: dict[str, Any]) -> bool:
+    def is_users(self, namespace: dict[str, Any]) -> bool:
         if namespace is self._namespace:
             return True
         name, path = namespace.get("__name__"), namespace.get("__file__")
@@ -90,26 +81,6 @@ class Recorder:
             return False
         is_library = name.partition(".")[0] in ("tensorflow", "keras", "tf_keras", "tf_hybrid_nb")
         return not is_library and getattr(sys.modules.get(name), "__dict__", None) is namespace
-
-    def _line_tracer(self, code: CodeType, recording: Recording) -> Any:
-        lines = bytecode.lines(code)
-
-        def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-            if event == "line" and (line := lines.get(frame.f_lineno - code.co_firstlineno)):
-                with suppress(Exception):
-                    self._note(line, frame, recording)
-            return frame.f_trace
-
-        return on_line if lines else None
-
-    def _note(self, line: Line, frame: FrameType, recording: Recording) -> None:
-        recording.writes |= line.writes
-        for chain in line.reads:
-            scope = frame.f_globals if chain.is_global else frame.f_locals
-            start = scope.get(chain.name, MISSING)
-            watch = self._watch(scope if chain.is_global else start, chain, start)
-            if watch and watch not in recording.reads:
-                recording.reads[watch] = _function_name(frame)
 
     def _watch(self, owner: Any, chain: Chain, start: Any) -> Watch | None:
         if (found := captured(chain, start)) is None:

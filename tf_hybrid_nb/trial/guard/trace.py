@@ -37,7 +37,7 @@ class Trace:
         """An old definition lingers in `Out` or in the last traceback, as after an interrupted training loop."""
         if any(reference() is None for reference in self._arguments):
             return False
-        function = self._function and self._function()
+        function = self._function() if self._function else None
         if function is None or function.__globals__ is not namespace or function.__qualname__ not in namespace:
             return True
         return any(unwrapped(value) is function for name, value in list(namespace.items()) if not _is_history(name))

@@ -19,26 +19,26 @@ class Watch:
 
     def __init__(self, owner: Any, chain: Chain, value: Any) -> None:
         self.chain = chain
-        self._namespace = owner if chain.is_global else None
-        self._owner = None if chain.is_global else weakref.ref(owner)
+        self.namespace = owner if chain.is_global else None
+        self.owner = None if chain.is_global else weakref.ref(owner)
         self._name, self._steps = chain.name, chain.steps
         self._captured = self._last_seen = fingerprint(value)
 
     @property
     def spelling(self) -> str:
         name = self._name
-        if name == "self" and self._owner is not None:
-            name = type(self._owner()).__name__
+        if name == "self" and self.owner is not None:
+            name = type(self.owner()).__name__
         return name + "".join(f"[{key!r}]" if is_item else f".{key}" for key, is_item in self._steps)
 
     def holds(self, owner: Any, value: Any) -> bool:
-        return (self._owner() if self._owner else self._namespace) is owner and self._captured.is_same(value)
+        return (self.owner() if self.owner else self.namespace) is owner and self._captured.is_same(value)
 
     def has_gone_stale(self) -> bool:
         """True once for each new value that differs from the captured one. Deleting a name is no new value."""
-        if self._namespace is not None:
-            value = self._namespace.get(self._name, MISSING)
-        elif self._owner is None or (value := self._owner()) is None:
+        if self.namespace is not None:
+            value = self.namespace.get(self._name, MISSING)
+        elif self.owner is None or (value := self.owner()) is None:
             return False
         if value is MISSING:
             return False

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import gc
-import sys
 import threading
 import weakref
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from types import FrameType
 from typing import Any
 
 from tf_hybrid_nb.trial.guard import is_watching
+from tf_hybrid_nb.trial.guard.following import following
 from tf_hybrid_nb.trial.guard.recording import Recorder, Recording
+from tf_hybrid_nb.trial.guard.sweep import Sweep
 from tf_hybrid_nb.trial.guard.trace import Trace, warnings
 from tf_hybrid_nb.trial.guard.watch import Watch
 from tf_hybrid_nb.trial.internals import tracing
@@ -31,7 +33,7 @@ class Watcher:
         self._recorder = Recorder(namespace)
         self._stack = _Stack()
         self._traces: dict[weakref.ref[Any], Trace] = {}  # by concrete function
-        self._watches: list[Watch] | None = None  # of all traces; None once they have changed
+        self._sweep: Sweep | None = None  # None once the traces have changed
         for function, concrete in tracing.existing_traces():
             recording = Recording()
             self._recorder.read_statically(function, recording)
@@ -44,15 +46,17 @@ class Watcher:
 
     def check(self) -> list[str]:
         """A warning for each function that has gone stale since the last check."""
-        watches = self._watches
-        if watches is None:
-            traces = list(self._traces.values())
-            watches = self._watches = list({watch: None for trace in traces for watch in trace.watches})
-        stale = {watch for watch in watches if watch.has_gone_stale()}
+        suspects, is_outdated = self._sweep.suspects() if self._sweep else (self._watches(), True)
+        stale = {watch for watch in suspects if watch.has_gone_stale()}
+        if is_outdated:
+            self._sweep = Sweep(self._watches())
         if not stale or not self._affected(stale):
             return []
         gc.collect()  # a replaced function or model lingers in reference cycles
         return warnings(self._affected(stale))
+
+    def _watches(self) -> list[Watch]:
+        return list({watch for trace in list(self._traces.values()) for watch in trace.watches})
 
     def _affected(self, stale: set[Watch]) -> list[tuple[Trace, Watch]]:
         return [
@@ -68,14 +72,13 @@ class Watcher:
         if not is_watching():
             return trace()
         stack, recording = self._stack, Recording()
-        is_outermost = not stack.recordings
-        if is_outermost:
-            stack.is_followed = sys.gettrace() is None  # else a debugger or coverage tool holds the hook
-        follows = is_outermost and stack.is_followed
         stack.recordings.append(recording)
         try:
-            with self._recorder.running(lambda: stack.recordings[-1]) if follows else nullcontext():
+            if len(stack.recordings) > 1:
                 concrete = trace()
+            else:
+                with following(self._recorder.is_users, self._read_line, tracing.LEAF_MODULES) as stack.is_followed:
+                    concrete = trace()
         finally:
             stack.recordings.pop()
         with suppress(Exception):  # a fault here must not cost the user the trace
@@ -84,6 +87,10 @@ class Watcher:
             self._keep(function, concrete, recording)
         return concrete
 
+    def _read_line(self, frame: FrameType) -> None:
+        with suppress(Exception):
+            self._recorder.read_line(frame, self._stack.recordings[-1])
+
     def _keep(self, function: Any, concrete: Any, recording: Recording) -> None:
         watches = recording.watches()
         if self._stack.recordings:
@@ -91,7 +98,7 @@ class Watcher:
         trace = Trace(function, watches, tracing.argument_references(concrete))
         if watches and trace.kind != "library":
             self._traces[weakref.ref(concrete, self._forget)] = trace
-            self._watches = None
+            self._sweep = None
             self._on_trace()
 
     def _inherit(self, concrete: Any) -> None:
@@ -100,4 +107,4 @@ class Watcher:
 
     def _forget(self, concrete: weakref.ref[Any]) -> None:
         self._traces.pop(concrete, None)
-        self._watches = None
+        self._sweep = None
