@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from tf_hybrid_nb.render.theme import CODE, Tone, chip, printable, prose, tint, where
 from tf_hybrid_nb.report import Mode, Outcome, Timing, Trial
-from tf_hybrid_nb.units import duration, ratio
+from tf_hybrid_nb.units import counted, duration, ratio
 
 _TONES: dict[Outcome, Tone] = {
     "agrees": "good",
@@ -105,5 +105,9 @@ def _gain(timing: Timing) -> str:
         return "within the noise"
     if timing.speedup < 1:
         return f"{ratio(1 / timing.speedup)} slower"
-    cost = f"; tracing {duration(timing.tracing)}, paid back after {timing.payback_calls:,}" if timing.tracing else ""
+    cost = (
+        f"; tracing {duration(timing.tracing)}, paid back after {counted(timing.payback_calls or 1, 'call')}"
+        if timing.tracing
+        else ""
+    )
     return f"{ratio(timing.speedup)} faster{cost}"

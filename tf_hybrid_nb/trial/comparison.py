@@ -83,13 +83,16 @@ class Comparison:
     def _frozen(self, eager: Run, graph: Run) -> Iterator[Difference]:
         """Where the values cannot be compared, what varies from call to call must still vary."""
         for label, first in eager.calls[0].result.items():
-            if first.is_numeric and is_inexact(first.data) and (first.kind == "number" or not self._values):
-                expected, actual = ([call.result.get(label) for call in run.calls] for run in (eager, graph))
-                if len(actual) > 1 and _varies(expected) and not _varies(actual):
-                    yield Difference(
-                        f"`{label}` changes from call to call eagerly, but the graph keeps the value that it had "
-                        "while tracing."
-                    )
+            if not first.is_numeric or (self._values and first.kind != "number"):
+                continue
+            expected, actual = (_distinct(label, run) for run in (eager, graph))
+            # A few whole numbers, such as actions, may repeat by chance.
+            varies = expected > 1 if is_inexact(first.data) else expected == len(eager.calls) > 4
+            if varies and actual == 1 and len(graph.calls) > 1:
+                yield Difference(
+                    f"`{label}` changes from call to call eagerly, but the graph keeps the value that it had while "
+                    "tracing."
+                )
 
     def _leaves(
         self, expected: Leaves, actual: Leaves, when: str, part: tuple[str, int], before: Any = None
@@ -193,9 +196,9 @@ def _layout(change: Change) -> object:
     return [(leaf.data.shape, leaf.data.dtype) for leaf in change.after.values() if leaf.is_numeric]
 
 
-def _varies(leaves: list[Leaf | None]) -> bool:
-    arrays = [leaf.data for leaf in leaves if leaf and leaf.is_numeric]
-    return any(not np.array_equal(arrays[0], array, equal_nan=is_inexact(array)) for array in arrays[1:])
+def _distinct(label: str, run: Run) -> int:
+    leaves = [call.result.get(label, _UNSET) for call in run.calls]
+    return len({leaf.data.tobytes() for leaf in leaves if leaf.is_numeric})
 
 
 def _described(leaf: Leaf) -> str:

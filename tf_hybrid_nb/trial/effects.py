@@ -7,13 +7,24 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from tf_hybrid_nb.trial.internals import runtime
 from tf_hybrid_nb.trial.refusal import Refused
 
+_SUMMARIES = ("", "Scalar", "Histogram", "Image", "Audio", "RawProto", "Graph")
+IRREVERSIBLE_OPS = {
+    **{f"Write{kind}Summary": "writes to a summary writer" for kind in _SUMMARIES},
+    **dict.fromkeys(("CreateSummaryFileWriter", "CloseSummaryWriter"), "opens or closes a summary writer"),
+    **{f"LookupTable{action}V2": "changes a hash table" for action in ("Insert", "Remove", "Import")},
+    **dict.fromkeys(("WriteFile", "Save", "SaveV2", "MergeV2Checkpoints", "SaveDatasetV2"), "writes a file"),
+    **{
+        f"Queue{action}V2": "uses a TensorFlow queue"
+        for action in ("Enqueue", "EnqueueMany", "Dequeue", "DequeueMany", "DequeueUpTo", "Close")
+    },
+}
 _AUDITED = {
     "open": "writes a file",
     **dict.fromkeys(("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.link", "os.symlink"), "changes a folder"),
@@ -36,18 +47,26 @@ class _Stop(BaseException):
 def forbidden() -> Iterator[None]:
     attempts: list[str] = []
 
-    def stop(what: str) -> NoReturn:
-        attempts.append(what)
-        raise _Stop
+    def stop(what: str) -> None:
+        if getattr(_watch, "stop", None):  # the user's other threads go on as they like
+            attempts.append(what)
+            raise _Stop
 
     def guarded(what: str, original: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *args, **kwargs: stop(what) if getattr(_watch, "stop", None) else original(*args, **kwargs)
+        def guard(*args: Any, **kwargs: Any) -> Any:
+            stop(what)
+            return original(*args, **kwargs)
+
+        return guard
 
     _install_audit_hook()
     with ExitStack() as stack:
+        stack.enter_context(
+            runtime.intercepting_ops({op: partial(stop, what) for op, what in IRREVERSIBLE_OPS.items()})
+        )
         pyplot = sys.modules.get("matplotlib.pyplot")
         drawing = [("draws a figure", pyplot, "figure gcf show close")] if pyplot else []
-        for what, owner, names in (*runtime.IRREVERSIBLE, *drawing):
+        for what, owner, names in (*runtime.FILE_WRITERS, *drawing):
             for name in names.split():
                 stack.enter_context(runtime.replaced(owner, name, guarded(what, getattr(owner, name))))
         _watch.stop = stop

@@ -22,6 +22,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_hybrid_nb.trial import slots
+from tf_hybrid_nb.trial.effects import IRREVERSIBLE_OPS
 from tf_hybrid_nb.trial.internals import runtime
 from tf_hybrid_nb.trial.obstacles import DRAWING, kind_of_obstacle, library_obstacle
 from tf_hybrid_nb.trial.origins import FRAMEWORKS, PURE_LIBRARIES, is_user_file, is_user_module, mentions, package_of
@@ -183,7 +184,7 @@ class Reach:
             return
         for name in ("__code__", "__defaults__", "__kwdefaults__"):
             self._keep(slots.Field, (function, vars(FunctionType)[name]), path, Use.NONE)
-        self._visit_attributes(vars(function), function.__name__, use, Use.NONE)
+        self._visit_attributes(vars(function), function.__name__, use, Use.NONE, framework=True)  # AutoGraph adds some
         self.add_code(code, function.__globals__, use)
 
     def add_code(self, code: CodeType, namespace: dict[str, Any], use: Use = Use.DIRECT) -> None:
@@ -336,4 +337,4 @@ def _attributes_of(thing: object) -> dict[str, Any] | None:
 
 
 def _has_hidden_state(node: Any) -> bool:
-    return "seed2" in node.attr or node.op.startswith(("Write", "LookupTableInsert", "LookupTableRemove", "Save"))
+    return "seed2" in node.attr or node.op in IRREVERSIBLE_OPS

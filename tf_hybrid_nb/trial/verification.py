@@ -96,7 +96,7 @@ class Verification:
             return done >= len(eager.calls)
 
         graph = self._observe(graph=True, graphs=self.graphs(xla), enough=enough)
-        trial = self._errors(eager, graph, xla) or self._compared(eager, graph, xla)
+        trial = self._errors(eager, graph, xla) or self._compared(eager, graph, self._other_draws(eager, graph, xla))
         if trial.outcome == "agrees":
             trial = self._traces(trial, eager, graph, xla)
         devices = ", ".join(graph.devices or eager.devices) or None
@@ -123,9 +123,9 @@ class Verification:
     def _graph(self) -> str:
         return "rewritten code" if self._subject.repaired else "graph"
 
-    def _compared(self, eager: Run, graph: Run, xla: bool) -> Trial:
+    def _compared(self, eager: Run, graph: Run, excuse: str | None) -> Trial:
+        """`excuse` says why the values cannot be compared."""
         tolerance = Tolerance(self._options.rtol, self._options.atol, graph.graphs.float_types())
-        excuse = self._other_draws(eager, graph, xla)
         comparison = Comparison(self._subject, tolerance, values=not excuse, clock=self._box.reach.reads_clock)
         differences = []
         for difference in comparison.differences(eager, graph):
@@ -138,10 +138,8 @@ class Verification:
             if real := next((each for each in differences if not _is_noise(each, noise)), None):
                 return Trial("differs", real.message)
             if any(each.key and each.key[:2] == ("result", 1) and _is_wild(each, noise) for each in differences):
-                excuse = "two eager runs give different results too"
-                notes.append(f"{_NOT_COMPARED}: {excuse}.")
-            else:
-                notes.append("Some values differ by amplified rounding. Two eager runs that round differently do too.")
+                return self._compared(eager, graph, "two eager runs give different results too")
+            notes.append("Some values differ by amplified rounding. Two eager runs that round differently do too.")
         if failed := sum(call.error is not None for call in eager.calls):
             notes.append(f"{failed} of the calls raise both eagerly and in the graph.")
         message = f"The {self._graph} agrees with eager over {counted(eager.steps, self._subject.unit)}"

@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python import pywrap_tfe
 from tensorflow.python.data.ops import iterator_ops
 from tensorflow.python.eager import context, record
 from tensorflow.python.eager.polymorphic_function import concrete_function, polymorphic_function, tf_method_target
-from tensorflow.python.framework import random_seed
+from tensorflow.python.framework import op_def_library, random_seed
 from tensorflow.python.lib.io import file_io
 from tensorflow.python.ops import (
-    gen_data_flow_ops,
-    gen_io_ops,
     gen_logging_ops,
-    gen_lookup_ops,
     gen_random_ops,
     gen_stateless_random_ops,
     gen_stateless_random_ops_v2,
-    gen_summary_ops,
     resource_variable_ops,
     summary_ops_v2,
 )
@@ -46,24 +43,12 @@ OTHER_STATELESS_DRAWS: tuple[tuple[Any, str], ...] = (
 )
 SEEDS: Any = random_seed
 PRINTING: Any = gen_logging_ops
-IRREVERSIBLE: tuple[tuple[str, Any, str], ...] = (
-    (
-        "writes to a summary writer",
-        gen_summary_ops,
-        "write_summary write_scalar_summary write_histogram_summary write_image_summary write_audio_summary "
-        "write_raw_proto_summary write_graph_summary create_summary_file_writer close_summary_writer",
-    ),
-    ("changes a hash table", gen_lookup_ops, "lookup_table_insert_v2 lookup_table_remove_v2 lookup_table_import_v2"),
-    ("writes a file", gen_io_ops, "write_file save_v2 merge_v2_checkpoints"),
+# Effects that are no ops.
+FILE_WRITERS: tuple[tuple[str, Any, str], ...] = (
     ("writes a file", file_io.FileIO, "_prewrite_check"),
     ("writes a file", tf.io.TFRecordWriter, "__init__ write"),
     ("changes a folder", file_io, "recursive_create_dir_v2 delete_file_v2 delete_recursively_v2 rename_v2"),
     ("changes a folder", tf.io.gfile, "makedirs mkdir remove rmtree rename copy"),
-    (
-        "uses a TensorFlow queue",
-        gen_data_flow_ops,
-        "queue_enqueue_v2 queue_enqueue_many_v2 queue_dequeue_v2 queue_dequeue_many_v2 queue_dequeue_up_to_v2",
-    ),
 )
 
 FUNCTION_CALL_CODE: types.CodeType = getattr(Function.__call__, "__wrapped__", Function.__call__).__code__
@@ -82,6 +67,28 @@ def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
             delattr(owner, name)
         else:
             setattr(owner, name, previous)
+
+
+@contextmanager
+def intercepting_ops(handlers: Mapping[str, Callable[[], None]]) -> Iterator[None]:
+    """Call the handler under an op's type before that op runs eagerly or enters a graph."""
+    execute, build = pywrap_tfe.TFE_Py_FastPathExecute, op_def_library._apply_op_helper
+
+    def executing(*args: Any) -> Any:
+        if args[1] in handlers:
+            handlers[args[1]]()
+        return execute(*args)
+
+    def building(op_type: str, /, *args: Any, **kwargs: Any) -> Any:
+        if op_type in handlers:
+            handlers[op_type]()
+        return build(op_type, *args, **kwargs)
+
+    with (
+        replaced(pywrap_tfe, "TFE_Py_FastPathExecute", executing),
+        replaced(op_def_library, "_apply_op_helper", building),
+    ):
+        yield
 
 
 def is_live_variable(candidate: object) -> bool:

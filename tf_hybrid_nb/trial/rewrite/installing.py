@@ -142,10 +142,12 @@ class Rewrite:
     def _in_function(self, change: Change, assignment: ast.Assign, function: ast.FunctionDef) -> None:
         target = assignment.targets[0]
         if isinstance(target, ast.Name) and promotion(change):
-            for closure in self._live:
-                if isinstance(closure, FunctionType) and dotted_name(closure).startswith(change.scope_name + "."):
-                    if cell := _cells(closure).get(target.id):
-                        cell.cell_contents = self._promoted(change, cell.cell_contents, {})
+            prefix = change.scope_name + "."
+            closures = (
+                each for each in self._live if type(each) is FunctionType and dotted_name(each).startswith(prefix)
+            )
+            for cell in filter(None, (_cells(closure).get(target.id) for closure in closures)):
+                cell.cell_contents = self._promoted(change, cell.cell_contents, {})
             return
         owner = function.args.args[0].arg if function.args.args else None
         if not (isinstance(target, ast.Attribute) and ast.unparse(target.value) == owner):
