@@ -54,6 +54,15 @@ def test_what_varies_between_calls_is_free():
     assert "`power=2`" in report.notes[0]
 
 
+def test_a_model_with_two_inputs_takes_lists():
+    inputs = [keras.Input((3,)), keras.Input((1,))]
+    model = keras.Model(inputs, {"p": keras.layers.Dense(1, "sigmoid")(keras.layers.concatenate(inputs))})
+    truth = np.ravel(model([X, X[:, :1]])["p"]) > 0.5
+    report = export(model, "m", [X[:2], X[:2, :1]], data=[X, X[:, :1]], labels=truth)
+    assert ports(report.inputs) == {"inputs_0": ("float32", (None, 3)), "inputs_1": ("float32", (None, 1))}
+    assert report.files[0].outputs[0].scores[0].exported == 1
+
+
 def test_a_method_keeps_its_input_signature_and_is_traced_afresh():
     class Scaler(tf.Module):
         gain = 1.0

@@ -104,10 +104,16 @@ def _calls(fn: Function, examples: Any) -> list[Call]:
         raise Refusal("usage", f"`fn` is a `{type(fn).__name__}`. Pass the function or model itself, not its result.")
     if isinstance(examples, tf.data.Dataset):
         raise Refusal("usage", "`examples` holds the arguments of a call. Pass one batch, and the dataset as `data`.")
-    is_one_argument = not isinstance(examples, list) or structure.is_literal(examples)
+    is_one_argument = not isinstance(examples, list) or structure.is_literal(examples) or _fills_model(fn, examples)
     if not is_one_argument and not examples:
         raise Refusal("usage", "`examples` is empty. Give the arguments of at least one call.")
     return [_call(fn, example) for example in ([examples] if is_one_argument else examples)]
+
+
+def _fills_model(fn: Function, examples: list[Any]) -> bool:
+    """A Keras model with several inputs takes them as one list."""
+    inputs = getattr(fn, "inputs", None)
+    return isinstance(inputs, list) and len(inputs) == len(examples) > 1 and all(map(structure.is_array, examples))
 
 
 def _call(fn: Function, example: Any) -> Call:

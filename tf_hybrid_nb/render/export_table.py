@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 
 from tf_hybrid_nb.export_report import Export, ExportedFile, OutputCheck, Port, Score
@@ -84,7 +85,7 @@ def _output(export: Export, name: str) -> Table | None:
 
 
 def _fate(file: ExportedFile) -> str:
-    return "failed" if file.failure else file.path or "not kept"
+    return "failed" if file.failure else os.path.basename(file.path.rstrip("/\\")) if file.path else "not kept"
 
 
 def _port(port: Port) -> str:

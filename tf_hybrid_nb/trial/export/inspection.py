@@ -48,12 +48,11 @@ class Inspection:
 
     def conversion_refusal(self, error: str) -> Refusal:
         """The converter's message, which runs to pages, as a sentence at the line of the first op that it names."""
-        way_out = "Export a SavedModel instead, or move this out of the function."
         for name in _LACKING.findall(error):
             if found := self._of_type(re.compile(name)):
-                return self._refusal(f"TFLite has no `{name}` op for these types and shapes. {way_out}", found)
+                return self._refusal(_lacking(name, [tensor.dtype for tensor in found[0].outputs]), found)
         if lacking := _LACKING.search(error):
-            return Refusal("unexportable", f"TFLite has no `{lacking[1]}` op for these types and shapes. {way_out}")
+            return Refusal("unexportable", _lacking(lacking[1], []))
         return Refusal("unexportable", f"The TFLite converter failed: {reason(error)}. Export a SavedModel instead.")
 
     def state_change(self) -> str | None:
@@ -101,10 +100,20 @@ class Inspection:
         return None, ""
 
 
+def _lacking(name: str, dtypes: list[Any]) -> str:
+    way_out = "move this out of the function"
+    if "Random" in name:
+        way_out = "pass `training=False` if this is dropout"
+    elif unusual := [dtype.name for dtype in dtypes if dtype.is_floating and dtype != tf.float32]:
+        way_out = f"compute in float32 and not in {unusual[0]}"
+    return f"TFLite has no `{name}` op for these types and shapes. Export a SavedModel instead, or {way_out}."
+
+
 def reason(error: str) -> str:
     """The gist of a long message from TensorFlow."""
     lines = [line for line in error.splitlines() if line.strip()] or [""]
-    line = next((line.rpartition("error: ")[2] for line in lines if "error: " in line), lines[0]).strip().rstrip(".")
+    line = next((line.rpartition("error: ")[2] for line in lines if "error: " in line), lines[0])
+    line = line.partition(" Please consider")[0].strip().rstrip(".")  # what follows is about the converter's own flags
     return line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON] + "…"
 
 

@@ -51,7 +51,7 @@ def on_files(files: Sequence[ExportedFile], rows: int) -> Iterator[str]:
             yield f"The {file.variant} file was not written: {file.failure}."
         elif file.size and baseline.size and file.size > 0.95 * baseline.size:
             yield f"The {file.variant} file is hardly smaller, or larger: quantising gains little on small tensors."
-        if file.variant == "int8" and rows < _FEW_ROWS:
+        if file.variant == "int8" and file.size and rows < _FEW_ROWS:
             yield f"int8 was calibrated on only {rows} rows, and clips what lies outside their range. Give more data."
 
 

@@ -34,14 +34,14 @@ class Scorer:
         for metric in metrics:
             self._admit(metric)
 
-    def holds_class_scores(self, name: str) -> bool:
+    def holds_class_scores(self, name: str, rank: int) -> bool:
         """Without labels, logits look like any other rows of floats, so those count too."""
         scores = self._expected[name]
         if not is_float(scores) or scores.dtype.kind == "c" or scores.ndim < 2 or scores.shape[-1] < 2:
             return False
         if name in self._labels:
             return _top_classes(scores, self._labels[name]) is not None
-        return scores.ndim == 2 or bool(np.allclose(scores.astype(float).sum(-1), 1, atol=1e-2))
+        return rank == 2 or bool(np.allclose(scores.astype(float).sum(-1), 1, atol=1e-2))
 
     def scores(self, name: str, actual: Array) -> tuple[Score, ...]:
         expected, labels = self._expected[name], self._labels.get(name)

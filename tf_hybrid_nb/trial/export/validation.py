@@ -73,7 +73,7 @@ class Validator:
             return OutputCheck(name, failure=failure)
         check = agreement.check_values(name, joined(expected), joined(actual), variant, self._tolerance)
         real = self._real_rows(actual)
-        if real.size and self._scorer.holds_class_scores(name):
+        if real.size and self._scorer.holds_class_scores(name, expected[0].ndim):
             check = replace(check, agreement=agreement.top_agreement(self._expected[name], real))
         return replace(check, scores=self._scorer.scores(name, real))
 
