@@ -42,6 +42,16 @@ class Definition:
         body = self.node.body
         return list(own_nodes(body if isinstance(body, list) else [body]))
 
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """The names and attributes that it calls."""
+        callees = (node.func for node in self.nodes if isinstance(node, ast.Call))
+        return {getattr(callee, "attr", None) or getattr(callee, "id", "") for callee in callees}
+
     @cached_property
     def is_generator(self) -> bool:
         return "yield" in self.source.text and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes)

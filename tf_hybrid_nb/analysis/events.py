@@ -60,7 +60,9 @@ class MethodCall(Event):
 
 @dataclass(eq=False)
 class UnseenCall(Event):
-    """Tensors go to code that the analyser cannot see."""
+    """The trace goes into code that the analyser cannot see."""
+
+    with_tensors: bool = True
 
 
 @dataclass(eq=False)
@@ -130,6 +132,13 @@ class Truth(Event):
 
 
 @dataclass(eq=False)
+class TypeTest(Event):
+    """`isinstance`, `hasattr` or the like answers otherwise while tracing than eagerly."""
+
+    value: Tensor
+
+
+@dataclass(eq=False)
 class MixedTypes(Event):
     """An operation meets dtypes that differ, where eager execution converted the array or number."""
 
@@ -155,6 +164,7 @@ class Write(Event):
     how: str  # "name", "attribute", "item", or the method, such as "append"
     outer: bool  # it outlives the call; otherwise it is a local list or dict, changed under tensor control flow
     holds_tensor: bool
+    steers: bool = False  # with `once`: later calls take another path, or give another result, because of it
     steady: bool = False  # each call stores the same Python constant
 
 
@@ -195,6 +205,7 @@ class TensorExit(Event):
     """A Python loop ends on a tensor's value. The site is the `break`, the `return` or the `while` test."""
 
     loop: Site
+    in_graph: bool = False  # instead, a graph's loop holds a `return`
 
 
 @dataclass(eq=False)
@@ -226,7 +237,7 @@ class Argument(Event):
     """An argument that `tf.function` cannot take as it is. The site is the parameter."""
 
     value: Value  # the offending part
-    problem: Literal["dataclass", "unhashable", "keras-tensor", "mutated"]
+    problem: Literal["dataclass", "unhashable", "keras-tensor"]
     call: Site | None
 
 

@@ -46,6 +46,8 @@ class Trace:
     guessed: tuple[str, ...] = ()  # parameters whose type comes from annotations or from their use
     operations: int = 0  # on tensors; a Keras layer or a gradient counts as several
     touches_tensors: bool = False  # it would, even if no array argument became a tensor
+    steps: int = 0  # gradients that it takes, and graph functions that it calls
+    seeded: bool = False  # a global TensorFlow seed is set
     has_tape: bool = False
     longest_loop: int = 0  # trips of the longest Python loop with tensor work, which tracing unrolls
     loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function
@@ -56,7 +58,7 @@ class Variation(NamedTuple):
 
     parameter: str
     kind: Literal["number", "shape", "length", "object", "function"]
-    count_: int
+    traces: int
 
 
 @dataclass(eq=False)

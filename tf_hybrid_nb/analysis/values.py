@@ -40,6 +40,13 @@ Shape = tuple[Dim | EllipsisType, ...]  # a final `...` stands for any number of
 ANY_SHAPE: Shape = (...,)
 
 
+class Absent(NamedTuple):
+    """Marks a static size that is `None` while tracing."""
+
+    read: Site
+    lost: Site
+
+
 class Returned(NamedTuple):
     """Marks a result that would reach its caller as a tensor if `definition` were a graph."""
 
@@ -66,7 +73,7 @@ class Py(Value):
     kind: ScalarKind
     value: Any = UNSET
     varies: int = 1  # about how many values it takes over the loops around it
-    absent: Site | None = None  # a static size that is None while tracing, because of the operation there
+    absent: Absent | None = None
     returned: Returned | None = None
 
     @property
@@ -120,6 +127,7 @@ class Tensor(Shaped):
     eagerly: Literal["array", "number"] | None = None  # what eager execution has in its place
     origin: Site | None = None  # with `eagerly`: the parameter or the expression that made it a tensor
     cause: Site | None = None  # tracing would have raised there already; analysis goes on as if it were repaired
+    foldable: bool = False  # it stems from constants and static shapes, so it can give a static size
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None
 
@@ -146,6 +154,7 @@ class Items(Value):
     element: Value = UNKNOWN
     length: Py = field(default_factory=lambda: INT)
     cls: Class | None = None  # of a named tuple
+    leading: tuple[Value, ...] = ()  # the first sizes of a shape whose rank is not known
 
 
 @dataclass(slots=True, eq=False)
@@ -186,7 +195,17 @@ class Wrapped(Value):
     """A callable under a decorator that the analyser knows."""
 
     kind: Literal[
-        "graph", "eager", "unconverted", "staticmethod", "classmethod", "property", "context", "cache", "gradient"
+        "graph",
+        "eager",
+        "unconverted",
+        "staticmethod",
+        "classmethod",
+        "property",
+        "context",
+        "cache",
+        "gradient",
+        "factory",
+        "derivative",
     ]
     callee: Value
     options: dict[str, Value] = field(default_factory=dict)
@@ -212,11 +231,19 @@ class Conflict(Value):
     event: Event
 
 
+@dataclass(slots=True, eq=False)
+class Table(Value):
+    """The analyser's own records, kept in the heap so that they are undone and replayed with it."""
+
+    rows: tuple[Any, ...]
+
+
 class Binding(NamedTuple):
     value: Value
     site: Site | None
 
 
+KEYS: Hashable = object()  # the slot for a dict's known keys, in order
 CONTENT: Hashable = object()  # the slot for a list's items, an array's data, or a dict's entries under unknown keys
 
 
@@ -285,6 +312,6 @@ class Instance(Object):
 
     def __init__(self, kind: str, library: str, site: Site | None, copies: int = 1, cls: Class | None = None) -> None:
         super().__init__(site, copies)
-        self.kind = kind  # "object", or a key of `library.objects.METHODS` such as "layer", "optimizer", "dataset"
+        self.kind = kind  # "object", or a kind that `library` knows, such as "layer", "optimizer", "dataset"
         self.library = library  # the canonical name of the library's class or factory, or ""
         self.cls = cls

@@ -1,1 +1,29 @@
-"""One hazard a file: its id, detection, explanation and examples."""
+"""The hazards, one to a file. A new file that has a `RULE` is a new rule."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Mapping
+
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule
+
+_MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+RULES: Mapping[str, Rule] = {module.RULE.id: module.RULE for module in _MODULES if hasattr(module, "RULE")}
+
+
+def hazards(function: FunctionFacts) -> list[Hazard]:
+    """One for each rule and site, in the order in which tracing meets them."""
+    found: dict[tuple[str, object], Hazard] = {}
+    for rule in RULES.values():
+        for hazard in rule.detect(function):
+            earlier = found.setdefault((rule.id, hazard.site.node), hazard)
+            if earlier.root and not hazard.root:
+                found[rule.id, hazard.site.node] = hazard
+    if not found:
+        return []
+    certain = {hazard.site.node for hazard in found.values() if hazard.effect != "unknown"}
+    order = {event: index for index, event in enumerate(event for trace in function.traces for event in trace.events)}
+    kept = (hazard for hazard in found.values() if hazard.effect != "unknown" or hazard.site.node not in certain)
+    return sorted(kept, key=lambda hazard: order.get(hazard.event, len(order)))

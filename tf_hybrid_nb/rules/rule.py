@@ -14,6 +14,7 @@ from tf_hybrid_nb.analysis.values import Tensor
 from tf_hybrid_nb.report import Effect
 
 _LONGEST_QUOTE = 48
+NO_VALUE = "needs the tensor's value, which does not exist while TensorFlow traces"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,11 @@ class Rule:
 
     def manual(self) -> str:
         """The rule's page, in Markdown."""
+        page = f"## {self.id}\n\n{self.summary}\n\n{cleandoc(self.explanation)}\n"
+        if not self.hazard:
+            return page
         return (
-            f"## {self.id}\n\n{self.summary}\n\n{cleandoc(self.explanation)}\n\n"
-            f"Reported:\n\n```python\n{cleandoc(self.hazard)}\n```\n\n"
+            f"{page}\nReported:\n\n```python\n{cleandoc(self.hazard)}\n```\n\n"
             f"Fine:\n\n```python\n{cleandoc(self.harmless)}\n```\n"
         )
 
@@ -58,6 +61,20 @@ def quote(site: Site) -> str:
 def callee(site: Site) -> str:
     """The function that a call names, quoted."""
     return quote(site.at(site.node.func) if isinstance(site.node, ast.Call) else site)
+
+
+def header(site: Site) -> Site:
+    """The first line of a compound statement, so that a mark does not cover its body."""
+    node = site.node
+    if not isinstance(node, ast.stmt | ast.ExceptHandler) or not hasattr(node, "body"):
+        return site
+    key = "header", node
+    if key not in site.source.derived:
+        end = len(site.source.line(node.lineno).partition("  #")[0].rstrip().encode(errors="replace"))
+        site.source.derived[key] = ast.Pass(
+            lineno=node.lineno, col_offset=node.col_offset, end_lineno=node.lineno, end_col_offset=end
+        )
+    return site.at(site.source.derived[key])
 
 
 def root_of(tensors: Iterable[Tensor]) -> Site | None:

@@ -1,0 +1,144 @@
+"""What `tf.function` does to arguments on the way in, and to results on the way out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from tf_hybrid_nb.analysis import classes, signatures
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import Argument, Result
+from tf_hybrid_nb.analysis.lattice import join_all, sequence
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    Array,
+    Binding,
+    Bound,
+    DictObject,
+    Function,
+    Instance,
+    Items,
+    ListObject,
+    OneOf,
+    Py,
+    Shaped,
+    Tensor,
+    Unknown,
+    Value,
+)
+
+_MAX_DEPTH = 4
+_RETURNABLE = ("dataset", "iterator", "tensor-array", "tensorflow")
+
+
+def arguments(
+    m: Machine, definition: Definition, given: dict[str, Value], signature: Value | None, call: Site | None
+) -> dict[str, Value]:
+    declared = m.frozen(signature) if signature else None
+    specs = list(declared.items or ()) if isinstance(declared, Items) else []
+    converted = {}
+    for position, (name, value) in enumerate(given.items()):
+        parameter = definition.site.at(definition.parameters[name])
+        if position == 0 and definition.cls and isinstance(value, Instance):
+            converted[name] = value
+        elif (
+            specs and isinstance(spec := specs.pop(0), Instance) and isinstance(shaped := m.peek(spec, CONTENT), Shaped)
+        ):
+            eagerly: Literal["array", "number"] | None = "array" if isinstance(value, Array) else None
+            converted[name] = Tensor(shaped.dtype, shaped.shape, True, eagerly=eagerly, origin=parameter)
+        else:
+            converted[name] = _convert(m, value, parameter, call)
+    return converted
+
+
+def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth: int = 0) -> Value:
+    def inner(part: Value) -> Value:
+        return _convert(m, part, parameter, call, depth + 1) if depth < _MAX_DEPTH else Unknown(suspect=True)
+
+    match value:
+        case Tensor(variable=None):
+            if value.layers is not None:
+                m.work()
+                m.emit(Argument(parameter, value, "keras-tensor", call))
+            return Tensor(value.dtype, value.shape, True)
+        case Array():
+            return Tensor(value.dtype, value.shape, True, eagerly="array", origin=parameter)
+        case Instance(kind="frame"):
+            return Tensor(symbolic=True, eagerly="array", origin=parameter)
+        case Unknown():
+            return Unknown(True, value.assumed)
+        case Py():
+            return Py(value.kind, value.value, value.varies)
+        case Items(items=None):
+            return Items(value.kind, None, inner(value.element), value.length, value.cls, value.leading)
+        case Items(items=tuple(items)):
+            return sequence(value.kind, [inner(each) for each in items], value)
+        case ListObject():
+            content = inner(m.items(value))
+            assert isinstance(content, Items)
+            if content.kind == "set":
+                m.emit(Argument(parameter, content, "unhashable", call))
+            return m.new_list(content, parameter)
+        case DictObject():
+            return m.new_dict({key: inner(each) for key, each in m.entries(value).items()}, parameter)
+        case OneOf():
+            return join_all(inner(each) for each in value.options)
+        case Instance(cls=cls) if cls and (fields := signatures.fields(m, value)) is not None:
+            if not classes.is_composite(cls):
+                options = cls.dataclass or {}
+                if (options["frozen"] or options["unsafe_hash"]) and not _holds_unhashable(m, value):
+                    return value
+                m.emit(Argument(parameter, value, "dataclass", call))
+            copy = Instance(value.kind, value.library, value.site, value.copies, cls)
+            copy.slots = {**value.slots, **{name: Binding(inner(each), parameter) for name, each in fields.items()}}
+            return copy
+    return value
+
+
+def _holds_unhashable(m: Machine, value: Value, depth: int = 0) -> bool:
+    if isinstance(value, Instance) and depth < _MAX_DEPTH and (fields := signatures.fields(m, value)) is not None:
+        return any(_holds_unhashable(m, each, depth + 1) for each in fields.values())
+    if isinstance(value, Items):
+        return any(isinstance(leaf, Shaped) for leaf in m.leaves([value]))
+    return isinstance(value, Shaped | ListObject | DictObject)
+
+
+def check_result(m: Machine, definition: Definition, returns: Sequence[Binding], result: Value) -> None:
+    if definition.is_generator:
+        m.emit(Result(definition.site, result, "generator"))
+        return
+    for value, site in returns:
+        if site:
+            _check_part(m, value, site)
+
+
+def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
+    inside: Sequence[Value] = ()
+    match m.frozen(value):
+        case Py(kind="str"):
+            m.emit(Result(site, value, "string"))
+        case Py() as scalar:
+            m.need_number(scalar, site)
+            if scalar.numeric:
+                m.emit(Result(site, value, "number"))
+        case Array():
+            m.emit(Result(site, value, "number"))
+        case Instance(kind="generator") | Items(kind="iterator"):
+            m.emit(Result(site, value, "generator"))
+        case Items() as items:
+            inside = (items.element,) if items.items is None else items.items
+        case DictObject() as entries:
+            inside = list(m.entries(entries).values())
+        case OneOf(options=inside):
+            pass
+        case Instance(cls=cls) as instance if cls and cls.dataclass is not None and not classes.is_composite(cls):
+            m.emit(Result(site, instance, "dataclass"))
+        case Instance(cls=cls, kind=kind) if kind not in _RETURNABLE and not (cls and classes.is_composite(cls)):
+            m.emit(Result(site, value, "object"))
+        case Function() | Bound():
+            m.emit(Result(site, value, "object"))
+    if depth < _MAX_DEPTH:
+        for each in inside:
+            _check_part(m, each, site, depth + 1)

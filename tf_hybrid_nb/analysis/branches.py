@@ -1,0 +1,271 @@
+"""Conditions: Python's own, which pick a path, and those on tensors, which AutoGraph turns into `tf.cond`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tf_hybrid_nb.analysis import names, operators, statements
+from tf_hybrid_nb.analysis.events import BranchMismatch, TensorControl, Truth
+from tf_hybrid_nb.analysis.heap import Changes
+from tf_hybrid_nb.analysis.lattice import join, join_all, options, primary, same, sequence
+from tf_hybrid_nb.analysis.machine import Machine, Signal
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    Array,
+    Binding,
+    Bound,
+    Class,
+    Conflict,
+    DictObject,
+    Dynamic,
+    Function,
+    Instance,
+    Items,
+    ListObject,
+    Py,
+    Scope,
+    Symbol,
+    Tensor,
+    Value,
+    Varying,
+    Wrapped,
+    clock,
+)
+
+Arm = Callable[[], Signal | None]
+_PYTHON_DTYPES = {"int": "int32", "float": "float32", "bool": "bool", "str": "string"}
+
+
+def truth(m: Machine, value: Value, node: ast.AST) -> bool | None:
+    """None where the analyser cannot tell."""
+    match value:
+        case Py():
+            return bool(value.value) if value.known else None
+        case ListObject():
+            return truth(m, m.items(value, node).length, node)
+        case Items():
+            return truth(m, value.length, node)
+        case DictObject():
+            return None if m.entries(value, node) else False
+        case Function() | Class() | Bound() | Wrapped():
+            return True
+        case Symbol():
+            return True if value.name.startswith(("tensorflow.", "keras.")) else None
+        case Instance():
+            return True if value.kind in ("layer", "optimizer", "metric") else None
+    return None
+
+
+def graph_condition(m: Machine, value: Value, site: Site) -> bool:
+    """Whether AutoGraph puts a test of this value into the graph. Where it cannot, that is an event."""
+    chosen = primary(value)
+    if not m.trace or not isinstance(chosen, Tensor):
+        return False
+    m.touch([chosen])
+    if m.context.autograph and chosen.variable != "keras" and not m.context.lifted:
+        return True
+    python_truth(m, chosen, site)
+    return False
+
+
+def python_truth(m: Machine, value: Value, site: Site) -> None:
+    chosen = primary(value)
+    if isinstance(chosen, Tensor) and m.lacks_value(chosen):
+        m.emit(Truth(site, chosen))
+
+
+@contextmanager
+def tensor_control(m: Machine, site: Site) -> Iterator[None]:
+    start, m.control_start = m.control_start, next(clock)
+    try:
+        with m.within(control=(*m.context.control, site)):
+            yield
+    finally:
+        m.control_start = start
+
+
+def if_statement(m: Machine, node: ast.If) -> Signal | None:
+    test = m.eval(node.test)
+    arms: list[Arm] = [lambda: statements.run(m, node.body), lambda: statements.run(m, node.orelse)]
+    if not graph_condition(m, test, m.site(node.test)):
+        taken = truth(m, test, node.test)
+        return fork(m, arms) if taken is None else arms[not taken]()
+    site, returns = m.site(node), len(m.frame.returns)
+    m.emit(TensorControl(site, "branch"))
+    with tensor_control(m, site):
+        signal = fork(m, arms, site)
+    if len(m.frame.returns) > returns and not signal:  # AutoGraph moves the rest of the function into the other arm
+        m.context = m.context._replace(control=(*m.context.control, site))
+    return signal
+
+
+def match_statement(m: Machine, node: ast.Match) -> Signal | None:
+    subject = m.eval(node.subject)
+    python_truth(m, subject, m.site(node.subject))
+
+    def arm(case: ast.match_case) -> Arm:
+        def run() -> Signal | None:
+            for pattern in ast.walk(case.pattern):
+                if isinstance(pattern, ast.MatchAs | ast.MatchStar) and pattern.name:
+                    whole = pattern is case.pattern
+                    names.bind(m, pattern.name, subject if whole else m.unknown_from([subject]), m.site(node))
+            return statements.run(m, case.body)
+
+        return run
+
+    arms: list[Arm] = []
+    for case in node.cases:
+        if isinstance(case.pattern, ast.MatchValue) and isinstance(subject, Py) and subject.known and not case.guard:
+            literal = m.eval(case.pattern.value)
+            if same(literal, subject):
+                return fork(m, [*arms, arm(case)])
+            if isinstance(literal, Py) and literal.known:
+                continue
+        arms.append(arm(case))
+    return fork(m, [*arms, lambda: None])
+
+
+def fork(m: Machine, arms: Sequence[Arm], tensor_site: Site | None = None) -> Signal | None:
+    """Run each arm from the same state, and go on from what any of them may have left."""
+    outcomes: list[tuple[Signal | None, Changes]] = []
+    context = after = m.context
+    for arm in arms:
+        mark, m.context = m.heap.mark(), context
+        signal = arm()
+        outcomes.append((signal, m.heap.undo(mark)))
+        if signal is None and len(m.context.control) > len(after.control):
+            after = m.context
+    m.context = after
+    lasting = [(signal, changes) for signal, changes in outcomes if signal is not Signal.RAISE]
+    going_on = [changes for signal, changes in lasting if signal is not Signal.RETURN]
+    everyone = [changes for _, changes in lasting]
+    for slot in {slot: None for changes in everyone for slot in changes}:
+        owner, key = slot
+        is_local = owner is m.frame.scope and not owner.is_module
+        sides = [
+            each[slot] if slot in each else m.heap.get(owner, key) for each in (going_on if is_local else everyone)
+        ]
+        present = [side for side in sides if side]
+        if not present:
+            continue
+        value = join_all(side.value for side in present)
+        if tensor_site and isinstance(owner, Scope) and len(sides) == 2:
+            value = _out_of_branch(m, str(key), (sides[0], sides[1]), tensor_site)
+        written = next((each[slot] for each in everyone if each.get(slot)), None) or present[0]
+        m.heap.set(owner, key, written if written.value is value else Binding(value, written.site))
+    signals = {signal for signal, _ in outcomes}
+    order = (Signal.CONTINUE, Signal.BREAK, Signal.RETURN, Signal.RAISE)
+    return None if None in signals else next(signal for signal in order if signal in signals)
+
+
+def _out_of_branch(m: Machine, name: str, sides: tuple[Binding | None, Binding | None], site: Site) -> Value:
+    values = [side.value for side in sides if side]
+    merged = from_graph(m, values, site)
+    if len(values) == 2 and agree(m, *values):
+        return merged
+    return Conflict(primary(_plain(merged)), BranchMismatch(site, name, sides, context=m.context))
+
+
+def _plain(value: Value) -> Value:
+    return value.value if isinstance(value, Conflict) else value
+
+
+def agree(m: Machine, left: Value, right: Value) -> bool:
+    """Whether two branches of a `tf.cond` can give these."""
+    a, b = (m.frozen(primary(_plain(value))) for value in (left, right))
+    if same(a, b):
+        return True
+    if isinstance(a, Items) and isinstance(b, Items):
+        if a.items is None or b.items is None:
+            return True
+        return len(a.items) == len(b.items) and all(agree(m, *pair) for pair in zip(a.items, b.items, strict=True))
+    if isinstance(a, DictObject) and isinstance(b, DictObject):
+        return m.entries(a).keys() == m.entries(b).keys()
+    kinds = {_branch_kind(a), _branch_kind(b)}
+    if None in kinds:
+        return True
+    if len(kinds) > 1 or kinds == {"object"}:
+        return False
+    dtypes = {graph_dtype(a), graph_dtype(b)}
+    return None in dtypes or len(dtypes) == 1
+
+
+def _branch_kind(value: Value) -> str | None:
+    match value:
+        case Py(kind="none"):
+            return "none"
+        case Py() | Tensor() | Array():
+            return "tensor"
+        case Items() | DictObject():
+            return "structure"
+        case Function() | Bound() | Symbol() | Instance(kind="layer" | "optimizer"):
+            return "object"
+    return None
+
+
+def graph_dtype(value: Value) -> str | None:
+    if isinstance(value, Py):
+        return _PYTHON_DTYPES.get(value.kind)
+    return value.dtype if isinstance(value, Tensor | Array) else None
+
+
+def from_graph(m: Machine, values: Sequence[Value], site: Site) -> Value:
+    """What comes out of a graph's branch or loop that may give any of the values: numbers and arrays as tensors."""
+    converted = join_all(_as_tensor(m, value, site) for value in values)
+    if isinstance(converted, Tensor) and any(isinstance(dim, Varying) for dim in converted.shape):
+        if len({value.shape for value in values if isinstance(value, Tensor)}) > 1:
+            shape = tuple(Dynamic(site) if isinstance(dim, Varying) else dim for dim in converted.shape)
+            return replace(converted, shape=shape)
+    return converted
+
+
+def _as_tensor(m: Machine, value: Value, site: Site) -> Value:
+    match value:
+        case Py() if value.numeric:
+            return Tensor(graph_dtype(value), (), True, eagerly="number", origin=site)
+        case Array():
+            return Tensor(value.dtype, value.shape, True, eagerly="array", origin=site)
+        case Tensor() if not value.symbolic or value.foldable:
+            return Tensor(value.dtype, value.shape, True)
+        case Items(kind="tuple", items=tuple(items)):
+            return sequence("tuple", [_as_tensor(m, item, site) for item in items], value)
+    return value
+
+
+def conditional(m: Machine, node: ast.IfExp) -> Value:
+    test, site = m.eval(node.test), m.site(node)
+    if not graph_condition(m, test, m.site(node.test)):
+        taken = truth(m, test, node.test)
+        if taken is None:
+            return join(m.eval(node.body), m.eval(node.orelse))
+        return m.eval(node.body if taken else node.orelse)
+    m.emit(TensorControl(site, "branch"))
+    with tensor_control(m, site):
+        left, right = m.eval(node.body), m.eval(node.orelse)
+    if not agree(m, left, right):
+        m.emit(BranchMismatch(site, None, (Binding(left, m.site(node.body)), Binding(right, m.site(node.orelse)))))
+    return from_graph(m, [left, right], site)
+
+
+def boolean(m: Machine, node: ast.BoolOp) -> Value:
+    possible: list[Value] = []
+    stops_on = isinstance(node.op, ast.Or)
+    for part in node.values:
+        value = m.eval(part)
+        if part is node.values[-1]:
+            possible.append(value)
+        elif isinstance(primary(value), Tensor):
+            graph_condition(m, value, m.site(part))
+            possible.append(value)
+        elif (taken := truth(m, value, part)) is None:
+            possible += [
+                each for each in options(value) if not (stops_on and isinstance(each, Py) and each.kind == "none")
+            ]
+        elif taken == stops_on:
+            possible.append(value)
+            break
+    tensors = [chosen for value in possible if isinstance(chosen := primary(value), Tensor)]
+    return operators.derived(m, "bool", (), tensors) if tensors and len(possible) > 1 else join_all(possible)

@@ -1,0 +1,67 @@
+"""`def`, `lambda` and `class`."""
+
+from __future__ import annotations
+
+import ast
+
+from tf_hybrid_nb.analysis import calls, classes, names, statements
+from tf_hybrid_nb.analysis.definitions import Definition, FunctionNode, definitions_of
+from tf_hybrid_nb.analysis.lattice import primary
+from tf_hybrid_nb.analysis.machine import Frame, Machine
+from tf_hybrid_nb.analysis.values import Bound, Class, Function, Instance, Scope, Value, Wrapped
+
+
+def function_value(m: Machine, node: FunctionNode) -> Function:
+    source = m.frame.source
+    if isinstance(node, ast.Lambda):
+        definition = source.derived.setdefault(node, Definition(m.site(node), "lambda"))
+    else:
+        definition = definitions_of(source)[node]
+    signature = node.args
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(positional[::-1], signature.defaults[::-1], strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    defaults = {parameter.arg: m.eval(default) for parameter, default in pairs if default}
+    function = Function(definition, m.frame.enclosing or m.frame.scope, defaults, m.repeats)
+    function.converted = m.trace is not None and m.context.autograph
+    function.owner = m.frame.cls or (m.frame.function.owner if m.frame.function else None)
+    if not m.trace and not isinstance(node, ast.Lambda):
+        m.log.made.append(function)
+    return function
+
+
+def function_statement(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    names.bind(m, node.name, _decorated(m, function_value(m, node), node.decorator_list), m.site(node))
+
+
+def _decorated(m: Machine, value: Value, decorators: list[ast.expr]) -> Value:
+    for decorator in reversed(decorators):
+        result = calls.call(m, m.eval(decorator), [value], {}, m.site(decorator))
+        chosen = primary(result)
+        # A decorator that the analyser cannot see is likeliest to register the function, or to pass calls on.
+        if isinstance(chosen, Function | Class | Wrapped | Bound) or (isinstance(chosen, Instance) and chosen.cls):
+            value = result
+    return value
+
+
+def class_statement(m: Machine, node: ast.ClassDef) -> None:
+    site = m.site(node)
+    cls = classes.derive(node.name, [primary(m.eval(base)) for base in node.bases], site)
+    for statement in node.body:
+        if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+            if "ClassVar" not in ast.dump(statement.annotation):
+                cls.fields[statement.target.id] = statement.annotation
+    outer = m.frame
+    enclosing = outer.enclosing or outer.scope
+    body = Scope(enclosing)
+    m.frame = Frame(outer.source, body, cls=cls, enclosing=enclosing)
+    try:
+        statements.run(m, node.body)
+    finally:
+        m.frame = outer
+    cls.slots.update(body.slots)
+    if not m.trace:
+        m.log.made.append(cls)
+    names.bind(m, node.name, _decorated(m, cls, node.decorator_list), site)

@@ -1,0 +1,151 @@
+"""An eager call of a user's function: trace it if its signature is new, check older traces, then run it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import NamedTuple
+
+from tf_hybrid_nb.analysis import calls, guesses, signatures, tracing
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import Creation, LateCreation, StaleRead, Write
+from tf_hybrid_nb.analysis.facts import Call, Trace, Variation
+from tf_hybrid_nb.analysis.lattice import same, sequence
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    UNKNOWN,
+    Array,
+    DictObject,
+    Function,
+    Instance,
+    Items,
+    Object,
+    Py,
+    Returned,
+    Scope,
+    Table,
+    Tensor,
+    Value,
+    Wrapped,
+)
+
+_TRACES_FOR_ANY_CHANGE = 3
+_MAX_TRACES = 24  # for arguments of new kinds
+
+
+class _Row(NamedTuple):
+    signature: tuple[Hashable, ...]
+    kinds: Hashable
+    owner: Hashable  # the `tf.function` that would hold the trace
+    trace: Trace
+
+
+def call(m: Machine, function: Function, arguments: dict[str, Value], site: Site | None) -> Value:
+    definition, graph, m.entering = function.definition, m.entering, None
+    if isinstance(definition.node, ast.Lambda) or definition.source.path:  # neither gets a verdict
+        return _run(m, function, arguments, site, graph)
+    arguments, guessed = guesses.complete(m, function, arguments)
+    signature = (function, *(signatures.key(m, value) for value in arguments.values()))
+    variations = [each for name, value in arguments.items() for each in signatures.variations(m, name, value)]
+    variations.append(Variation("", "function", min(function.copies, m.repeats)))
+    record = Call(
+        definition,
+        site,
+        m.callers,
+        {name: m.frozen(value) for name, value in arguments.items()},
+        m.repeats / m.passes,
+        m.role,
+        signature,
+        tuple(each for each in variations if each.traces > 1),
+        m.context.tape,
+    )
+    m.log.calls.append(record)
+    rows: tuple[_Row, ...] = m.rows(m.records, definition)
+    for row in rows:
+        if signatures.may_coincide(row.signature, signature):
+            _check_reads(m, row.trace, site)
+    kinds = tuple(signatures.key(m, value, exact=False) for value in arguments.values())
+    if _needs_trace(rows, signature, kinds):
+        trace = tracing.trace(m, function, arguments, site, graph)
+        trace.guessed = guessed
+        m.log.traces.append(trace)
+        receiver = next(iter(arguments.values()), None)
+        row = _Row(signature, kinds, (function, receiver if definition.cls else None), trace)
+        _check_late_creation(m, rows, row, site)
+        m.poke(m.records, definition, Table((*rows, row)))
+    result = _run(m, function, arguments, site, graph)
+    record.result = m.frozen(result)
+    returned = next((each.site for each in m.last_returns if each.site), None)
+    return _marked(m, result, Returned(definition, returned)) if returned else result
+
+
+def _needs_trace(rows: tuple[_Row, ...], signature: Hashable, kinds: Hashable) -> bool:
+    alike = [row for row in rows if row.kinds == kinds]
+    if not alike:
+        return len(rows) < _MAX_TRACES
+    if any(row.signature == signature for row in alike):
+        return False
+    return len(rows) < _TRACES_FOR_ANY_CHANGE
+
+
+def _run(
+    m: Machine, function: Function, arguments: dict[str, Value], site: Site | None, graph: Wrapped | None
+) -> Value:
+    if not graph:
+        return calls.enter(m, function, arguments, site)
+    with m.playing("graph"):
+        return calls.enter(m, function, arguments, site)
+
+
+def _check_reads(m: Machine, trace: Trace, site: Site | None) -> None:
+    """Look for state that the trace froze and that has changed since."""
+    for (owner, key), read in trace.reads.items():
+        now = m.heap.get(owner, key)
+        if now is read.binding or now is None or (read.binding and _equivalent(read.binding.value, now.value)):
+            continue
+        if not _writes(trace, owner, key):  # otherwise the write is the cause
+            before = m.frozen(read.binding.value) if read.binding else UNKNOWN
+            event = StaleRead(read.site, owner, key, before, m.frozen(now.value), now.site, site, context=read.context)
+            m.log.between.append((trace.definition, event))
+
+
+def _writes(trace: Trace, owner: Object, key: Hashable) -> bool:
+    own = (event for event in trace.events if isinstance(event, Write) and event.owner is owner and not event.steady)
+    return any(event.key == key or not isinstance(owner, Scope | Instance) for event in own)
+
+
+def _equivalent(before: Value, after: Value) -> bool:
+    if isinstance(before, Table) and isinstance(after, Table):
+        return len(before.rows) == len(after.rows)
+    if isinstance(before, Function) and isinstance(after, Function) and before.scope is after.scope:
+        return ast.dump(before.definition.node) == ast.dump(after.definition.node) and not before.defaults
+    return same(before, after)
+
+
+def _check_late_creation(m: Machine, rows: tuple[_Row, ...], new: _Row, site: Site | None) -> None:
+    if any(row.owner == new.owner and not signatures.may_coincide(row.signature, new.signature) for row in rows):
+        for event in new.trace.events:
+            if isinstance(event, Creation) and event.once:
+                m.log.between.append((new.trace.definition, LateCreation(event.site, site, context=event.context)))
+
+
+def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:
+    """The result, with each part marked that a graph would return as a tensor."""
+    match value:
+        case Py() if value.numeric:
+            return Py(value.kind, value.value, value.varies, value.absent, mark)
+        case Array() | Tensor(variable="tf" | "keras"):
+            return replace(value, returned=mark)
+        case Items(kind="tuple", items=tuple(items)) if depth < 2:
+            return sequence("tuple", [_marked(m, each, mark, depth + 1) for each in items], value)
+        case DictObject() if depth < 2:
+            if value.site and value.site.source is mark.site.source and _inside(value.site, mark.definition):
+                for key, each in m.entries(value).items():
+                    m.poke(value, key, _marked(m, each, mark, depth + 1), value.site)
+    return value
+
+
+def _inside(site: Site, definition: Definition) -> bool:
+    return definition.node.lineno <= getattr(site.node, "lineno", 0) <= (definition.node.end_lineno or 0)

@@ -1,0 +1,29 @@
+"""Import statements."""
+
+from __future__ import annotations
+
+import ast
+
+from tf_hybrid_nb.analysis import attributes, names
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.values import Scope, Symbol, Table
+
+
+def run(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
+    site = m.site(node)
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            module = m.modules.load(m, alias.name)
+            root = alias.name.partition(".")[0]
+            names.bind(m, alias.asname or root, module if alias.asname else m.modules.load(m, root), site)
+        return
+    module = m.modules.load(m, node.module or "", node.level)
+    for alias in node.names:
+        if alias.name != "*":
+            names.bind(m, alias.asname or alias.name, attributes.load(m, module, alias.name, site), site)
+        elif isinstance(module, Symbol):
+            m.poke(m.frame.scope, names.STAR_IMPORTS, Table((*m.rows(m.frame.scope, names.STAR_IMPORTS), module)))
+        elif isinstance(module, Scope):
+            for name in list(module.slots):
+                if isinstance(name, str) and not name.startswith("_") and (value := m.peek(module, name)):
+                    names.bind(m, name, value, site)

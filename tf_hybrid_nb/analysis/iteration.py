@@ -1,0 +1,115 @@
+"""What iterating over a value gives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tf_hybrid_nb.analysis import attributes, calls
+from tf_hybrid_nb.analysis.events import Iteration, MethodCall
+from tf_hybrid_nb.analysis.lattice import count, element, join_all, options, sequence
+from tf_hybrid_nb.analysis.library import datasets, shapes
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    INT,
+    KEYS,
+    MANY,
+    STR,
+    Array,
+    DictObject,
+    Instance,
+    Items,
+    ListObject,
+    OneOf,
+    Py,
+    Tensor,
+    Value,
+)
+
+
+def generator(m: Machine, content: Items, site: Site | None) -> Instance:
+    made = m.instance("generator", "", site)
+    m.poke(made, CONTENT, content)
+    return made
+
+
+def runs_in_graph(value: Value) -> bool:
+    """Whether AutoGraph turns a `for` over it into a graph's loop."""
+    if isinstance(value, Tensor):
+        return value.variable != "keras"
+    return isinstance(value, Instance) and value.kind in ("dataset", "iterator")
+
+
+def graph_element(m: Machine, value: Value, site: Site) -> Value:
+    if isinstance(value, Tensor):
+        m.touch([value])
+        return replace(_row(m, value), foldable=False)
+    assert isinstance(value, Instance)
+    return datasets.element(m, value, site)
+
+
+def _row(m: Machine, tensor: Tensor) -> Tensor:
+    row = m.tensor(tensor.dtype, shapes.without_first(tensor.shape))
+    row.eagerly, row.origin, row.cause, row.layers = tensor.eagerly, tensor.origin, tensor.cause, tensor.layers
+    return row
+
+
+def iterate(m: Machine, value: Value, site: Site, how: str) -> Items:
+    """Iterate as Python does. That raises for a tensor or a dataset while tracing."""
+    match value:
+        case Items():
+            return value
+        case ListObject():
+            return m.items(value, site.node)
+        case DictObject():
+            keys = [key for key in m.rows(value, KEYS) if m.peek(value, key.value)]
+            return (
+                Items("iterator", None, STR) if CONTENT in m.entries(value, site.node) else sequence("iterator", keys)
+            )
+        case Tensor():
+            m.touch([value])
+            if not m.context.lifted and value.layers is None:
+                m.emit(Iteration(site, value, how))
+            return Items("iterator", None, _row(m, value), shapes.length(value))
+        case Array():
+            row = Array(value.dtype, shapes.without_first(value.shape), value.storage)
+            return Items("iterator", None, row, shapes.length(value))
+        case Py(kind="str"):
+            return Items("iterator", None, Py("str", varies=MANY))
+        case Instance():
+            return _iterate_instance(m, value, site, how)
+        case OneOf():
+            iterable = [each for each in value.options if not (isinstance(each, Py) and each.kind != "str")]
+            found = join_all(replace(iterate(m, each, site, how), kind="iterator", cls=None) for each in iterable)
+            return found if isinstance(found, Items) else Items("iterator", None)
+    return Items("iterator", None, m.unknown_from([value]))
+
+
+def _iterate_instance(m: Machine, value: Instance, site: Site, how: str) -> Items:
+    if value.kind in ("dataset", "iterator"):
+        if not m.context.lifted:
+            m.emit(Iteration(site, value, how))
+        return Items("iterator", None, datasets.element(m, value, site), datasets.length(m, value))
+    if value.kind in ("generator", "file"):
+        m.emit(MethodCall(site, value, "__next__", (), {}, (), m.is_outer(value)))
+        content = options(m.peek(value, CONTENT) or STR)[0]
+        return content if isinstance(content, Items) else Items("iterator", None, content)
+    if start := attributes.own_attribute(m, value, "__iter__", site):
+        iterator = calls.call(m, start, [], {}, site)
+        step = isinstance(iterator, Instance) and attributes.own_attribute(m, iterator, "__next__", site)
+        if step:
+            return Items("iterator", None, calls.call(m, step, [], {}, site))
+        if iterator is not value:
+            return iterate(m, iterator, site, how)
+    if get := attributes.own_attribute(m, value, "__getitem__", site):
+        return Items("iterator", None, calls.call(m, get, [Py("int", varies=MANY)], {}, site))
+    return Items("iterator", None, m.unknown_from([value]))
+
+
+def zipped(parts: list[Items]) -> Items:
+    known = [part.items for part in parts if part.items is not None]
+    if len(known) == len(parts):
+        return sequence("iterator", [sequence("tuple", row) for row in zip(*known, strict=False)])
+    length = min((part.length for part in parts), key=count, default=INT)
+    return Items("iterator", None, sequence("tuple", [element(part) for part in parts]), length)

@@ -1,0 +1,1 @@
+"""What the analyser knows of Python, numpy, TensorFlow and Keras."""

@@ -1,0 +1,142 @@
+"""Methods of lists, sets, dicts, tuples and strings."""
+
+from __future__ import annotations
+
+from tf_hybrid_nb.analysis import branches, iteration, operators, strings, subscripts
+from tf_hybrid_nb.analysis.events import TensorIndex
+from tf_hybrid_nb.analysis.lattice import element, join, join_all, members, sequence
+from tf_hybrid_nb.analysis.library import builtins
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.values import (
+    BOOL,
+    CONTENT,
+    INT,
+    KEYS,
+    NONE,
+    STR,
+    UNKNOWN,
+    DictObject,
+    Items,
+    ListObject,
+    Py,
+    Table,
+    Value,
+    constant,
+)
+
+
+def list_method(call: Invocation, owner: ListObject) -> Value:
+    m, name = call.m, call.name
+    items = m.items(owner)
+
+    def change(content: Items, added: Value = NONE) -> None:
+        m.write(owner, CONTENT, content, call.site, name, added)
+
+    match name:
+        case "append" | "add" | "appendleft" | "insert" if call.args:
+            added = call.args[-1]
+            grown = operators.concatenated(items, sequence("list", [added]))
+            change(grown if name == "append" else Items(items.kind, None, element(grown), grown.length), added)
+        case "extend" | "update":
+            more = iteration.iterate(m, call.first, call.site, name)
+            change(operators.concatenated(items, more), more)
+        case "pop" if not call.args and items.items:
+            change(sequence(items.kind, items.items[:-1]))
+            return items.items[-1]
+        case "pop" | "popleft" | "remove" | "discard" | "sort" | "rotate":
+            if name == "sort" and (tensors := m.tensors([items])):
+                branches.python_truth(m, tensors[0], call.site)
+            change(Items(items.kind, None, element(items), items.length if name == "sort" else INT))
+            return element(items) if name.startswith("pop") else NONE
+        case "reverse":
+            change(sequence(items.kind, items.items[::-1]) if items.items is not None else items)
+        case "clear":
+            change(sequence(items.kind, []))
+        case "copy" | "union" | "intersection" | "difference":
+            return m.new_list(m.items(owner, call.site.node), call.site)
+        case _:
+            return tuple_method(call, m.items(owner, call.site.node))
+    return NONE
+
+
+def tuple_method(call: Invocation, items: Items) -> Value:
+    match call.name:
+        case "as_list":
+            return call.m.new_list(items, call.site) if items.items is not None else items
+        case "index" | "count":
+            if tensors := call.tensors or call.m.tensors([items]):
+                branches.python_truth(call.m, tensors[0], call.site)
+            return INT
+        case "num_elements":
+            for each in (*members(items), *items.leading):
+                call.m.need_number(each, call.site)
+            return INT
+        case "_replace" if items.cls and items.items is not None:
+            pairs = zip(items.cls.fields, items.items, strict=False)
+            return sequence("tuple", [call.kwargs.get(name, value) for name, value in pairs], items)
+        case "_asdict" if items.cls and items.items is not None:
+            return call.m.new_dict(dict(zip(items.cls.fields, items.items, strict=False)), call.site)
+    return (
+        Items("shape", None, INT)
+        if items.kind == "shape" and not call.name.startswith("is_")
+        else call.m.unknown_from([items])
+    )
+
+
+def dict_method(call: Invocation, owner: DictObject) -> Value:
+    m, site = call.m, call.site
+    match call.name:
+        case "get" | "pop" | "setdefault":
+            return _entry(call, owner)
+        case "keys" | "values" | "items":
+            entries = m.entries(owner, site.node)
+            keys = [STR if key is CONTENT else constant(key) for key in entries]
+            pairs = [sequence("tuple", pair) for pair in zip(keys, entries.values(), strict=True)]
+            view = {"keys": keys, "values": list(entries.values()), "items": pairs}[call.name]
+            return Items("range", None, join_all(view)) if CONTENT in entries else sequence("range", view)
+        case "update":
+            for key, value in m.entries(builtins.make_dict(call)).items():
+                subscripts.store(m, owner, UNKNOWN if key is CONTENT else constant(key), value, site)
+            return NONE
+        case "clear":
+            for key in m.entries(owner):
+                m.heap.set(owner, key, None)
+            m.write(owner, KEYS, Table(()), site, "clear", NONE)
+            return NONE
+        case "copy":
+            return m.new_dict(m.entries(owner, site.node), site)
+    return m.unknown_from([owner])
+
+
+def _entry(call: Invocation, owner: DictObject) -> Value:
+    m, key, default = call.m, call.first, call.args[1] if len(call.args) > 1 else NONE
+    m.misuse(key, call.site, "uses it as a dict's key")
+    if tensors := m.tensors([key]):
+        m.emit(TensorIndex(call.site, owner, key, tensors))
+    found = subscripts.of_dict(m, owner, key, call.site)
+    is_certain = isinstance(key, Py) and key.known and m.peek(owner, key.value) is not None
+    if call.name == "setdefault" and not is_certain:
+        subscripts.store(m, owner, key, default, call.site)
+    elif call.name == "pop" and found:
+        subscripts.delete(m, owner, key, call.site)
+    return default if found is None else found if is_certain else join(found, default)
+
+
+def scalar_method(call: Invocation, receiver: Py) -> Value:
+    m, name = call.m, call.name
+    if receiver.kind not in ("str", "bytes"):
+        if receiver.numeric and name not in ("item", "numpy"):
+            m.misuse(receiver, call.site, f"calls its `{name}`")
+        return Py(receiver.kind, varies=receiver.varies) if receiver.numeric else UNKNOWN
+    if name == "format":
+        return strings.braces(m, receiver, [*call.args, *call.kwargs.values()], call.site)
+    if name == "join":
+        parts = iteration.iterate(m, call.first, call.site, "join")
+        return Py("str", varies=max((each.varies for each in members(parts) if isinstance(each, Py)), default=1))
+    if name in ("lower", "upper", "strip") and receiver.known and not call.args:
+        return constant(getattr(receiver.value, name)())
+    if "split" in name or "partition" in name:
+        return m.new_list(Items("list", None, Py("str", varies=receiver.varies), Py("int", varies=receiver.varies)))
+    if name.startswith("is") or name.endswith("with"):
+        return BOOL
+    return INT if name in ("find", "rfind", "index", "count") else Py("str", varies=receiver.varies)

@@ -1,0 +1,96 @@
+"""Sending a library call to its model, and recording it for the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tf_hybrid_nb.analysis import calls
+from tf_hybrid_nb.analysis.events import LibraryCall, MethodCall
+from tf_hybrid_nb.analysis.library import (
+    arrays,
+    builtins,
+    containers,
+    hosts,
+    objects,
+    standard,
+    symbols,
+    tensorflow,
+    tensors,
+    wrappers,
+)
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    Array,
+    Bound,
+    Class,
+    DictObject,
+    Function,
+    Instance,
+    Items,
+    ListObject,
+    Py,
+    Tensor,
+    Unknown,
+    Value,
+    Wrapped,
+)
+
+
+def _invocation(
+    m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site, reads: bool
+) -> Invocation:
+    leaves = list(m.leaves([*args, *kwargs.values()], site.node if reads else None))
+    found = tuple(each for each in leaves if isinstance(each, Tensor) and m.lacks_value(each)) if m.trace else ()
+    return Invocation(m, name, args, kwargs, site, leaves, found)
+
+
+def function(m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
+    family = symbols.family(name)
+    m.log.symbols.add(name)
+    if family == "unseen":
+        return calls.unseen(m, args, kwargs, site)
+    call = _invocation(m, name, args, kwargs, site, reads=name != "builtins.isinstance")
+    if m.trace:
+        suspect = any(isinstance(each, Unknown) and each.suspect for each in call.leaves)
+        frozen = {key: m.frozen(value) for key, value in kwargs.items()}
+        m.emit(LibraryCall(site, name, tuple(map(m.frozen, args)), frozen, call.tensors, suspect))
+    match family:
+        case "tensorflow":
+            return tensorflow.call(call)
+        case "numpy":
+            return arrays.call(call)
+        case "host":
+            return hosts.call(call)
+    return builtins.call(call) if name.startswith("builtins.") else standard.call(call)
+
+
+def method(
+    m: Machine, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site
+) -> Value:
+    call = _invocation(m, name, args, kwargs, site, reads=not isinstance(receiver, ListObject | DictObject))
+    if m.trace:
+        frozen = {key: m.frozen(value) for key, value in kwargs.items()}
+        outer = m.is_outer(receiver)
+        m.emit(MethodCall(site, m.frozen(receiver), name, tuple(map(m.frozen, args)), frozen, call.tensors, outer))
+    match receiver:
+        case Tensor():
+            return tensors.method(call, receiver)
+        case Array():
+            return arrays.method(call, receiver)
+        case Instance():
+            return objects.method(call, receiver)
+        case ListObject():
+            return containers.list_method(call, receiver)
+        case DictObject():
+            return containers.dict_method(call, receiver)
+        case Items():
+            return containers.tuple_method(call, receiver)
+        case Py():
+            return containers.scalar_method(call, receiver)
+        case Function() | Bound() | Wrapped():
+            return wrappers.method(call, receiver)
+        case Class() if receiver.library and not receiver.opaque:
+            return m.unknown_from(args)
+    return tensors.unknown_method(call, receiver)

@@ -1,0 +1,72 @@
+"""A call of a library's function or method, as its model sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tf_hybrid_nb.analysis import calls
+from tf_hybrid_nb.analysis.lattice import primary
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import UNKNOWN, Bound, Function, Instance, Py, Tensor, Value, Wrapped
+
+
+@dataclass(slots=True)
+class Invocation:
+    m: Machine
+    name: str  # canonical for a function; bare for a method
+    args: Sequence[Value]
+    kwargs: dict[str, Value]
+    site: Site
+    leaves: list[Value]  # everything inside the arguments
+    tensors: tuple[Tensor, ...]  # those of them that have no value while tracing
+
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def first(self) -> Value:
+        return primary(self.args[0] if self.args else next(iter(self.kwargs.values()), UNKNOWN))
+
+    def get(self, position: int | None, *keywords: str) -> Value | None:
+        """An argument, or None where it is left out or None."""
+        found = self.args[position] if position is not None and position < len(self.args) else None
+        found = found or next((self.kwargs[keyword] for keyword in keywords if keyword in self.kwargs), None)
+        return None if found is None or (isinstance(found, Py) and found.kind == "none") else primary(found)
+
+    def constant(self, position: int | None, *keywords: str, default: Any = None) -> Any:
+        """An argument's Python value: `default` where it is left out, and UNSET where it is not known."""
+        found = self.get(position, *keywords)
+        return default if found is None else found.value if isinstance(found, Py) else Py("other").value
+
+    def call(self, callee: Value | None, *args: Value, **kwargs: Value) -> Value:
+        return calls.call(self.m, callee, args, kwargs, self.site) if callee else UNKNOWN
+
+    def callbacks(self) -> list[Value]:
+        """The user's functions among the arguments."""
+        return [each for each in self.leaves if isinstance(each, Function | Bound | Wrapped) or _is_own_callable(each)]
+
+
+def _is_own_callable(value: Value) -> bool:
+    return (
+        isinstance(value, Instance)
+        and value.cls is not None
+        and any("__call__" in each.slots for each in value.cls.mro)
+    )
+
+
+Model = Callable[[Invocation], Value]
+
+
+class Models(dict[str, Model]):
+    """Models of calls, by name."""
+
+    def of(self, names: str) -> Callable[[Model], Model]:
+        def register(model: Model) -> Model:
+            self.update(dict.fromkeys(names.split(), model))
+            return model
+
+        return register

@@ -1,0 +1,321 @@
+"""Instances of libraries' classes, by kind: making them, their attributes and their methods."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tf_hybrid_nb.analysis import attributes, calls, classes, iteration
+from tf_hybrid_nb.analysis.events import Creation
+from tf_hybrid_nb.analysis.lattice import element, members, sequence
+from tf_hybrid_nb.analysis.library import (
+    arrays,
+    callbacks,
+    datasets,
+    dispatch,
+    dtypes,
+    hosts,
+    keras,
+    shapes,
+    symbols,
+    tensors,
+)
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    ANY_SHAPE,
+    CONTENT,
+    INT,
+    NONE,
+    STR,
+    TRUE,
+    UNKNOWN,
+    Array,
+    DictObject,
+    Dynamic,
+    Instance,
+    Items,
+    ListObject,
+    Method,
+    OneOf,
+    Py,
+    Shaped,
+    Symbol,
+    Tensor,
+    Unknown,
+    Value,
+)
+
+_KINDS = tuple(
+    (re.compile(pattern), kind)
+    for pattern, kind in (
+        (r"\.schedules\.", "tensorflow"),
+        (r"\.callbacks\.|\.preprocessing\.(text|image)|\.utils\.(Sequence|PyDataset)", "opaque"),
+        (r"\.layers\.|\.(Model|Sequential|Layer|KerasLayer)$|\.models\.", "layer"),
+        (r"\.optimizers\.|Optimizer$", "optimizer"),
+        (r"\.metrics\.|Metric$", "metric"),
+        (r"\.losses\.|Loss$", "loss"),
+        (r"\.TensorArray$", "tensor-array"),
+        (r"\.Module$", "module"),
+        (r"\.train\.Checkpoint", "checkpoint"),
+        (r"\.io\.TFRecordWriter|\.train\.(Example|Feature|\w+List)", "opaque"),
+        (r"ExtensionType$", "object"),
+    )
+)
+_SCHEDULE, _SLOTLESS = object(), object()
+_OPERATIONS_PER_UPDATE = 8
+
+
+def kind_of(library: str) -> str:
+    if symbols.family(library) != "tensorflow":
+        return "object"
+    return next((kind for pattern, kind in _KINDS if pattern.search(library)), "tensorflow")
+
+
+def tensor_or_several(tensor: Tensor) -> Value:
+    return OneOf((tensor, Items("tuple", None, tensor)))
+
+
+def named_tuple(call: Invocation, **fields: Value) -> Items:
+    made = sequence("tuple", list(fields.values()))
+    made.cls = classes.derive(call.last, [Symbol(classes.NAMED_TUPLE)], call.site)
+    made.cls.fields = dict.fromkeys(fields)
+    return made
+
+
+def ready_made(m: Machine, kind: str, site: Site | None) -> Instance:
+    """An object of which only the kind is known."""
+    made = Instance(kind, "keras.Model" if kind == "layer" else f"keras.{kind}", site)
+    m.poke(made, keras.BUILT, TRUE)
+    if kind == "dataset":
+        m.poke(made, CONTENT, tensor_or_several(Tensor()))
+    return made
+
+
+def construct(call: Invocation) -> Instance:
+    made = call.m.instance(kind_of(call.name), call.name, call.site)
+    _set_up(call, made)
+    return made
+
+
+def initialise(m: Machine, instance: Instance, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> None:
+    dispatch.method(m, instance, "__init__", args, kwargs, site)
+
+
+def _set_up(call: Invocation, made: Instance) -> None:
+    m = call.m
+    match made.kind:
+        case "layer":
+            keras.initialise(call, made)
+        case "optimizer":
+            m.emit(Creation(call.site, "optimizer", made))
+            if made.library.endswith(".SGD") and not call.constant(1, "momentum"):
+                m.poke(made, _SLOTLESS, TRUE)
+            if schedule := call.callbacks():
+                m.poke(made, _SCHEDULE, schedule[0], call.site)
+        case "metric" if not made.cls or not made.library.endswith(".Metric"):
+            m.emit(Creation(call.site, "metric", made))
+        case "tensor-array":
+            m.work()
+            size = call.get(1, "size")
+            is_fixed = size is not None and not call.constant(2, "dynamic_size")
+            lead = shapes.as_dim(size, call.site) if size and is_fixed else Dynamic(call.site) if m.trace else None
+            m.poke(made, CONTENT, Shaped(dtypes.named(call.get(0, "dtype")), (lead, ...)))
+        case "tensorflow" if re.search(r"random\.(Generator|SeedGenerator)", made.library):
+            m.emit(Creation(call.site, "generator", made))
+
+
+def provides(instance: Instance, name: str) -> bool:
+    """Whether the library's class may have the attribute."""
+    common = ("built", "name", "dtype", "trainable", "weights", "trainable_variables", "variables", "losses", "layers")
+    return bool(instance.library) and (instance.kind not in ("layer", "module", "object") or name in common)
+
+
+def attribute(m: Machine, instance: Instance, name: str, site: Site, called: bool) -> Value:
+    kind = instance.kind
+    if kind in ("layer", "module", "metric") and (found := keras.attribute(m, instance, name, site)):
+        return found
+    if called:
+        return Method(instance, name)
+    match kind:
+        case "optimizer" if name in ("learning_rate", "lr", "iterations"):
+            return Tensor(
+                "int64" if name == "iterations" else "float32",
+                (),
+                variable="keras" if keras.is_keras_3(instance) else "tf",
+            )
+        case "optimizer" if name in ("variables", "weights"):
+            return m.new_list(Items("list", None, Tensor(variable="keras")))
+        case "frame" | "opaque" | "environment":
+            if name in ("values", "data", "target", "images"):
+                return m.array()
+            if instance.library.startswith("numpy.") and instance.library.endswith("info"):
+                return Array(None, ())
+            return Items("shape", None, INT) if name == "shape" else INT if name == "n" else instance
+        case "tensorflow":
+            return INT if name == "num_replicas_in_sync" else instance
+        case "checkpoint":
+            return Tensor(variable="tf") if name in ("step", "save_counter") else instance
+        case "dataset" | "iterator" | "spec":
+            return UNKNOWN
+    if kind not in ("object", "layer", "module"):
+        return Method(instance, name)
+    return Unknown(assumed=_is_guessed(instance))
+
+
+def _is_guessed(instance: Instance) -> bool:
+    """Whether the analyser made it up, for a method that nobody calls."""
+    return instance.cls is not None and instance.site == instance.cls.site
+
+
+def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -> bool:
+    """Handle an assignment that the library takes over. Returns whether it did."""
+    if instance.kind == "optimizer" and name in ("learning_rate", "lr") and isinstance(value, Py | Shaped):
+        m.work()  # it assigns to the variable
+        return True
+    if instance.kind == "layer" and name == "built":
+        return True
+    if instance.kind == "layer" and (name == "trainable" or not instance.cls):
+        m.write(instance, CONTENT if not m.trace else name, value, site, "attribute")
+        if m.trace:
+            return True
+    return False
+
+
+def method(call: Invocation, instance: Instance) -> Value:
+    m, kind = call.m, instance.kind
+    if call.name == "__init__":
+        _set_up(call, instance)
+        return NONE
+    found: Value | None = None
+    match kind:
+        case "layer":
+            found = keras.method(call, instance)
+        case "metric" | "loss":
+            found = _measure(call, instance)
+        case "optimizer":
+            found = _optimizer(call, instance)
+        case "tape":
+            return _tape(call)
+        case "dataset" | "iterator":
+            return datasets.method(call, instance)
+        case "tensor-array":
+            return _tensor_array(call, instance)
+        case "random" | "seeded-random":
+            return arrays.random_draw(call) if instance.library.startswith("numpy.") else hosts.random_draw(call)
+        case "generator":
+            return element(iteration.iterate(m, instance, call.site, call.name))
+        case "file":
+            return m.new_list(Items("list", None, STR)) if call.name == "readlines" else STR
+        case "logger" | "checkpoint":
+            return UNKNOWN
+        case "frame" | "opaque" | "environment":
+            return hosts.method(call, instance)
+    if found:
+        return found
+    if kind in ("object", "module") or (instance.cls and instance.cls.opaque):
+        if _is_guessed(instance):
+            return keras.assumed_call(m, call.args)
+        return tensors.unknown_method(call, UNKNOWN)
+    return _tensorflow_method(call, instance)
+
+
+def _tensorflow_method(call: Invocation, instance: Instance) -> Value:
+    m, name = call.m, call.name
+    if name == "run":
+        args = m.frozen(call.get(1, "args") or sequence("tuple", []))
+        keywords = call.get(2, "kwargs")
+        named = (
+            {str(key): each for key, each in m.entries(keywords).items()} if isinstance(keywords, DictObject) else {}
+        )
+        return (
+            calls.call(m, call.first, members(args) if isinstance(args, Items) else [args], named, call.site)
+            if call.callbacks()
+            else UNKNOWN
+        )
+    if "distribute_dataset" in name:
+        return call.first if isinstance(call.first, Instance) else ready_made(m, "dataset", call.site)
+    if name in ("scope", "as_default"):
+        return m.instance("opaque", instance.library, call.site)
+    m.work()
+    for callback in call.callbacks():
+        with m.playing("graph"):
+            call.call(callback, **{calls.REST: m.tensor()})
+    if name in ("normal", "uniform") or (name == "__call__" and "initializers" in instance.library):
+        return m.tensor(
+            dtypes.named(call.get(None, "dtype")) or "float32", shapes.given(m, call.get(0, "shape"), call.site)
+        )
+    return tensor_or_several(m.tensor())
+
+
+def _measure(call: Invocation, instance: Instance) -> Value | None:
+    m = call.m
+    if call.name in ("add_weight", "add_variable"):
+        return keras.method(call, instance)
+    if call.name == "__call__":
+        args = [callbacks.as_tensors(m, each) if isinstance(each, Shaped) else each for each in call.args]
+        with m.within(autograph=m.context.autograph and not keras.is_keras_3(instance)):
+            for hook in ("call", "update_state", "result"):
+                if own := attributes.own_attribute(m, instance, hook, call.site):
+                    call.call(own, *(args if hook != "result" else ()))
+    m.work(2)
+    return m.tensor("float32", () if instance.kind == "metric" else ANY_SHAPE)
+
+
+def _optimizer(call: Invocation, optimizer: Instance) -> Value | None:
+    m = call.m
+    if call.name.startswith("add_"):
+        return Tensor(variable="keras")
+    if call.name not in ("apply_gradients", "apply", "minimize", "build"):
+        return None
+    if not m.peek(optimizer, keras.BUILT):
+        m.poke(optimizer, keras.BUILT, TRUE)
+        if not m.peek(optimizer, _SLOTLESS):
+            m.emit(Creation(call.site, "optimizer", optimizer))
+    if call.name == "build":
+        return NONE
+    m.work(_OPERATIONS_PER_UPDATE)
+    with m.within(autograph=False):
+        if schedule := m.peek(optimizer, _SCHEDULE):
+            call.call(schedule, *([m.tensor("int64", ())] if isinstance(schedule, Instance) else []))
+        if step := attributes.own_attribute(m, optimizer, "update_step", call.site):
+            call.call(step, m.tensor(), Tensor(variable="keras"), m.tensor("float32", ()))
+    if call.name == "minimize" and call.first in call.callbacks():
+        call.call(call.first)
+    return NONE
+
+
+def _tape(call: Invocation) -> Value:
+    m = call.m
+    if call.name not in ("gradient", "jacobian", "batch_jacobian", "jvp"):
+        return m.instance("opaque", "tensorflow.GradientTape", call.site)
+    m.work(_OPERATIONS_PER_UPDATE)
+    if m.trace:
+        m.trace.has_tape = True
+        m.trace.steps += 1
+    sources = call.get(1, "sources") or UNKNOWN
+    for each in m.leaves([sources]):
+        if isinstance(each, Tensor) and not each.variable:
+            m.misuse(each, call.site, "takes a gradient with respect to it")
+    content = m.frozen(sources)
+    if isinstance(content, Items) and content.items is None:
+        return m.new_list(Items("list", None, callbacks.as_tensors(m, content.element), content.length))
+    if isinstance(sources, Unknown):
+        return tensor_or_several(m.tensor())
+    return (
+        callbacks.as_tensors(m, sources)
+        if call.name == "gradient" or isinstance(sources, ListObject | Items)
+        else m.tensor()
+    )
+
+
+def _tensor_array(call: Invocation, array: Instance) -> Value:
+    m, stacked = call.m, call.m.peek(array, CONTENT)
+    described = stacked if isinstance(stacked, Shaped) else Shaped()
+    m.work()
+    if call.name in ("write", "unstack", "scatter", "split", "identity"):
+        return array
+    if call.name == "size":
+        return m.tensor("int32", ())
+    return m.tensor(described.dtype, described.shape if call.name == "stack" else ANY_SHAPE)

@@ -1,0 +1,296 @@
+"""The shapes of the operations that numpy, TensorFlow and `keras.ops` share, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+
+from tf_hybrid_nb.analysis.lattice import members
+from tf_hybrid_nb.analysis.library import shapes
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.values import ANY_SHAPE, Dim, Dynamic, Items, Py, Shape, Shaped, Value, Varying
+
+REAL_VALUED = frozenset(
+    """exp expm1 exp2 log log1p log2 log10 sqrt rsqrt cbrt sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 asin acos
+    atan atan2 hypot logaddexp divide true_divide reciprocal""".split()
+)
+PREDICATES = frozenset(
+    """equal not_equal greater greater_equal less less_equal logical_and logical_or logical_not logical_xor isnan isinf
+    isfinite is_nan is_inf is_finite isclose""".split()
+)
+BINARY = frozenset(
+    """add subtract multiply divide true_divide truediv realdiv divide_no_nan floor_divide floordiv mod floormod pow power
+    maximum minimum squared_difference atan2 arctan2 hypot logaddexp equal not_equal greater greater_equal less less_equal
+    logical_and logical_or logical_xor isclose xlogy bias_add""".split()
+)
+SAME_SHAPE = (REAL_VALUED | PREDICATES) - BINARY | frozenset(
+    """abs absolute fabs negative square sign floor ceil round rint clip clip_by_value clip_by_norm sigmoid log_sigmoid
+    softmax log_softmax softplus softsign relu relu6 leaky_relu elu selu gelu silu swish erf identity stop_gradient cast
+    astype copy dropout l2_normalize zeros_like ones_like full_like empty_like sort argsort reverse flip roll tril triu
+    band_part nan_to_num constant convert_to_tensor array asarray ascontiguousarray ensure_shape check_numerics shuffle
+    flip_left_right flip_up_down random_flip_left_right convert_image_dtype tensor_scatter_nd_update tensor_scatter_nd_add
+    inv cholesky batch_normalization""".split()
+)
+REDUCTIONS = frozenset(
+    """sum mean max min amax amin prod std var variance all any logsumexp median nanmean nansum nanmax nanmin average
+    argmax argmin count_nonzero ptp euclidean_norm""".split()
+)
+DATA_SIZED = frozenset(
+    "boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression".split()
+)
+
+_Rule = Callable[[Invocation, Shaped], Shape]
+_RULES: dict[str, _Rule] = {}
+
+
+def _rule(names: str) -> Callable[[_Rule], _Rule]:
+    def register(rule: _Rule) -> _Rule:
+        _RULES.update(dict.fromkeys(names.split(), rule))
+        return rule
+
+    return register
+
+
+def shape_of(call: Invocation, first: Shaped) -> Shape:
+    """`first` describes the first argument."""
+    name = call.last
+    if name in SAME_SHAPE:
+        return first.shape
+    if name in BINARY:
+        return shapes.broadcast(first, _operand(call, 1))
+    if name.removeprefix("reduce_") in REDUCTIONS:
+        default = (
+            0 if name.startswith("arg") and call.name.startswith("tensorflow.") and "numpy" not in call.name else None
+        )
+        return _reduced(call, first, 1, default)
+    if name in DATA_SIZED:
+        return (shapes.selection(call.m, call.get(1, "mask") or call.first, call.site), ...)
+    return _RULES[name](call, first) if name in _RULES else ANY_SHAPE
+
+
+def _operand(call: Invocation, position: int, *keywords: str) -> Shaped:
+    value = call.get(position, *keywords)
+    return shapes.describe(call.m, value, call.site) if value else Shaped()
+
+
+def _axes(call: Invocation, value: Value, rank: int) -> set[int] | None:
+    found = call.m.frozen(value)
+    listed = members(found) if isinstance(found, Items) else (found,)
+    known = [each.value for each in listed if isinstance(each, Py) and each.known and each.kind == "int"]
+    return {axis % rank for axis in known} if rank and len(known) == len(listed) else None
+
+
+def _reduced(call: Invocation, first: Shaped, position: int, default: int | None = None) -> Shape:
+    axis, keeps = call.get(position, "axis"), call.constant(None, "keepdims", default=False)
+    if axis is None and default is None:
+        return () if keeps is False else (1,) * first.rank if first.rank is not None else ANY_SHAPE
+    if first.rank is None:
+        return shapes.keeping_first(first) if isinstance(axis, Py) and axis.known and axis.value == 1 else ANY_SHAPE
+    axes = _axes(call, axis, first.rank) if axis else {0}
+    if axes is None or keeps not in (True, False):
+        return ANY_SHAPE
+    return tuple(1 if index in axes else dim for index, dim in enumerate(first.shape) if keeps or index not in axes)
+
+
+_RULES["norm"] = lambda call, first: _reduced(call, first, 2)
+_RULES["percentile"] = _RULES["quantile"] = lambda call, first: (
+    _reduced(call, first, 2) if isinstance(call.get(1), Py) else ANY_SHAPE
+)
+_RULES["size"] = _RULES["rank"] = _RULES["l2_loss"] = _RULES["global_norm"] = lambda call, first: ()
+_RULES["shape"] = lambda call, first: (first.rank,)
+_RULES["ravel"] = _RULES["flatten"] = lambda call, first: (_total(first),)
+_RULES["matvec"] = lambda call, first: (
+    (first.dim(-1 if call.get(2, "transpose_a") else 0),) if first.rank == 2 else ANY_SHAPE
+)
+_RULES["outer"] = lambda call, first: (_total(first), _total(_operand(call, 1)))
+_RULES["add_n"] = lambda call, first: shapes.without_first(first.shape)
+
+
+def _total(value: Shaped) -> Dim:
+    if value.rank is not None and all(isinstance(dim, int) for dim in value.shape):
+        return reduce(lambda total, dim: total * dim if isinstance(dim, int) else total, value.shape, 1)
+    return next((dim for dim in value.shape if isinstance(dim, Dynamic | Varying)), None)
+
+
+@_rule("zeros ones empty full fill")
+def _filled(call: Invocation, first: Shaped) -> Shape:
+    return shapes.given(call.m, call.get(0, "shape", "dims"), call.site)
+
+
+@_rule("reshape broadcast_to")
+def _reshaped(call: Invocation, first: Shaped) -> Shape:
+    is_spread = len(call.args) > 2 and all(isinstance(each, Py) for each in call.args[1:])
+    wanted = Items("tuple", tuple(call.args[1:])) if is_spread else call.get(1, "shape", "newshape")
+    shape = shapes.given(call.m, wanted, call.site)
+    listed = call.m.frozen(wanted) if wanted else None
+    sizes = members(listed) if isinstance(listed, Items) else (listed,)
+    free = next((index for index, each in enumerate(sizes) if isinstance(each, Py) and each.value == -1), None)
+    if free is None or free >= len(shape):
+        return shape
+    total, rest = _total(first), _total(Shaped(None, shape[:free] + shape[free + 1 :]))
+    size = (total // rest if rest else None) if isinstance(total, int) and isinstance(rest, int) else None
+    return (
+        *shape[:free],
+        total if isinstance(total, Dynamic | Varying) and isinstance(rest, int) else size,
+        *shape[free + 1 :],
+    )
+
+
+@_rule("matmul dot")
+def _matmul(call: Invocation, first: Shaped) -> Shape:
+    second = _operand(call, 1, "b")
+    left, right = (
+        Shaped(None, (*each.shape[:-2], *each.shape[:-3:-1]) if each.rank else ANY_SHAPE)
+        if call.get(None, flag)
+        else each
+        for each, flag in ((first, "transpose_a"), (second, "transpose_b"))
+    )
+    return ANY_SHAPE if len(call.args) > 2 else shapes.matmul(left, right)
+
+
+@_rule("transpose")
+def _transposed(call: Invocation, first: Shaped) -> Shape:
+    if first.rank is None:
+        return ANY_SHAPE
+    return (None,) * first.rank if call.get(1, "perm", "axes") else first.shape[::-1]
+
+
+@_rule("expand_dims")
+def _expanded(call: Invocation, first: Shaped) -> Shape:
+    axis = call.constant(1, "axis")
+    if not isinstance(axis, int):
+        return ANY_SHAPE
+    if first.rank is None:
+        return (1, *first.shape) if axis == 0 else shapes.keeping_first(first)
+    axis %= first.rank + 1
+    return (*first.shape[:axis], 1, *first.shape[axis:])
+
+
+@_rule("squeeze")
+def _squeezed(call: Invocation, first: Shaped) -> Shape:
+    if call.get(1, "axis"):
+        return _reduced(call, first, 1)
+    return (
+        tuple(dim for dim in first.shape if dim != 1) if all(isinstance(dim, int) for dim in first.shape) else ANY_SHAPE
+    )
+
+
+@_rule("concat concatenate")
+def _concatenated(call: Invocation, first: Shaped) -> Shape:
+    listed, axis = call.m.frozen(call.first), call.constant(1, "axis", default=0)
+    if not isinstance(listed, Items) or not isinstance(axis, int) or listed.items == ():
+        return ANY_SHAPE
+    parts = [shapes.describe(call.m, each, call.site) for each in members(listed)]
+    model = next((part for part in parts if part.rank), parts[0])
+    if not model.rank and axis != 0:
+        return shapes.keeping_first(model)
+    axis %= model.rank or 1
+    sizes = [part.dim(axis) for part in parts] + ([] if listed.items else [None, shapes.as_dim(listed.length)])
+    known = [size for size in sizes if isinstance(size, int)]
+    size = (
+        sum(known)
+        if len(known) == len(sizes)
+        else next((each for each in sizes if isinstance(each, Dynamic | Varying)), None)
+    )
+    return (*model.shape[:axis], size, *model.shape[axis + 1 :]) if model.rank else (size, ...)
+
+
+@_rule("stack")
+def _stacked(call: Invocation, first: Shaped) -> Shape:
+    axis = call.constant(1, "axis", default=0)
+    if axis == 0 or not isinstance(axis, int) or not first.rank:
+        return first.shape if axis == 0 else ANY_SHAPE
+    axis %= first.rank
+    return (*first.shape[1 : axis + 1], first.shape[0], *first.shape[axis + 1 :])
+
+
+@_rule("vstack")
+def _rows(call: Invocation, first: Shaped) -> Shape:
+    return (first.dim(0), ...) if isinstance(first.dim(0), Varying) else ANY_SHAPE
+
+
+@_rule("range arange")
+def _range(call: Invocation, first: Shaped) -> Shape:
+    bounds = call.args[:3]
+    known = [each.value for each in bounds if isinstance(each, Py) and each.known and each.numeric]
+    if (
+        known
+        and len(known) == len(bounds)
+        and all(abs(each) < 1e15 and each == int(each) for each in known)
+        and known[2:] != [0]
+    ):
+        return (len(range(*map(int, known))),)
+    dims = [shapes.as_dim(each, call.site) for each in bounds]
+    varying = [dim for dim in dims if isinstance(dim, Varying)]
+    return (next((dim for dim in dims if isinstance(dim, Dynamic)), varying[0] if len(varying) == 1 else None),)
+
+
+@_rule("linspace")
+def _linspace(call: Invocation, first: Shaped) -> Shape:
+    size = call.get(2, "num")
+    return (shapes.as_dim(size, call.site) if size else 50, *first.shape)
+
+
+@_rule("eye")
+def _eye(call: Invocation, first: Shaped) -> Shape:
+    return shapes.as_dim(call.first, call.site), shapes.as_dim(call.get(1) or call.first, call.site)
+
+
+@_rule("one_hot")
+def _one_hot(call: Invocation, first: Shaped) -> Shape:
+    depth = call.get(1, "depth")
+    return (
+        (*first.shape, shapes.as_dim(depth, call.site))
+        if depth and first.rank is not None
+        else shapes.keeping_first(first)
+    )
+
+
+@_rule("gather embedding_lookup")
+def _gathered(call: Invocation, first: Shaped) -> Shape:
+    picks = _operand(call, 1, "indices", "ids")
+    if call.constant(None, "axis", default=0) != 0 or call.get(None, "batch_dims") or len(call.args) > 2:
+        return shapes.keeping_first(first)
+    return (*picks.shape, *shapes.without_first(first.shape)) if picks.rank is not None else shapes.keeping_first(picks)
+
+
+@_rule("gather_nd")
+def _gathered_nd(call: Invocation, first: Shaped) -> Shape:
+    picks = _operand(call, 1, "indices")
+    return shapes.keeping_first(picks) if picks.rank != 1 else ANY_SHAPE
+
+
+@_rule("where")
+def _where(call: Invocation, first: Shaped) -> Shape:
+    if len(call.args) + len(call.kwargs) == 1:
+        return shapes.selection(call.m, call.first, call.site), first.rank
+    return shapes.broadcast(Shaped(None, shapes.broadcast(first, _operand(call, 1, "x"))), _operand(call, 2, "y"))
+
+
+@_rule("cumsum cumprod")
+def _cumulative(call: Invocation, first: Shaped) -> Shape:
+    flattens = call.get(1, "axis") is None and (not call.name.startswith("tensorflow.") or "numpy" in call.name)
+    return (_total(first),) if flattens else first.shape
+
+
+@_rule("tile pad repeat")
+def _enlarged(call: Invocation, first: Shaped) -> Shape:
+    is_dynamic = any(map(shapes.depends_on_data, call.m.leaves(call.args[1:2])))
+    return (
+        (Dynamic(call.site), ...)
+        if is_dynamic
+        else (None,) * first.rank
+        if first.rank and call.last == "pad"
+        else ANY_SHAPE
+    )
+
+
+@_rule("conv1d conv2d max_pool max_pool2d avg_pool avg_pool2d")
+def _convolved(call: Invocation, first: Shaped) -> Shape:
+    return (first.dim(0), *(None,) * (first.rank - 1)) if first.rank else shapes.keeping_first(first)
+
+
+@_rule("sparse_softmax_cross_entropy_with_logits softmax_cross_entropy_with_logits")
+def _per_example(call: Invocation, first: Shaped) -> Shape:
+    logits = _operand(call, 1, "logits")
+    return logits.shape[:-1] if logits.rank else shapes.keeping_first(logits)

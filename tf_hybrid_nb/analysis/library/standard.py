@@ -1,0 +1,179 @@
+"""The parts of the standard library that pass functions and containers around."""
+
+from __future__ import annotations
+
+from tf_hybrid_nb.analysis import classes, iteration, operators, subscripts
+from tf_hybrid_nb.analysis.lattice import count, element, join_all, members, sequence
+from tf_hybrid_nb.analysis.library import builtins
+from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    MANY,
+    NONE,
+    UNKNOWN,
+    Array,
+    Bound,
+    Class,
+    DictObject,
+    Instance,
+    Items,
+    ListObject,
+    Py,
+    Symbol,
+    Value,
+    Wrapped,
+    constant,
+)
+
+MODELS = Models()
+_IDENTITY = Symbol("abc.abstractmethod")
+
+
+def call(call: Invocation) -> Value:
+    if model := MODELS.get(call.name):
+        return model(call)
+    module = call.name.partition(".")[0]
+    if module == "operator" and len(call.args) == 2 and call.last.rstrip("_") in operators.NAMES.values():
+        return operators.apply(call.m, call.last.rstrip("_"), call.args[0], call.args[1], call.site)
+    if module == "itertools":
+        return _endless(call, join_all(element(_over(call, each)) for each in call.args if not isinstance(each, Py)))
+    if module == "time":
+        return call.m.computed("str" if call.last in ("strftime", "ctime") else "float")
+    if call.name.startswith("os.path."):
+        return Py("bool" if call.last.startswith(("is", "exists")) else "str")
+    for callback in call.callbacks():
+        call.call(callback, **{"*": UNKNOWN})
+    return call.m.instance("opaque", call.name, call.site)
+
+
+def _over(call: Invocation, value: Value) -> Items:
+    return iteration.iterate(call.m, value, call.site, call.last)
+
+
+def _endless(call: Invocation, each: Value) -> Value:
+    return iteration.generator(call.m, Items("iterator", None, each), call.site)
+
+
+@MODELS.of("functools.partial functools.partialmethod")
+def _partial(call: Invocation) -> Value:
+    return Bound(call.first, tuple(call.args[1:]), call.kwargs, method=False)
+
+
+@MODELS.of("functools.lru_cache functools.cache")
+def _cache(call: Invocation) -> Value:
+    return Wrapped("cache", call.first) if call.callbacks() else Symbol(call.name)
+
+
+@MODELS.of("functools.reduce")
+def _reduce(call: Invocation) -> Value:
+    items = _over(call, call.get(1) or UNKNOWN)
+    values = [*call.args[2:], *(members(items) * (1 if items.items is not None else 2))]
+    total = values[0] if values else UNKNOWN
+    for each in values[1:]:
+        total = call.call(call.first, total, each)
+    return Py(total.kind) if isinstance(total, Py) and items.items is None else total
+
+
+@MODELS.of("dataclasses.dataclass")
+def _dataclass(call: Invocation) -> Value:
+    cls = call.get(0)
+    if not isinstance(cls, Class):
+        return Bound(Symbol(call.name), (), call.kwargs, method=False)
+    defaults = {"eq": True, "frozen": False, "unsafe_hash": False}
+    cls.dataclass = {name: bool(call.constant(None, name, default=default)) for name, default in defaults.items()}
+    return cls
+
+
+@MODELS.of("dataclasses.field")
+def _field(call: Invocation) -> Value:
+    factory = call.get(None, "default_factory")
+    return Wrapped("factory", factory) if factory else call.kwargs.get("default", UNKNOWN)
+
+
+@MODELS.of("dataclasses.replace copy.copy copy.deepcopy")
+def _copy(call: Invocation) -> Value:
+    m, value = call.m, call.first
+    match value:
+        case Instance():
+            copy = Instance(value.kind, value.library, call.site, m.repeats, value.cls)
+            copy.slots = {key: binding for key in list(value.slots) if (binding := m.heap.get(value, key))}
+            for name, replaced in call.kwargs.items():
+                m.poke(copy, name, replaced, call.site)
+            return copy
+        case ListObject():
+            return m.new_list(m.items(value, call.site.node), call.site)
+        case DictObject():
+            return m.new_dict(m.entries(value, call.site.node), call.site)
+        case Array():
+            return m.array(value.dtype, value.shape)
+    return value
+
+
+@MODELS.of("dataclasses.astuple dataclasses.asdict")
+def _as_structure(call: Invocation) -> Value:
+    value = call.first
+    if not isinstance(value, Instance) or not value.cls:
+        return call.m.unknown_from([value])
+    fields = {name: call.m.read(value, name, call.site.node) or UNKNOWN for name in value.cls.fields}
+    return sequence("tuple", list(fields.values())) if call.last == "astuple" else call.m.new_dict({**fields})
+
+
+@MODELS.of("collections.namedtuple")
+def _namedtuple(call: Invocation) -> Value:
+    cls = classes.derive(str(call.constant(0)), [Symbol(classes.NAMED_TUPLE)], call.site)
+    listed = call.get(1, "field_names") or UNKNOWN
+    parts = [listed] if isinstance(listed, Py) else members(_over(call, listed))
+    names = " ".join(str(each.value) for each in parts if isinstance(each, Py) and each.known)
+    cls.fields = dict.fromkeys(names.replace(",", " ").split())
+    return cls
+
+
+@MODELS.of("collections.deque")
+def _deque(call: Invocation) -> Value:
+    return call.m.new_list(_over(call, call.get(0) or sequence("list", [])), call.site)
+
+
+@MODELS.of("collections.defaultdict collections.Counter")
+def _defaultdict(call: Invocation) -> Value:
+    is_counter = call.last == "Counter"
+    made = call.m.new_dict({CONTENT: Py("int")} if is_counter and call.args else {}, call.site)
+    call.m.poke(made, subscripts.DEFAULT_FACTORY, Symbol("builtins.int") if is_counter else call.first)
+    return made
+
+
+@MODELS.of("types.SimpleNamespace argparse.Namespace")
+def _namespace(call: Invocation) -> Value:
+    made = call.m.instance("object", "", call.site)
+    for name, value in call.kwargs.items():
+        call.m.poke(made, name, value, call.site)
+    return made
+
+
+@MODELS.of("itertools.chain")
+def _chain(call: Invocation) -> Value:
+    total = sequence("iterator", [])
+    for each in call.args:
+        total = operators.concatenated(total, _over(call, each))
+    return total
+
+
+@MODELS.of("itertools.product")
+def _product(call: Invocation) -> Value:
+    parts = [_over(call, each) for each in call.args]
+    total = 1
+    for part in parts:
+        total *= count(part.length)
+    return Items("iterator", None, sequence("tuple", [element(part) for part in parts]), constant(total))
+
+
+MODELS["itertools.count"] = lambda call: _endless(call, Py("int", varies=MANY))
+MODELS["itertools.repeat"] = lambda call: _endless(call, call.first)
+MODELS["collections.OrderedDict"] = lambda call: builtins.make_dict(call)
+MODELS["functools.wraps"] = lambda call: _IDENTITY
+MODELS["abc.abstractmethod"] = MODELS["functools.update_wrapper"] = lambda call: call.first
+MODELS["typing.cast"] = lambda call: call.get(1) or NONE
+MODELS["functools.cached_property"] = lambda call: Wrapped("property", call.first)
+MODELS["contextlib.contextmanager"] = lambda call: Wrapped("context", call.first)
+MODELS["types.MethodType"] = lambda call: Bound(call.first, tuple(call.args[1:]))
+MODELS["logging.getLogger"] = lambda call: call.m.instance("logger", call.name, call.site)
+MODELS["io.StringIO"] = MODELS["io.BytesIO"] = lambda call: call.m.instance("file", call.name, call.site)

@@ -1,0 +1,142 @@
+"""Attributes and methods of tensors and variables, and of values that may be one."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from tf_hybrid_nb.analysis import calls, names, operators
+from tf_hybrid_nb.analysis.events import AttributeRead, MixedTypes
+from tf_hybrid_nb.analysis.library import arrays, dtypes, objects, shapes
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    ANY_SHAPE,
+    INT,
+    NONE,
+    STR,
+    Array,
+    Items,
+    Method,
+    Py,
+    Shaped,
+    Symbol,
+    Tensor,
+    Unknown,
+    Value,
+    constant,
+)
+
+ARRAY_ONLY = frozenset(
+    """T size flat real imag nbytes astype reshape flatten ravel squeeze transpose swapaxes sum mean std var max min argmax
+    argmin argsort cumsum cumprod prod clip round dot copy tolist item all any nonzero repeat take trace diagonal fill sort
+    tobytes view values to_numpy iloc loc columns""".split()
+)
+ASSIGNMENTS = frozenset(
+    "assign assign_add assign_sub scatter_update scatter_add scatter_sub scatter_nd_update scatter_nd_add".split()
+)
+_KNOWN_BY_METHOD = {
+    "apply_gradients": "optimizer",
+    **dict.fromkeys(("update_state", "reset_state", "reset_states"), "metric"),
+    **dict.fromkeys(("prefetch", "padded_batch", "as_numpy_iterator"), "dataset"),
+}
+
+
+def attribute(m: Machine, value: Shaped, name: str, site: Site) -> Value:
+    match name:
+        case "shape":
+            return shapes.static_shape(value, site)
+        case "ndim":
+            return INT if value.rank is None else constant(value.rank)
+        case "dtype":
+            return Symbol(f"tensorflow.{value.dtype}") if value.dtype else Py("other")
+        case "name" | "device" | "path":
+            return STR
+    if (
+        isinstance(value, Tensor) and name in ARRAY_ONLY and (name != "values" or value.eagerly)
+    ):  # sparse tensors have that
+        m.emit(AttributeRead(site, value, name))
+    if isinstance(value, Array) and name in ARRAY_ONLY:
+        m.misuse(value, site, f"reads its `{name}`")
+    if name == "size":
+        return INT
+    if name in ("T", "value", "values", "indices", "real", "flat"):
+        shape = value.shape[::-1] if name == "T" and value.rank else value.shape if name == "value" else ANY_SHAPE
+        if isinstance(value, Tensor):
+            return (
+                value
+                if name == "value"
+                else operators.derived(m, value.dtype if name != "indices" else None, shape, [value])
+            )
+        return Array(value.dtype, shape, value.storage if isinstance(value, Array) else None)
+    return (
+        Method(value, name) if name in ARRAY_ONLY or name in ASSIGNMENTS or name == "numpy" else m.unknown_from([value])
+    )
+
+
+def method(call: Invocation, tensor: Tensor) -> Value:
+    m, name = call.m, call.name
+    m.touch([tensor])
+    if name == "numpy":
+        if not m.lacks_value(tensor):
+            return m.array(tensor.dtype, tensor.shape)
+        return Tensor(
+            tensor.dtype, tensor.shape, True, eagerly="array", origin=call.site, cause=tensor.cause or call.site
+        )
+    if name in ARRAY_ONLY:
+        return arrays.method(call, tensor)
+    if name in ASSIGNMENTS:
+        m.misuse(tensor, call.site, f"calls its `{name}`")
+        new = call.first
+        if tensor.variable == "tf" and isinstance(new, Tensor) and new.eagerly and not new.cause:
+            if tensor.dtype and new.dtype not in (None, tensor.dtype):
+                m.emit(MixedTypes(call.site, new, tensor.dtype))
+        m.work()
+    if name == "get_shape":
+        return shapes.static_shape(tensor, call.site)
+    if name == "set_shape":
+        _set_shape(call)
+        return NONE
+    if name == "ref":
+        return Py("other")
+    return m.tensor(tensor.dtype, tensor.shape if name in ASSIGNMENTS or "value" in name else ANY_SHAPE)
+
+
+def _set_shape(call: Invocation) -> None:
+    match call.site.node:
+        case ast.Call(ast.Attribute(ast.Name(name) as node)) if name in call.m.frame.scope.slots:
+            old = names.lookup(call.m, name, node)
+            if isinstance(old, Tensor):
+                call.m.poke(
+                    call.m.frame.scope, name, replace(old, shape=shapes.given(call.m, call.first, call.site)), call.site
+                )
+
+
+def of_unknown(m: Machine, value: Value, name: str) -> Value:
+    if name == "shape":
+        return Items("shape", None, INT)
+    if name in ("trainable_variables", "trainable_weights", "variables"):
+        return m.new_list(Items("list", None, Tensor(variable="tf")))
+    if name in ("dtype", "ndim"):
+        return Py("other" if name == "dtype" else "int")
+    return value if isinstance(value, Unknown) else m.unknown_from([value])
+
+
+def unknown_method(call: Invocation, receiver: Value) -> Value:
+    """A few method names are enough to tell what the receiver is."""
+    m, name = call.m, call.name
+    if kind := _KNOWN_BY_METHOD.get(name):
+        return objects.method(call, objects.ready_made(m, kind, call.site))
+    is_suspect = isinstance(receiver, Unknown) and receiver.suspect
+    if name in ASSIGNMENTS or name in ("numpy", "get_shape"):
+        return method(
+            call, Tensor(symbolic=is_suspect and m.trace is not None, variable="tf" if name in ASSIGNMENTS else None)
+        )
+    if name in ARRAY_ONLY and not m.trace:
+        return (
+            m.array(dtypes.named(call.first) if name == "astype" else None)
+            if name not in ("copy", "values", "item", "tolist")
+            else receiver
+        )
+    return calls.unseen(m, [receiver, *call.args], call.kwargs, call.site)

@@ -1,0 +1,132 @@
+"""Calling what `tf.function` and other known decorators return."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tf_hybrid_nb.analysis import calls, iteration
+from tf_hybrid_nb.analysis.events import LibraryCall
+from tf_hybrid_nb.analysis.lattice import element, primary, sequence
+from tf_hybrid_nb.analysis.library import dtypes
+from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    UNKNOWN,
+    Bound,
+    Dynamic,
+    Function,
+    Instance,
+    Items,
+    Py,
+    Shaped,
+    Symbol,
+    Tensor,
+    Value,
+    Wrapped,
+)
+
+
+def graph(call: Invocation) -> Value:
+    """`tf.function(f)`, or `tf.function(options)` on its way to `f`."""
+    target = call.get(0, "func")
+    if target is None:
+        return Bound(Symbol(call.name), (), call.kwargs, method=False)
+    options = {key: call.m.frozen(value) for key, value in call.kwargs.items()}
+    wrapped = Wrapped("graph", target, options, call.site)
+    if function := innermost(target):
+        call.m.log.graphs.append((function.definition, wrapped))
+    return wrapped
+
+
+def innermost(value: Value) -> Function | None:
+    while isinstance(value, Bound | Wrapped):
+        value = value.callee
+    return value if isinstance(value, Function) else None
+
+
+def call(m: Machine, wrapped: Wrapped, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
+    def run() -> Value:
+        return calls.call(m, wrapped.callee, args, kwargs, site)
+
+    match wrapped.kind:
+        case "graph" if m.trace:
+            m.trace.steps += 1
+            with m.within(autograph=True):
+                return as_tensors(m, run())
+        case "graph":
+            m.entering = wrapped if innermost(wrapped.callee) else None
+            return run()
+        case "eager":
+            return outside_graph(
+                m, wrapped.callee, args, wrapped.options.get("Tout"), site, "as_arrays" in wrapped.options
+            )
+        case "unconverted":
+            with m.within(autograph=False):
+                return run()
+        case "context":
+            return Wrapped("context", element(iteration.iterate(m, run(), site, "with")))
+        case "gradient":
+            return _with_custom_gradient(m, run(), site)
+        case "cache" if tensors := m.tensors([*args, *kwargs.values()]):
+            m.emit(LibraryCall(site, "builtins.hash", tuple(args), {}, tensors, False))
+    return run()
+
+
+def as_tensors(m: Machine, value: Value) -> Value:
+    if isinstance(value, Items) and value.items is not None:
+        return sequence(value.kind, [as_tensors(m, each) for each in value.items], value)
+    if isinstance(value, Shaped) and not isinstance(value, Tensor):
+        return m.tensor(value.dtype, value.shape)
+    return m.tensor(None, ()) if isinstance(value, Py) and value.numeric else value
+
+
+def _with_custom_gradient(m: Machine, result: Value, site: Site) -> Value:
+    pair = primary(result)
+    if not isinstance(pair, Items) or pair.items is None or len(pair.items) != 2:
+        return m.tensor()
+    with m.playing("graph"):
+        calls.call(m, pair.items[1], [m.tensor()], {calls.REST: UNKNOWN}, site)
+    return pair.items[0]
+
+
+def outside_graph(
+    m: Machine, callee: Value, args: Sequence[Value], declared: Value | None, site: Site, as_arrays: bool
+) -> Value:
+    """`tf.py_function` and `tf.numpy_function` run Python when the graph runs, so nothing in them is traced."""
+    m.work()
+    if not m.trace:
+        shaped = [each if isinstance(each, Shaped) else Shaped() for each in args]
+        with m.playing("py_function"):
+            make = m.array if as_arrays else m.tensor
+            calls.call(m, callee, [make(each.dtype, each.shape) for each in shaped], {}, site)
+
+    def result(dtype: Value | None) -> Tensor:
+        return m.tensor(dtypes.named(dtype), (Dynamic(site), ...) if m.trace else (...,))
+
+    kinds = m.frozen(declared) if declared else None
+    if isinstance(kinds, Items):
+        return (
+            m.list_of(map(result, kinds.items))
+            if kinds.items is not None
+            else m.new_list(Items("list", None, result(None)))
+        )
+    return result(kinds)
+
+
+def method(call: Invocation, receiver: Function | Bound | Wrapped) -> Value:
+    if isinstance(receiver, Wrapped) and receiver.kind == "property" and call.name in ("setter", "deleter"):
+        return replace(receiver, options={**receiver.options, call.name: call.first})
+    if call.name == "get_concrete_function":
+        with call.m.playing("graph"):
+            given = {key: _from_spec(call.m, value) for key, value in call.kwargs.items()}
+            call.call(receiver, *(_from_spec(call.m, each) for each in call.args), **given, **{calls.REST: UNKNOWN})
+        return call.m.instance("tensorflow", "tensorflow.ConcreteFunction", call.site)
+    return UNKNOWN
+
+
+def _from_spec(m: Machine, value: Value) -> Value:
+    spec = m.peek(value, CONTENT) if isinstance(value, Instance) and value.kind == "spec" else None
+    return m.tensor(spec.dtype) if isinstance(spec, Shaped) else value

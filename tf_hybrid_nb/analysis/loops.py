@@ -1,0 +1,233 @@
+"""Loops: Python's own, which are unrolled or summarised in two passes, and those that AutoGraph puts into the graph."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Literal
+
+from tf_hybrid_nb.analysis import branches, iteration, names, statements
+from tf_hybrid_nb.analysis.definitions import assigned_names
+from tf_hybrid_nb.analysis.events import LoopChange, TensorControl, TensorExit
+from tf_hybrid_nb.analysis.heap import Mark
+from tf_hybrid_nb.analysis.lattice import count, element, join, primary, widen
+from tf_hybrid_nb.analysis.machine import Loop, Machine, Signal
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    MANY,
+    Binding,
+    Conflict,
+    Dynamic,
+    Instance,
+    Items,
+    Py,
+    Shaped,
+    Table,
+    Tensor,
+    Value,
+    constant,
+)
+
+_MAX_UNROLLED_PASSES = 16  # of nested loops together
+_MAX_UNROLLED_NUMBERS = 4
+_MAX_REPEATS = 10**9
+Body = Callable[[Value], Signal | None]
+
+
+def for_statement(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
+    site, over = m.site(node), primary(m.eval(node.iter))
+
+    def body(item: Value) -> Signal | None:
+        names.assign(m, node.target, item, m.site(node.target))
+        return statements.run(m, node.body)
+
+    if m.trace and m.context.autograph and not m.context.lifted and iteration.runs_in_graph(over):
+        item = iteration.graph_element(m, over, site)
+        _graph_loop(m, node, "dataset" if isinstance(over, Instance) else "loop", lambda: body(item))
+        return None
+    return repeat(m, iteration.iterate(m, over, m.site(node.iter), "for"), site, body) or statements.run(m, node.orelse)
+
+
+def while_statement(m: Machine, node: ast.While) -> Signal | None:
+    site, test_site, test = m.site(node), m.site(node.test), m.eval(node.test)
+
+    def body(_: Value | None = None) -> Signal | None:
+        signal = statements.run(m, node.body)
+        if signal in (None, Signal.CONTINUE):
+            again = m.eval(node.test)
+            if not m.frame.loops[-1].in_graph and branches.graph_condition(m, again, test_site):
+                m.emit(TensorExit(test_site, site))
+        return signal
+
+    if branches.graph_condition(m, test, test_site):
+        _graph_loop(m, node, "loop", body)
+        return None
+    if branches.truth(m, test, node.test) is False:
+        return statements.run(m, node.orelse)
+    return repeat(m, Items("range", None, length=_while_trips(m, node.test)), site, body)
+
+
+def _while_trips(m: Machine, test: ast.expr) -> Py:
+    """Guesses that `while i < n` counts in ones."""
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        low, high = m.values[test.left][-1], m.values[test.comparators[0]][-1]
+        if isinstance(low, Py) and isinstance(high, Py) and low.known and high.known and low.kind == high.kind == "int":
+            return constant(max(2, abs(high.value - low.value)))
+    return m.computed("int")
+
+
+def note_exit(m: Machine, node: ast.Break | ast.Return, left: list[Loop]) -> None:
+    for loop in left:
+        loop.irregular = True
+        if not loop.in_graph and len(m.context.control) > loop.control_depth:
+            m.emit(TensorExit(m.site(node), loop.site))
+        elif loop.in_graph and isinstance(node, ast.Return):
+            m.emit(TensorExit(m.site(node), loop.site, in_graph=True))
+
+
+@contextmanager
+def _looping(m: Machine, site: Site, trips: int, passes: int, in_graph: bool = False) -> Iterator[Loop]:
+    loop, frame, before = Loop(site, len(m.context.control), in_graph), m.frame, (m.repeats, m.passes)
+    trace = m.trace
+    operations, steps = (trace.operations, trace.steps) if trace else (0, 0)
+    frame.loops.append(loop)
+    m.repeats, m.passes = min(m.repeats * max(trips, 1), _MAX_REPEATS), m.passes * max(passes, 1)
+    if not trace:
+        m.log.trips[site.node] = m.log.trips.get(site.node, 0) + m.repeats // before[1]
+    try:
+        yield loop
+    finally:
+        frame.loops.pop()
+        m.repeats, m.passes = before
+    if trace and trace.operations > operations:
+        trace.loops_over_steps |= trace.steps > steps and (in_graph or trips > _MAX_UNROLLED_NUMBERS + 1)
+        trace.longest_loop = max(trace.longest_loop, 0 if in_graph else trips)
+
+
+def repeat(m: Machine, over: Items, site: Site, body: Body) -> Signal | None:
+    """Walk a Python loop. Returns how it ends the function, if it surely does."""
+    if over.items is not None and _worth_unrolling(m, over.items):
+        with _looping(m, site, len(over.items), len(over.items)):
+            for item in over.items:
+                signal = body(item)
+                if signal not in (None, Signal.CONTINUE):
+                    return None if signal is Signal.BREAK else signal
+        return None
+    trips, item, start = count(over.length), element(over), m.heap.mark()
+    if trips == 0:
+        return None
+    passes = 2 if trips > 1 and m.passes <= 2 * _MAX_UNROLLED_PASSES else 1
+    with _looping(m, site, trips, passes) as loop:
+        if body(item) in (None, Signal.CONTINUE):
+            _widen_changes(m, start, trips)
+            if passes == 2:
+                body(item)
+    _settle_lengths(m, start, m.computed("int") if loop.irregular else over.length)
+    return None
+
+
+def _worth_unrolling(m: Machine, items: tuple[Value, ...]) -> bool:
+    if len(items) <= 2:
+        return m.passes <= 4 * _MAX_UNROLLED_PASSES
+    alike = all(isinstance(item, Shaped) or (isinstance(item, Py) and item.numeric) for item in items)
+    if alike:
+        return len(items) <= _MAX_UNROLLED_NUMBERS and m.passes * len(items) <= _MAX_UNROLLED_PASSES
+    return m.passes * len(items) <= 2 * _MAX_UNROLLED_PASSES
+
+
+def _widen_changes(m: Machine, start: Mark, trips: int) -> None:
+    for (owner, key), before in m.heap.before(start).items():
+        after = owner.slots.get(key)
+        if not before or not after or isinstance(after.value, Table):
+            continue
+        m.heap.get(owner, key)
+        is_literal = after.site and isinstance(getattr(after.site.node, "value", None), ast.Constant)
+        is_reset = is_literal and after.site and not isinstance(after.site.node, ast.AugAssign)
+        value = join(before.value, after.value) if is_reset else widen(before.value, after.value, trips)
+        if value is not after.value:
+            m.heap.set(owner, key, Binding(value, after.site))
+
+
+def _settle_lengths(m: Machine, start: Mark, trips: Py) -> None:
+    """Once the loop is over, a list that it grew has one length, unless the loop's own length varies."""
+    for (owner, key), before in m.heap.before(start).items():
+        after = owner.slots.get(key)
+        if key is CONTENT and before and after and isinstance(before.value, Items) and isinstance(after.value, Items):
+            if after.value.items is None:
+                length = Py("int", varies=max(before.value.length.varies, trips.varies))
+                m.heap.set(owner, key, Binding(replace(after.value, length=length), after.site))
+
+
+def _graph_loop(
+    m: Machine, node: ast.For | ast.AsyncFor | ast.While, kind: Literal["loop", "dataset"], body: Callable[[], object]
+) -> None:
+    site, scope = m.site(node), m.frame.scope
+    m.emit(TensorControl(site, kind))
+    m.work()
+    carried = {}
+    for name in sorted(assigned_names(node.body)):
+        if binding := m.heap.get(scope, name):
+            carried[name] = branches.from_graph(m, [binding.value], binding.site or site)
+            m.heap.set(scope, name, Binding(carried[name], binding.site))
+    relaxed = any(isinstance(each, ast.keyword) and each.arg == "shape_invariants" for each in ast.walk(node.body[0]))
+    with _looping(m, site, MANY, 2, in_graph=True), branches.tensor_control(m, site):
+        body()
+        conflicts = _changes(m, carried, site, relaxed)
+        if conflicts:  # a second pass shows whether the loop itself reads them
+            _poison(m, conflicts)
+            body()
+    for name in assigned_names(node.body):
+        if binding := m.heap.get(scope, name):
+            m.heap.set(scope, name, Binding(branches.from_graph(m, [binding.value], site), binding.site))
+    _poison(m, conflicts)
+
+
+def _poison(m: Machine, conflicts: list[LoopChange]) -> None:
+    for event in conflicts:
+        m.heap.set(m.frame.scope, event.name, Binding(Conflict(event.after, event), event.site))
+
+
+def _changes(m: Machine, carried: dict[str, Value], loop: Site, relaxed: bool) -> list[LoopChange]:
+    found = []
+    for name, before in carried.items():
+        binding = m.heap.get(m.frame.scope, name)
+        if binding and binding.site and (what := _change(m, before, binding, relaxed)):
+            after = primary(binding.value.value if isinstance(binding.value, Conflict) else binding.value)
+            found.append(LoopChange(binding.site, loop, name, what, before, after, context=m.context))
+    return found
+
+
+def _change(
+    m: Machine, before: Value, binding: Binding, relaxed: bool
+) -> Literal["dtype", "shape", "structure"] | None:
+    old, new = m.frozen(primary(before)), m.frozen(primary(binding.value))
+    if isinstance(old, Py) and old.kind == "none":
+        return None  # AutoGraph finds a start value from the body
+    if not branches.agree(m, old, new):
+        return "dtype" if isinstance(old, Tensor) and isinstance(new, Shaped | Py) else "structure"
+    if relaxed or not isinstance(old, Tensor) or not isinstance(new, Tensor):
+        return None
+    if old.rank is not None and (len(new.shape) - 1 > old.rank or new.rank not in (None, old.rank)):
+        return "shape"
+    for axis in range(min(len(old.shape), len(new.shape))):
+        was, now = old.dim(axis), new.dim(axis)
+        if isinstance(now, Dynamic) and not isinstance(was, Dynamic):
+            return "shape"
+        if isinstance(was, int) and isinstance(now, int) and was != now:
+            return "shape"
+    return "shape" if _grows_itself(m, binding, old) else None
+
+
+def _grows_itself(m: Machine, binding: Binding, old: Tensor) -> bool:
+    """`x = tf.concat([x, more], ...)` changes the shape, also where the sizes are not known."""
+    match binding.site and binding.site.node:
+        case ast.Assign(
+            targets=[ast.Name(name)], value=ast.Call(func=ast.Attribute(attr="concat" | "concatenate")) as call
+        ):
+            parts = call.args[0].elts if call.args and isinstance(call.args[0], ast.List | ast.Tuple) else []
+            is_open = any(isinstance(dim, Dynamic) for dim in old.shape)
+            return not is_open and any(isinstance(part, ast.Name) and part.id == name for part in parts)
+    return False

@@ -1,0 +1,308 @@
+"""The interpreter's state. It walks code eagerly, or, while `trace` is set, as `tf.function` would."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import AbsentSize, Context, Event, ResultUse, Write
+from tf_hybrid_nb.analysis.facts import Log, Read, Role, Trace, Values
+from tf_hybrid_nb.analysis.heap import Heap
+from tf_hybrid_nb.analysis.lattice import members, sequence
+from tf_hybrid_nb.analysis.source import Site, Source
+from tf_hybrid_nb.analysis.values import (
+    ANY_SHAPE,
+    CONTENT,
+    KEYS,
+    SUSPECT,
+    UNKNOWN,
+    Array,
+    Binding,
+    Class,
+    DictObject,
+    Function,
+    Instance,
+    Items,
+    ListObject,
+    Object,
+    OneOf,
+    Py,
+    Scope,
+    Shape,
+    Slice,
+    Table,
+    Tensor,
+    Unknown,
+    Value,
+    Wrapped,
+    constant,
+)
+
+if TYPE_CHECKING:
+    from tf_hybrid_nb.analysis.modules import Modules
+
+_MAX_NESTING = 5  # of containers searched for tensors
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Signal(Enum):
+    """How a block ends, where it does not simply go on."""
+
+    BREAK = auto()
+    CONTINUE = auto()
+    RETURN = auto()
+    RAISE = auto()
+
+
+@dataclass(slots=True)
+class Loop:
+    site: Site
+    control_depth: int
+    in_graph: bool
+    irregular: bool = False  # it may end early
+
+
+@dataclass(slots=True)
+class Frame:
+    source: Source
+    scope: Scope
+    function: Function | None = None
+    arguments: dict[str, Value] = field(default_factory=dict)
+    control_depth: int = 0
+    cls: Class | None = None  # whose body this is
+    enclosing: Scope | None = None  # of a class body: the scope that its methods see
+    outer_names: dict[str, Scope] = field(default_factory=dict)  # declared `global` or `nonlocal`
+    returns: list[tuple[Binding, Context]] = field(default_factory=list)
+    yields: list[Value] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
+
+
+class Machine:
+    def __init__(self, modules: Modules, evaluators: dict[type, Callable[[Machine, Any], Value]]) -> None:
+        self._evaluators = evaluators
+        self.modules = modules
+        self.heap = Heap()
+        self.globals = Scope(None, is_module=True)
+        self.records = Object()  # the analyser's own tables
+        self.patches = Object()  # attributes set on libraries, by dotted name
+        self.frame = Frame(Source(""), self.globals)
+        self.frames: list[Frame] = []  # of the running functions
+        self.context = Context()
+        self.log = Log()
+        self.values: Values = self.log.values
+        self.fuel = 0
+        self.trace: Trace | None = None
+        self.trace_start = -1  # what was born before it outlives the traced call
+        self.control_start = -1  # likewise for the innermost tensor branch or loop
+        self.role: Role = "eager"
+        self.entering: Wrapped | None = None  # the `tf.function` whose body the next call enters
+        self.last_returns: list[Binding] = []  # of the call that ended last
+        self.repeats = 1  # about how often the current code runs
+        self.passes = 1  # how often the interpreter itself walks it
+        self.live: Callable[[str, Value | None, Site | None], Value | None] | None = None
+
+    def eval(self, node: ast.expr) -> Value:
+        self.fuel -= 1
+        if self.fuel < 0:
+            raise OutOfBudget
+        value = self._evaluators[type(node)](self, node)
+        seen = self.items(value) if type(value) is ListObject else value
+        if known := self.values.get(node):
+            if known[-1] is not seen:
+                known.append(seen)
+        else:
+            self.values[node] = [seen]
+        return value
+
+    def site(self, node: ast.AST) -> Site:
+        return Site(self.frame.source, node)
+
+    @property
+    def callers(self) -> tuple[Definition, ...]:
+        return tuple(frame.function.definition for frame in self.frames if frame.function)
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        before = self.context
+        self.context = before._replace(**changes)
+        try:
+            yield
+        finally:
+            self.context = before
+
+    @contextmanager
+    def playing(self, role: Role) -> Iterator[None]:
+        before = self.role
+        self.role = before if before == "assumed" else role
+        try:
+            yield
+        finally:
+            self.role = before
+
+    # Events
+
+    def emit(self, event: Event) -> None:
+        if self.trace:
+            event.context = self.context
+            self.trace.events.append(event)
+
+    def work(self, operations: int = 1) -> None:
+        """Count work that TensorFlow does."""
+        if self.trace:
+            self.trace.operations += operations
+            self.trace.touches_tensors = True
+
+    def touch(self, values: Iterable[Value]) -> None:
+        """Note the use of what is a tensor under eager execution too."""
+        if self.trace and any(isinstance(each, Tensor) and not each.eagerly and each.layers is None for each in values):
+            self.trace.touches_tensors = True
+
+    def need_number(self, value: Value, site: Site) -> None:
+        if isinstance(value, Py) and value.absent:
+            self.emit(AbsentSize(site, *value.absent))
+
+    def misuse(self, value: Value, site: Site, how: str) -> None:
+        """Note that eager code does with a function's result what a tensor would not allow."""
+        returned = getattr(value, "returned", None)
+        if returned and not self.trace:
+            self.log.between.append((returned.definition, ResultUse(site, value, returned.site, how)))
+
+    # The user's state
+
+    def is_outer(self, value: Value) -> bool:
+        owner = value.storage if isinstance(value, Array) else value
+        return self.trace is not None and isinstance(owner, Object) and owner.born < self.trace_start
+
+    def read(self, owner: Object, key: Hashable, node: ast.AST) -> Value | None:
+        binding = self.heap.get(owner, key)
+        if self.trace and owner.born < self.trace_start and (owner, key) not in self.trace.reads:
+            self.trace.reads[owner, key] = Read(binding, self.site(node), self.context)
+            if binding and type(binding.value) is Array and binding.value.storage:
+                self.read(binding.value.storage, CONTENT, node)
+        return binding.value if binding else None
+
+    def write(
+        self, owner: Object, key: Hashable, value: Value, site: Site, how: str, added: Value | None = None
+    ) -> None:
+        if self.trace:
+            outer = owner.born < self.trace_start
+            if outer or (key is CONTENT and self.context.control and owner.born < self.control_start):
+                stored = added or value
+                self.emit(Write(site, owner, key, self.frozen(stored), how, outer, bool(self.tensors([stored]))))
+        self.heap.set(owner, key, Binding(value, site))
+
+    # State that the user's code cannot name, such as whether a layer is built
+
+    def peek(self, owner: Object, key: Hashable) -> Value | None:
+        binding = self.heap.get(owner, key)
+        return binding.value if binding else None
+
+    def poke(self, owner: Object, key: Hashable, value: Value, site: Site | None = None) -> None:
+        self.heap.set(owner, key, Binding(value, site))
+
+    def rows(self, owner: Object, key: Hashable) -> tuple[Any, ...]:
+        table = self.peek(owner, key)
+        return table.rows if isinstance(table, Table) else ()
+
+    # Making values
+
+    def tensor(self, dtype: str | None = None, shape: Shape = ANY_SHAPE) -> Tensor:
+        return Tensor(dtype, shape, self.trace is not None and not self.context.lifted)
+
+    def array(self, dtype: str | None = None, shape: Shape = ANY_SHAPE) -> Array:
+        return Array(dtype, shape, Object())
+
+    def computed(self, kind: Any) -> Py:
+        """A Python scalar that may be new each time."""
+        return Py(kind, varies=min(self.repeats, 2) if kind == "bool" else self.repeats)
+
+    def instance(self, kind: str, library: str, site: Site | None) -> Instance:
+        return Instance(kind, library, site, self.repeats)
+
+    def new_list(self, content: Items, site: Site | None = None) -> ListObject:
+        made = ListObject(site)
+        kind = "set" if content.kind == "set" else "list"
+        made.slots[CONTENT] = Binding(Items(kind, content.items, content.element, content.length), site)
+        return made
+
+    def list_of(self, values: Iterable[Value]) -> ListObject:
+        return self.new_list(sequence("list", list(values)))
+
+    def new_dict(self, entries: dict[Hashable, Value], site: Site | None = None) -> DictObject:
+        """`entries` may hold CONTENT, for the values under unknown keys."""
+        made = DictObject(site)
+        made.slots = {key: Binding(value, site) for key, value in entries.items()}
+        made.slots[KEYS] = Binding(Table(tuple(constant(key) for key in entries if key is not CONTENT)), site)
+        return made
+
+    def unknown_from(self, values: Iterable[Value]) -> Value:
+        """The result of something that the analyser does not model."""
+        leaves = list(self.leaves(values))
+        if any(isinstance(leaf, Unknown) and leaf.assumed for leaf in leaves):
+            return Unknown(self.trace is not None, True)
+        return SUSPECT if self.trace and any(map(may_be_symbolic, leaves)) else UNKNOWN
+
+    # Looking into values
+
+    def items(self, owner: ListObject, node: ast.AST | None = None) -> Items:
+        content = self.read(owner, CONTENT, node) if node else self.peek(owner, CONTENT)
+        if isinstance(content, OneOf):
+            content = content.options[0]
+        return content if isinstance(content, Items) else Items("list", None)
+
+    def entries(self, owner: DictObject, node: ast.AST | None = None) -> dict[Hashable, Value]:
+        if node:
+            self.read(owner, KEYS, node)
+        keys = [*(key.value for key in self.rows(owner, KEYS)), CONTENT]
+        found = {key: self.read(owner, key, node) if node else self.peek(owner, key) for key in keys}
+        return {key: value for key, value in found.items() if value is not None}
+
+    def frozen(self, value: Value) -> Value:
+        return self.items(value) if isinstance(value, ListObject) else value
+
+    def leaves(self, values: Iterable[Value], node: ast.AST | None = None, depth: int = 0) -> Iterator[Value]:
+        """Everything inside containers. With `node`, the containers count as read there."""
+        for value in values:
+            match value:
+                case Tensor() | Py():
+                    yield value
+                    continue
+                case ListObject():
+                    inside: Iterable[Value] = members(self.items(value, node))
+                case Items():
+                    inside = members(value)
+                case DictObject():
+                    inside = self.entries(value, node).values()
+                case OneOf():
+                    inside = value.options
+                case Slice():
+                    inside = value.start, value.stop, value.step
+                case Instance(kind="generator"):
+                    inside = [self.peek(value, CONTENT) or UNKNOWN]
+                case _:
+                    yield value
+                    continue
+            self.fuel -= 1
+            if depth < _MAX_NESTING:
+                yield from self.leaves(inside, node, depth + 1)
+
+    def tensors(self, values: Iterable[Value]) -> tuple[Tensor, ...]:
+        """While tracing, the tensors among the values that have no value."""
+        if not self.trace:
+            return ()
+        return tuple(leaf for leaf in self.leaves(values) if isinstance(leaf, Tensor) and self.lacks_value(leaf))
+
+    def lacks_value(self, tensor: Tensor) -> bool:
+        return self.trace is not None and (tensor.symbolic or (tensor.variable is not None and not self.context.lifted))
+
+
+def may_be_symbolic(value: Value) -> bool:
+    return (isinstance(value, Tensor) and value.valueless) or (isinstance(value, Unknown) and value.suspect)

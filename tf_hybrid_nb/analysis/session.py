@@ -1,0 +1,190 @@
+"""Walking a whole document. A cell whose text and inputs are as in an earlier walk is replayed, not walked."""
+
+from __future__ import annotations
+
+import ast
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from tf_hybrid_nb.analysis import expressions, live, names, statements, uncalled
+from tf_hybrid_nb.analysis.definitions import Definition, assigned_names, definitions_of
+from tf_hybrid_nb.analysis.events import Context, LimitReached, Step
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts, Log
+from tf_hybrid_nb.analysis.heap import Changes
+from tf_hybrid_nb.analysis.machine import Frame, Machine, OutOfBudget
+from tf_hybrid_nb.analysis.modules import Modules
+from tf_hybrid_nb.analysis.source import Site, Source, parse
+from tf_hybrid_nb.analysis.values import UNKNOWN, Class, Function, Instance
+from tf_hybrid_nb.notebook.document import Document
+
+STEPS_PER_STATEMENT = 400_000
+_STEPS_PER_CHARACTER = 40  # so that a whole document's time stays linear in its size
+_STACK_FRAMES = 4000
+_VERSIONS_KEPT = 3  # of each cell's walk
+_SESSIONS_KEPT = 2
+
+_lock = threading.Lock()
+_sessions: dict[Hashable, _Session] = {}
+
+
+def analyse(document: Document, namespace: Mapping[str, object] | None = None) -> Analysis:
+    """`namespace` holds a kernel's globals, which fill in what the text does not show."""
+    occurrences: Counter[str] = Counter()
+    sources = []
+    for cell in document.cells:
+        sources.append(parse(cell.source, occurrences[cell.source]))
+        occurrences[cell.source] += 1
+    with _lock:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _STACK_FRAMES))
+        try:
+            if namespace is not None:
+                session = _Session(Modules(document.folder, document.root, live.locate))
+                session.machine.live = live.Namespace(session.machine, namespace, sources).refine
+                return session.walk(document, tuple(sources))
+            return _walk_cached(document, tuple(sources))
+        finally:
+            sys.setrecursionlimit(limit)
+
+
+def forget() -> None:
+    """Empty the caches."""
+    with _lock:
+        _sessions.clear()
+        parse.cache_clear()
+
+
+def _walk_cached(document: Document, sources: tuple[Source, ...]) -> Analysis:
+    key = document.path, document.folder, document.root
+    session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
+    if session is None or session.machine.modules.changed():
+        session = _Session(Modules(document.folder, document.root))
+    analysis = session.walk(document, sources)
+    _sessions[key] = session
+    if len(_sessions) > _SESSIONS_KEPT:
+        del _sessions[next(iter(_sessions))]
+    return analysis
+
+
+class _Walk(NamedTuple):
+    inputs: Changes
+    outputs: Changes
+    log: Log
+    age: int
+
+
+class _Session:
+    def __init__(self, modules: Modules) -> None:
+        self.machine = Machine(modules, expressions.evaluators())
+        self._walks: dict[Hashable, list[_Walk]] = {}
+        self._age = 0
+        self._budget = 0
+
+    def walk(self, document: Document, sources: tuple[Source, ...]) -> Analysis:
+        m = self.machine
+        self._age += 1
+        self._budget = 4 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
+        start = m.heap.mark()
+        gathered = _Gathered(sources)
+        for source in sources:
+            gathered.add(self._remembered(source, partial(self._cell, source)))
+        pending = [definition for definition, facts in gathered.functions.items() if not facts.calls]
+        for definition in uncalled.outermost_first(pending):
+            if not gathered.functions[definition].calls:
+                function = gathered.made.get(definition)
+                receiver = gathered.instances.get(function.owner) if function and function.owner else None
+                graph = gathered.functions[definition].graph
+                action = partial(uncalled.call, m, definition, function, receiver, graph)
+                key = definition, function, receiver, graph
+                gathered.add(self._remembered(key, partial(self._assumed, action, definition)))
+        m.heap.undo(start)
+        recent = self._age - 4 * _VERSIONS_KEPT
+        self._walks = {key: walks for key, walks in self._walks.items() if walks[0].age > recent}
+        return Analysis(document, sources, gathered.functions, tuple(gathered.logs))
+
+    def _remembered(self, key: Hashable, action: Callable[[], None]) -> Log:
+        m, walks = self.machine, self._walks.get(key, [])
+        mark = m.heap.start_cell()
+        for walk in walks:
+            if all(owner.slots.get(name) is binding for (owner, name), binding in walk.inputs.items()):
+                for (owner, name), binding in walk.outputs.items():
+                    m.heap.set(owner, name, binding)
+                break
+        else:
+            m.log = Log()
+            m.values = m.log.values
+            action()
+            walk = _Walk(m.heap.inputs, m.heap.after(mark), m.log, self._age)
+        others = [each for each in walks if each is not walk]
+        self._walks[key] = [walk._replace(age=self._age), *others][:_VERSIONS_KEPT]
+        return walk.log
+
+    def _cell(self, source: Source) -> None:
+        m = self.machine
+        m.role = "eager"
+        for script in source.runs:
+            self._bounded(partial(m.modules.run_script, m, script), None)
+        for node in source.tree.body:
+            m.frame = Frame(source, m.globals)
+            if not self._bounded(partial(statements.run, m, [node]), Site(source, node)):
+                m.frame = Frame(source, m.globals)
+                for name in assigned_names([node]):
+                    names.bind(m, name, UNKNOWN, Site(source, node))
+
+    def _assumed(self, action: Callable[[], None], definition: Definition) -> None:
+        self.machine.role = "assumed"
+        self._bounded(action, definition.site, definition)
+
+    def _bounded(self, action: Callable[[], object], site: Site | None, *affected: Definition) -> bool:
+        """Run within the budget. Where it runs out, no function that was involved can be called ready."""
+        m = self.machine
+        m.fuel = granted = max(min(STEPS_PER_STATEMENT, self._budget), STEPS_PER_STATEMENT // 400)
+        calls_before, role = len(m.log.calls), m.role
+        try:
+            action()
+        except (OutOfBudget, RecursionError):
+            for definition in {*affected, *(call.definition for call in m.log.calls[calls_before:])}:
+                context = Context((Step(definition, None),))
+                limit = LimitReached(definition.site, "its callers have too many paths to follow", context=context)
+                m.log.between.append((definition, limit))
+            if site and not isinstance(site.node, ast.FunctionDef):
+                m.log.unfinished.append(site)
+            return False
+        finally:
+            self._budget -= granted - m.fuel
+            m.frames, m.context, m.repeats, m.passes, m.role, m.entering = [], Context(), 1, 1, role, None
+        return True
+
+
+class _Gathered:
+    """The logs of a walk, sorted by function."""
+
+    def __init__(self, sources: tuple[Source, ...]) -> None:
+        self.functions = {each: FunctionFacts(each) for source in sources for each in definitions_of(source).values()}
+        self.made: dict[Definition, Function] = {}
+        self.instances: dict[Class, Instance] = {}
+        self.logs: list[Log] = []
+
+    def add(self, log: Log) -> None:
+        self.logs.append(log)
+        for call in log.calls:
+            if facts := self.functions.get(call.definition):
+                facts.calls.append(call)
+        for trace in log.traces:
+            if facts := self.functions.get(trace.definition):
+                facts.traces.append(trace)
+        for definition, event in log.between:
+            if facts := self.functions.get(definition):
+                facts.between.append(event)
+        for definition, graph in log.graphs:
+            if facts := self.functions.get(definition):
+                facts.graph = graph
+        for made in log.made:
+            if isinstance(made, Function):
+                self.made[made.definition] = made
+            elif isinstance(made, Instance) and made.cls:
+                self.instances.update(dict.fromkeys(made.cls.mro, made))

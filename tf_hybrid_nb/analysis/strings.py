@@ -1,0 +1,46 @@
+"""Formatting, which turns a symbolic tensor into its description or raises."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+
+from tf_hybrid_nb.analysis.events import Formatting
+from tf_hybrid_nb.analysis.machine import Machine
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import Py, Value, constant
+
+_PERCENT_NUMBER = re.compile(r"%(?:\([^)]*\))?[-+ #0-9.*]*[diouxXeEfFgG]")
+_BRACE_SPEC = re.compile(r"\{[^{}]*:[^{}]+\}")
+
+
+def formatted(m: Machine, values: Sequence[Value], site: Site, as_number: bool = False) -> Py:
+    leaves = list(m.leaves(values, site.node))
+    m.touch(leaves)
+    if tensors := m.tensors(leaves):
+        m.emit(Formatting(site, tensors, as_number))
+    return Py("str", varies=max((leaf.varies for leaf in leaves if isinstance(leaf, Py)), default=1))
+
+
+def percent(m: Machine, template: Py, values: Value, site: Site) -> Py:
+    return formatted(m, [values], site, template.known and bool(_PERCENT_NUMBER.search(str(template.value))))
+
+
+def braces(m: Machine, template: Py, values: Sequence[Value], site: Site) -> Py:
+    return formatted(m, values, site, template.known and bool(_BRACE_SPEC.search(str(template.value))))
+
+
+def f_string(m: Machine, node: ast.JoinedStr) -> Value:
+    values, as_number = [], False
+    for part in node.values:
+        values.append(m.eval(part.value if isinstance(part, ast.FormattedValue) else part))
+        if isinstance(part, ast.FormattedValue) and part.format_spec:
+            as_number = as_number or bool(m.tensors(values[-1:]))
+    plain = not any(
+        isinstance(part, ast.FormattedValue) and (part.format_spec or part.conversion > 0) for part in node.values
+    )
+    known = [str(value.value) for value in values if isinstance(value, Py) and value.known]
+    if plain and len(known) == len(values) and sum(map(len, known)) < 200:
+        return constant("".join(known))  # often a dict's key, such as f"W{layer}"
+    return formatted(m, values, m.site(node), as_number)

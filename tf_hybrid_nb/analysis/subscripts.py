@@ -1,0 +1,192 @@
+"""Indexing, and assignment to items."""
+
+from __future__ import annotations
+
+from tf_hybrid_nb.analysis import attributes, calls, operators
+from tf_hybrid_nb.analysis.events import ArrayIndexing, IndexOutOfRange, ItemAssignment, TensorIndex, UnseenCall
+from tf_hybrid_nb.analysis.lattice import count, element, join, join_all, members, primary, sequence
+from tf_hybrid_nb.analysis.library import shapes
+from tf_hybrid_nb.analysis.machine import Machine, may_be_symbolic
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import (
+    CONTENT,
+    KEYS,
+    UNKNOWN,
+    Array,
+    DictObject,
+    Instance,
+    Items,
+    ListObject,
+    Py,
+    Slice,
+    Symbol,
+    Table,
+    Tensor,
+    Unknown,
+    Value,
+)
+
+DEFAULT_FACTORY = object()  # the slot of a defaultdict's factory
+
+
+def load(m: Machine, receiver: Value, index: Value, site: Site) -> Value:
+    if isinstance(receiver, Tensor):
+        return _of_tensor(m, receiver, index, site)
+    if isinstance(receiver, Instance) and (own := attributes.own_attribute(m, receiver, "__getitem__", site)):
+        with m.within(autograph=False):
+            return calls.call(m, own, [index], {}, site)
+    tensors = _note_index(m, receiver, index, site)
+    match receiver:
+        case Array():
+            shape = shapes.indexed(m, receiver, index, site)
+            if tensors:
+                return Tensor(receiver.dtype, shape, True, eagerly="array", origin=site, cause=tensors[0].cause or site)
+            is_view = not any(isinstance(part, Array | ListObject) for part in shapes.index_parts(index))
+            return Array(receiver.dtype, shape, receiver.storage) if is_view else m.array(receiver.dtype, shape)
+        case ListObject():
+            found = _of_sequence(m, m.items(receiver, site.node), index)
+            return m.new_list(found, site) if isinstance(index, Slice) and isinstance(found, Items) else found
+        case Items():
+            return _of_sequence(m, receiver, index)
+        case DictObject():
+            return of_dict(m, receiver, index, site) or _default(m, receiver, index, site)
+        case Py(kind="str"):
+            return Py("str", varies=max(receiver.varies, index.varies if isinstance(index, Py) else 1))
+        case Instance(kind="frame" | "opaque"):
+            return receiver
+        case Symbol(name="numpy.r_" | "numpy.c_" | "numpy.mgrid"):
+            return calls.call(m, receiver, [index], {}, site)
+        case Symbol(name="os.environ"):
+            return Py("str")
+        case Symbol():
+            return receiver
+    return m.unknown_from([receiver, index])
+
+
+def _note_index(m: Machine, receiver: Value, index: Value, site: Site) -> tuple[Tensor, ...]:
+    if isinstance(receiver, DictObject):
+        m.misuse(index, site, "uses it as a dict's key")
+    tensors = m.tensors([index])
+    if tensors and isinstance(receiver, Unknown):
+        if not receiver.suspect:
+            m.emit(UnseenCall(site))
+    elif tensors:
+        m.touch(tensors)
+        m.emit(TensorIndex(site, m.frozen(receiver), index, tensors))
+    return tensors
+
+
+def _of_tensor(m: Machine, tensor: Tensor, index: Value, site: Site) -> Value:
+    parts = shapes.index_parts(index)
+    if m.trace and tensor.eagerly == "array" and any(_is_fancy(m, part, site, len(parts)) for part in parts):
+        m.emit(ArrayIndexing(site, tensor, index))
+    if m.context.control and shapes.out_of_range(tensor, parts):
+        m.emit(IndexOutOfRange(site, tensor))
+    return operators.derived(m, tensor.dtype, shapes.indexed(m, tensor, index, site), [tensor])
+
+
+def _is_fancy(m: Machine, part: Value, site: Site, parts: int) -> bool:
+    if not isinstance(part, Array | Tensor | ListObject):
+        return False
+    described = shapes.describe(m, part, site)
+    if described.dtype == "bool":
+        return parts > 1
+    return described.rank != 0 and (
+        described.rank is not None or not isinstance(part, Tensor) or part.eagerly == "array"
+    )
+
+
+def _of_sequence(m: Machine, items: Items, index: Value) -> Value:
+    if isinstance(index, Slice):
+        bounds = (index.start, index.stop, index.step)
+        known = [each.value for each in bounds if isinstance(each, Py) and each.known and each.kind in ("int", "none")]
+        if len(known) == len(bounds) and known[2] != 0:
+            if items.items is not None:
+                return sequence(items.kind, items.items[slice(*known)])
+            if items.kind == "shape":
+                return Items("shape", None, Py("int"))
+        size = shapes.sliced(shapes.as_dim(items.length), index, None)
+        return Items(items.kind, None, element(items), shapes.size(size))
+    if isinstance(index, Py) and index.known and index.kind in ("int", "bool"):
+        if items.items is not None and -len(items.items) <= index.value < len(items.items):
+            return items.items[index.value]
+        if items.kind == "shape":
+            return items.leading[index.value] if 0 <= index.value < len(items.leading) else Py("int")
+    chosen = element(items)
+    if isinstance(chosen, Py) and not chosen.known:
+        varies = index.varies if isinstance(index, Py) else m.repeats
+        return Py(chosen.kind, varies=min(chosen.varies, m.repeats if varies == 1 else varies, count(items.length)))
+    return chosen
+
+
+def of_dict(m: Machine, owner: DictObject, key: Value, site: Site) -> Value | None:
+    """None where the key is surely missing."""
+    if isinstance(key, Py) and key.known:
+        return m.read(owner, key.value, site.node) or m.read(owner, CONTENT, site.node)
+    entries = m.entries(owner, site.node)
+    return join_all(entries.values()) if entries else None
+
+
+def _default(m: Machine, owner: DictObject, key: Value, site: Site) -> Value:
+    factory = m.peek(owner, DEFAULT_FACTORY)
+    if factory is None:
+        return UNKNOWN
+    value = calls.call(m, factory, [], {}, site)
+    store(m, owner, key, value, site)
+    return value
+
+
+def store(m: Machine, receiver: Value, index: Value, value: Value, site: Site) -> None:
+    index = primary(index)
+    match receiver:
+        case Tensor():
+            m.emit(ItemAssignment(site, receiver, m.frozen(value)))
+            return
+        case Instance() if own := attributes.own_attribute(m, receiver, "__setitem__", site):
+            calls.call(m, own, [index, value], {}, site)
+            return
+    _note_index(m, receiver, index, site)
+    match receiver:
+        case Array():
+            m.misuse(receiver, site, "changes it in place")
+            m.touch([value])
+            if m.tensors([value]):
+                m.emit(ItemAssignment(site, receiver, m.frozen(value)))
+            elif receiver.storage:
+                m.write(receiver.storage, CONTENT, Unknown(), site, "item", value)
+        case ListObject():
+            m.write(receiver, CONTENT, _replaced(m.items(receiver), index, value), site, "item", value)
+        case DictObject():
+            _store_entry(m, receiver, index, value, site)
+        case Instance():
+            m.write(receiver, CONTENT, value, site, "item")
+        case Unknown() if m.trace:
+            if may_be_symbolic(receiver) or m.tensors([value]):
+                m.emit(UnseenCall(site))
+
+
+def _replaced(items: Items, index: Value, value: Value) -> Items:
+    known = items.items
+    if known is not None and isinstance(index, Py) and index.known and index.kind == "int":
+        if -len(known) <= index.value < len(known):
+            position = index.value % len(known)
+            return sequence(items.kind, (*known[:position], value, *known[position + 1 :]))
+    return Items(items.kind, None, join_all([*members(items), value]), items.length)
+
+
+def _store_entry(m: Machine, owner: DictObject, key: Value, value: Value, site: Site) -> None:
+    if not isinstance(key, Py) or not key.known:
+        m.write(owner, CONTENT, join(m.peek(owner, CONTENT) or value, value), site, "item", value)
+        return
+    if m.peek(owner, key.value) is None:
+        m.poke(owner, KEYS, Table((*m.rows(owner, KEYS), key)), site)
+    m.write(owner, key.value, value, site, "item")
+
+
+def delete(m: Machine, receiver: Value, index: Value, site: Site) -> None:
+    if isinstance(receiver, ListObject):
+        items = m.items(receiver)
+        m.write(receiver, CONTENT, Items(items.kind, None, element(items)), site, "del", index)
+    elif isinstance(receiver, DictObject) and isinstance(index, Py) and index.known:
+        m.write(receiver, index.value, UNKNOWN, site, "del")
+        m.heap.set(receiver, index.value, None)

@@ -1,0 +1,89 @@
+"""Walking a function as `tf.function` would, and leaving no mark on the eager walk."""
+
+from __future__ import annotations
+
+from tf_hybrid_nb.analysis import boundary, calls
+from tf_hybrid_nb.analysis.events import Context, Creation, Event, LimitReached, Step, Write
+from tf_hybrid_nb.analysis.facts import Read, Trace
+from tf_hybrid_nb.analysis.lattice import same
+from tf_hybrid_nb.analysis.machine import Machine, OutOfBudget
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import CONTENT, Binding, Function, Py, Value, Wrapped, clock
+
+STEPS_PER_TRACE = 40_000
+
+
+def trace(
+    m: Machine, function: Function, arguments: dict[str, Value], call: Site | None, graph: Wrapped | None
+) -> Trace:
+    definition = function.definition
+    result, mark = Trace(definition, call), m.heap.mark()
+    state = m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel
+    options = graph.options if graph else {}
+    autograph = options.get("autograph")
+    m.context = Context(autograph=not (isinstance(autograph, Py) and autograph.value is False))
+    m.trace, m.values, m.frames, m.repeats, m.passes = result, result.values, [], 1, 1
+    m.fuel = budget = min(STEPS_PER_TRACE, m.fuel)
+    result.seeded = m.peek(m.records, "seeded") is not None
+    own = Context((Step(definition, None),))
+    try:
+        given = boundary.arguments(m, definition, arguments, options.get("input_signature"), call)
+        result.arguments = {name: m.frozen(value) for name, value in given.items()}
+        _walk(m, result, function, given)
+    except (OutOfBudget, RecursionError):
+        result.touches_tensors |= bool(m.tensors(result.arguments.values()))
+        result.events.append(LimitReached(definition.site, "it has too many paths to follow", context=own))
+    finally:
+        spent = budget - m.fuel
+        m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel = state
+        m.trace, m.fuel = None, m.fuel - spent
+        m.heap.undo(mark)
+    for event in result.events:
+        if not event.context.chain:
+            event.context = own
+    return result
+
+
+def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Value]) -> None:
+    """Like TensorFlow, walk again if the first walk set something up. What does not recur happens once."""
+    m.trace_start = next(clock)
+    value = calls.enter(m, function, arguments, None)
+    result.result = m.frozen(value)
+    boundary.check_result(m, function.definition, m.last_returns, value)
+    first = result.events
+    if not any(isinstance(event, Creation) or (isinstance(event, Write) and event.outer) for event in first):
+        return
+    result.events, operations = [], result.operations
+    m.trace_start = next(clock)
+    try:
+        calls.enter(m, function, arguments, None)
+    finally:
+        steers = result.operations != 2 * operations
+        second, result.operations = result.events, operations
+        result.events = first
+    again = {_identity(event): event for event in second}
+    for event in first:
+        repeated = again.get(_identity(event))
+        event.once = repeated is None
+        if isinstance(event, Write) and event.once:
+            event.steers = steers
+        if isinstance(event, Write) and isinstance(repeated, Write):
+            _note_if_steady(result, event, repeated)
+    seen = {_identity(event) for event in first}
+    first += [event for event in second if _identity(event) not in seen]
+
+
+def _identity(event: Event) -> tuple[object, ...]:
+    made = event.instance.site if isinstance(event, Creation) and event.instance else None
+    return type(event), event.site.node, made
+
+
+def _note_if_steady(result: Trace, write: Write, repeated: Write) -> None:
+    """Storing the same constant on each call is harmless, so long as nobody else changes it between calls."""
+    slot = write.owner, write.key
+    if write.outer and write.key is not CONTENT and isinstance(write.value, Py) and not write.context.control:
+        is_fresh = slot not in result.reads and not write.value.known and write.value.varies == 1
+        if same(write.value, repeated.value) or is_fresh:
+            write.steady = True
+            final = write.owner.slots.get(write.key) or Binding(write.value, write.site)
+            result.reads[slot] = Read(final, write.site, write.context)

@@ -1,0 +1,61 @@
+"""Calling, on paper, the functions that the notebook defines and does not call."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+
+from tf_hybrid_nb.analysis import attributes, calls, classes, eager, guesses
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.library import keras
+from tf_hybrid_nb.analysis.machine import Frame, Machine
+from tf_hybrid_nb.analysis.values import Class, Function, Instance, Items, Py, Scope, Unknown, Value, Wrapped
+
+
+def outermost_first(definitions: Iterable[Definition]) -> list[Definition]:
+    """Callers before their helpers, so that the helpers get the callers' arguments rather than guesses."""
+    pending = list(definitions)
+    mentioned = {name for definition in pending for name in definition.mentions if name != definition.short_name}
+    mentioned |= {"__init__", "build"}
+    return sorted(pending, key=lambda each: (each.parent is not None, each.short_name in mentioned))
+
+
+def call(
+    m: Machine, definition: Definition, function: Function | None, receiver: Instance | None, graph: Wrapped | None
+) -> None:
+    if function is None:  # its `def` never ran
+        function = Function(definition, _open_scope(m, definition), {}, 1)
+    m.frame = Frame(definition.source, function.scope)
+    arguments = calls.bind(m, function, [], {calls.REST: Unknown(assumed=True)})
+    for name, value in arguments.items():
+        if isinstance(value, Py) and value.kind == "bool":
+            arguments[name] = Py("bool")  # a flag may be given either way
+    first = next(iter(arguments), None)
+    decorators = {ast.unparse(each) for each in getattr(definition.node, "decorator_list", ())}
+    if first and definition.cls and function.owner and "staticmethod" not in decorators:
+        is_class_method = "classmethod" in decorators
+        arguments[first] = function.owner if is_class_method else receiver or _instance(m, function.owner, definition)
+        own = arguments[first]
+        if isinstance(own, Instance) and own.kind == "layer" and definition.short_name not in ("build", "__init__"):
+            keras.build(m, own, [Items("shape", None, Py("int"))], definition.site)
+    m.entering = graph
+    eager.call(m, function, arguments, None)
+
+
+def _open_scope(m: Machine, definition: Definition) -> Scope:
+    scope = Scope(m.globals)
+    outer = definition.parent
+    while outer:
+        stored = (node.id for node in outer.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        for name in (*outer.parameters, *stored):
+            m.poke(scope, name, Unknown(assumed=True))
+        outer = outer.parent
+    return scope
+
+
+def _instance(m: Machine, cls: Class, definition: Definition) -> Value:
+    blank = guesses.instance_of(m, cls)
+    assert isinstance(blank, Instance)
+    if definition.short_name == "__init__" or not attributes.own_attribute(m, blank, "__init__", definition.site):
+        return blank
+    return classes.instantiate(m, cls, [], {calls.REST: Unknown(assumed=True)}, definition.site)

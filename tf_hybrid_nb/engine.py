@@ -1,0 +1,129 @@
+"""From a document to its report, or to the edits that convert it. Every front end comes through here."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+
+from tf_hybrid_nb import findings, notes, rules
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.analysis.session import analyse
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.repair.planning import plan_fix
+from tf_hybrid_nb.repair.proposals import Proposal, propose
+from tf_hybrid_nb.report import FileReport, FunctionReport, Place, Repair, Skipped, Verdict
+from tf_hybrid_nb.rules import benefit
+from tf_hybrid_nb.rules.rule import Hazard
+from tf_hybrid_nb.settings import Settings
+
+Namespace = Mapping[str, object]
+_DEFAULTS = Settings()
+_BEFORE_NAME = re.compile(r"(async[\s\\]+)?def[\s\\]+")
+
+
+@dataclass(frozen=True)
+class _Judged:
+    facts: FunctionFacts
+    verdict: Verdict
+    hazards: tuple[Hazard, ...] = ()
+    proposal: Proposal | None = None
+    silenced: bool = False  # a finding is ignored, so the function is left alone
+
+
+def check(
+    document: Document, settings: Settings = _DEFAULTS, *, namespace: Namespace | None = None, fuse: bool = False
+) -> FileReport:
+    """`namespace` holds a kernel's globals. `fuse` also suggests moving loops into the graph."""
+    analysis = analyse(document, namespace)
+    if note := notes.other_framework(analysis):
+        judged = [_Judged(facts, "no-tensors") for facts in analysis.functions.values()]
+    else:
+        judged = [_judge(analysis, facts, settings, namespace) for facts in analysis.functions.values()]
+    reasons = benefit.suggested(
+        analysis, {each.facts.definition for each in judged if each.verdict in ("ready", "fixable")}
+    )
+    functions = tuple(
+        _report(analysis, each, note or reasons.get(each.facts.definition, ""), settings) for each in judged
+    )
+    if not note and not any(function.suggested for function in functions):
+        note = notes.only_fit(analysis)
+    return FileReport(document.path, None, functions, (), note, _skipped(analysis))
+
+
+def fix(
+    document: Document,
+    settings: Settings = _DEFAULTS,
+    *,
+    everything: bool = False,
+    unsafe: bool = False,
+    fuse: bool = False,
+    only: Set[str] | None = None,
+    namespace: Namespace | None = None,
+) -> Repair:
+    """The edits for what is suggested, for `everything` that can be converted, or for `only` these names."""
+    if notes.other_framework(analyse(document, namespace)):
+        return Repair("Nothing to convert", ())
+    return plan_fix(document, settings, everything=everything, unsafe=unsafe, only=only, namespace=namespace)
+
+
+def _judge(analysis: Analysis, facts: FunctionFacts, settings: Settings, namespace: Namespace | None) -> _Judged:
+    if not benefit.works_on_tensors(facts):
+        return _Judged(facts, "no-tensors")
+    hazards = rules.hazards(facts)
+    proposal = propose(analysis, facts, hazards, namespace)
+    verdict: Verdict = "uncertain" if hazards else "ready"
+    if any(hazard.effect != "unknown" for hazard in hazards):
+        verdict = "fixable" if proposal.conversion else "blocked"
+    silenced = any(findings.is_silenced(hazard, settings) for hazard in hazards)
+    return _Judged(facts, verdict, tuple(hazards), proposal, silenced)
+
+
+def _report(analysis: Analysis, judged: _Judged, reason: str | None, settings: Settings) -> FunctionReport:
+    """`reason` says why the function is not suggested; None suggests it."""
+    facts, proposal = judged.facts, judged.proposal
+    fixes, repairs = (proposal.fixes, proposal.repairs) if proposal else ({}, {})
+    remarks = [*notes.of_function(facts, judged.verdict), reason]
+    if proposal and proposal.declined and judged.verdict == "blocked":
+        remarks.append(f"Not repaired: {proposal.declined}.")
+    return FunctionReport(
+        facts.definition.name,
+        _name_place(analysis, facts),
+        decorated=facts.graph is not None,
+        verdict=judged.verdict,
+        suggested=reason is None and not judged.silenced,
+        findings=findings.findings(analysis, facts, judged.hazards, settings, fixes, repairs),
+        notes=tuple(filter(None, remarks)),
+        conversion=proposal.conversion if proposal and not judged.silenced else None,
+        example_call=_example_call(facts),
+    )
+
+
+def _name_place(analysis: Analysis, facts: FunctionFacts) -> Place:
+    definition = facts.definition
+    start = definition.site.span[0]
+    keyword = _BEFORE_NAME.match(definition.source.text, start)
+    start = keyword.end() if keyword else start
+    return analysis.place_of(definition.source, start, start + len(definition.short_name))
+
+
+def _example_call(facts: FunctionFacts) -> str | None:
+    sites = (call.site for call in reversed(facts.calls) if call.site and not call.callers and call.role == "eager")
+    for site in sites:
+        if isinstance(site.node, ast.Call) and not site.source.path:
+            spelt = getattr(site.node.func, "attr", None) or getattr(site.node.func, "id", None)
+            if spelt == facts.definition.short_name or facts.definition.parent:
+                return site.text
+    return None
+
+
+def _skipped(analysis: Analysis) -> tuple[Skipped, ...]:
+    skipped = []
+    for source in analysis.sources:
+        if source.fault:
+            line, reason = source.fault
+            start = source.line_starts[line - 1]
+            skipped.append(Skipped(analysis.place_of(source, start, start + len(source.line(line))), reason))
+    unfinished = (site for log in analysis.logs for site in log.unfinished)
+    return (*skipped, *(Skipped(analysis.place(site), "it has too many paths to follow") for site in unfinished))

@@ -1,0 +1,69 @@
+"""Turning a function's hazards into findings: one for each root cause, placed in the user's text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.report import Finding, Related, Repair, Safety
+from tf_hybrid_nb.rules.rule import Hazard, quote
+from tf_hybrid_nb.settings import Settings
+
+_MAX_EXCERPT_LINES = 8
+
+
+def is_silenced(hazard: Hazard, settings: Settings) -> bool:
+    source, (start, end) = hazard.site.source, hazard.site.span
+    first, last = source.position(start)[0], source.position(end)[0]
+    return not settings.shows(hazard.rule) or source.ignores(hazard.rule, first, last)
+
+
+def findings(
+    analysis: Analysis,
+    function: FunctionFacts,
+    hazards: Sequence[Hazard],
+    settings: Settings,
+    fixes: Mapping[Hazard, Safety],
+    repairs: Mapping[Hazard, Repair],
+) -> tuple[Finding, ...]:
+    found = []
+    for root, followers in _by_root_cause(hazards).items():
+        if is_silenced(root, settings):
+            continue
+        related = [Related(analysis.place(site), text) for site, text in root.related if site != root.site]
+        related += [Related(analysis.place(each.site), f"{quote(each.site)} needs the value too") for each in followers]
+        safeties = [fixes.get(each) for each in (root, *followers)]
+        chain = tuple(step.definition.name for step in root.event.context.chain)
+        found.append(
+            Finding(
+                root.rule,
+                root.message,
+                analysis.place(root.site),
+                root.effect,
+                via=chain or (function.definition.name,),
+                related=tuple(dict.fromkeys(related)),
+                excerpt=_excerpt(root),
+                fix=None if None in safeties else "unsafe" if "unsafe" in safeties else "safe",
+                repair=repairs.get(root),
+            )
+        )
+    return tuple(found)
+
+
+def _by_root_cause(hazards: Sequence[Hazard]) -> dict[Hazard, list[Hazard]]:
+    at_site = {hazard.site.node: hazard for hazard in reversed(hazards)}
+    grouped: dict[Hazard, list[Hazard]] = {}
+    for hazard in hazards:
+        path = [hazard]
+        while (root := path[-1].root) and (earlier := at_site.get(root.node)) and earlier not in path:
+            path.append(earlier)
+        followers = grouped.setdefault(path[-1], [])
+        if path[-1] is not hazard:
+            followers.append(hazard)
+    return grouped
+
+
+def _excerpt(hazard: Hazard) -> str:
+    source, (start, end) = hazard.site.source, hazard.site.span
+    first, last = source.position(start)[0], source.position(end)[0]
+    return "\n".join(source.line(number) for number in range(first, min(last, first + _MAX_EXCERPT_LINES) + 1))

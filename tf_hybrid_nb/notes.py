@@ -1,0 +1,52 @@
+"""The sentences that go with a verdict, or that say why a notebook has nothing to convert."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import LibraryCall, Result
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.report import Verdict
+
+_FRAMEWORKS = {"torch": "PyTorch", "paddle": "Paddle", "jax": "JAX", "flax": "JAX", "mxnet": "MXNet"}
+_GRAPH_MODE = re.compile(
+    r"tensorflow(\.compat\.v1)?\.(Session|InteractiveSession|placeholder|disable_eager_execution|disable_v2_behavior)"
+)
+_EAGER_MODE = ("tensorflow.GradientTape", "tensorflow.function")
+
+
+def other_framework(analysis: Analysis) -> str | None:
+    used = set(analysis.symbols())
+    roots = {name.partition(".")[0] for name in used}
+    if not roots & {"tensorflow", "tf_keras"}:
+        framework = next((name for root, name in _FRAMEWORKS.items() if root in roots), None)
+        return framework and f"This is {framework} code, and `tf.function` applies to TensorFlow alone."
+    if used.isdisjoint(_EAGER_MODE) and any(_GRAPH_MODE.fullmatch(name) for name in used):
+        return "This is TensorFlow 1 code, which builds its graphs itself, so there is nothing eager to convert."
+    return None
+
+
+def only_fit(analysis: Analysis) -> str | None:
+    used = set(analysis.symbols())
+    if "keras.Model.fit" in used and "tensorflow.GradientTape" not in used:
+        return "This notebook trains with `model.fit`, which already runs as a graph, so there is nothing to convert."
+    return None
+
+
+def of_function(function: FunctionFacts, verdict: Verdict) -> Iterator[str]:
+    if verdict == "no-tensors":
+        return
+    guessed = dict.fromkeys(name for trace in function.traces for name in trace.guessed)
+    if not function.called:
+        yield "Nothing calls it yet, so it is judged on its annotations and on how it uses its parameters."
+    elif guessed:
+        yield f"The calls do not show the type of {', '.join(f'`{name}`' for name in guessed)}, which is judged by its use."
+    if verdict != "ready":
+        return
+    if any(result.problem == "number" for result in function.events(Result)):
+        yield "A number or an array in its result comes back as an equal tensor."
+    if any(
+        re.match(r"tensorflow\.(random\.(?!stateless)|nn\.dropout)", call.name) for call in function.events(LibraryCall)
+    ):
+        yield "A graph draws other numbers from `tf.random`, of the same distribution."

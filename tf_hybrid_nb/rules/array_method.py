@@ -1,0 +1,87 @@
+"""An array argument is used in a way that tensors lack."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    ArrayIndexing,
+    AttributeRead,
+    Event,
+    ItemAssignment,
+    MethodCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.library import tensors
+from tf_hybrid_nb.analysis.values import (
+    Tensor,
+)
+from tf_hybrid_nb.report import Effect
+from tf_hybrid_nb.rules.rule import Hazard, Rule
+
+ID = "array-method"
+
+_EQUIVALENTS = {"T": "tf.transpose", "astype": "tf.cast", "flatten": "tf.reshape", "ravel": "tf.reshape", "size": "tf.size", "copy": "tf.identity", "dot": "tf.tensordot", "clip": "tf.clip_by_value", "std": "tf.math.reduce_std"} | {name: f"tf.reduce_{name}" for name in ("sum", "mean", "max", "min", "prod", "any", "all")} | {name: f"tf.{name}" for name in ("reshape", "transpose", "squeeze", "argmax", "argmin", "cumsum")}  # fmt: skip
+
+
+def _hazard(event: Event, tensor: Tensor, lack: str, way_out: str, effect: Effect = "raises") -> Hazard:
+    message = f"In a graph this array is a tensor, {lack}. {way_out}"
+    related = ((tensor.origin, "the array becomes a tensor here"),) if tensor.origin and not tensor.cause else ()
+    return Hazard(ID, event.site, effect, message, event, related, tensor.cause)
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for use in (*function.events(MethodCall), *function.events(AttributeRead)):
+        tensor = use.receiver
+        if isinstance(tensor, Tensor) and tensor.symbolic and use.name in tensors.ARRAY_ONLY:
+            way_out = f"Use `{_EQUIVALENTS[use.name]}`." if use.name in _EQUIVALENTS else "Do this before the call."
+            yield _hazard(use, tensor, f"which has no `{use.name}`, so this would raise", way_out)
+    for index in function.events(ArrayIndexing):
+        yield _hazard(
+            index,
+            index.receiver,
+            "which cannot be indexed by a list or an array, so this would raise",
+            "Use `tf.gather` or `tf.gather_nd`.",
+        )
+    for store in function.events(ItemAssignment):
+        if isinstance(store.receiver, Tensor):
+            if isinstance(store.site.node, ast.AugAssign) and isinstance(store.site.node.target, ast.Name):
+                yield _hazard(
+                    store,
+                    store.receiver,
+                    "so the caller's array would no longer change",
+                    "Return the new value.",
+                    "differs",
+                )
+            else:
+                yield _hazard(
+                    store,
+                    store.receiver,
+                    "whose items cannot be assigned, so this would raise",
+                    "Use `tf.tensor_scatter_nd_update` or `tf.where`.",
+                )
+
+
+RULE = Rule(
+    ID,
+    "An array argument is used in a way that tensors lack.",
+    explanation="""
+    `tf.function` turns array arguments into tensors, which have no `.reshape`, `.astype`, `.sum` or `.T`, no
+    indexing by a list, and no assignment to items. Use TensorFlow's operations, or prepare the array before the
+    call.
+    """,
+    hazard="""
+    def step(images):
+        return tf.nn.relu(images.reshape(-1, 4))
+
+    result = step(np.ones((3, 2, 2), np.float32))
+    """,
+    harmless="""
+    def step(images):
+        return tf.nn.relu(tf.reshape(images, (-1, 4)))
+
+    result = step(np.ones((3, 2, 2), np.float32))
+    """,
+    detect=detect,
+)

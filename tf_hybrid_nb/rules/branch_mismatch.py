@@ -1,0 +1,52 @@
+"""The branches of an `if` on a tensor give different kinds of value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    BranchMismatch,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header
+
+ID = "branch-mismatch"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(BranchMismatch):
+        subject = f"`{event.name}`" if event.name else "the result"
+        problem = (
+            f"Only one branch sets {subject}" if None in event.sides else f"The branches give {subject} different types"
+        )
+        message = f"{problem}, and the condition is a tensor, so tracing would raise. Give both branches a value of the same dtype and structure."
+        related = tuple((side.site, "one branch's value") for side in event.sides if side and side.site)
+        yield Hazard(ID, header(event.site), "raises", message, event, related)
+
+
+RULE = Rule(
+    ID,
+    "The branches of an `if` on a tensor give different kinds of value.",
+    explanation="""
+    A graph has one set of outputs for both branches. A name that only one of them sets, `None` against a tensor, or
+    two dtypes make tracing raise. Give the name a value before the `if`, of the same dtype and structure.
+    """,
+    hazard="""
+    def step(x):
+        if tf.norm(x) > 0:
+            unit = x / tf.norm(x)
+        return unit
+
+    result = step(tf.ones([2]))
+    """,
+    harmless="""
+    def step(x):
+        unit = x
+        if tf.norm(x) > 0:
+            unit = x / tf.norm(x)
+        return unit
+
+    result = step(tf.ones([2]))
+    """,
+    detect=detect,
+)

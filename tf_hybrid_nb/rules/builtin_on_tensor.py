@@ -1,0 +1,63 @@
+"""A Python builtin needs a tensor's value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.lattice import primary
+from tf_hybrid_nb.analysis.values import (
+    Tensor,
+)
+from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, root_of
+
+ID = "builtin-on-tensor"
+
+_EQUIVALENTS = {"min": "tf.minimum` or `tf.reduce_min", "max": "tf.maximum` or `tf.reduce_max", "sum": "tf.reduce_sum", "any": "tf.reduce_any", "all": "tf.reduce_all", "round": "tf.round", "int": "tf.cast", "float": "tf.cast", "range": "tf.range", "hash": "x.ref()"}  # fmt: skip
+
+
+def _raises(name: str, call: LibraryCall) -> bool:
+    first = primary(call.args[0]) if call.args else None
+    if name in ("int", "float", "range"):
+        return not call.context.autograph or any(each.variable == "keras" for each in call.tensors)
+    if name in ("min", "max"):
+        return "key" not in call.kwargs
+    if name == "round":
+        return isinstance(first, Tensor) and not (first.eagerly == "number" and len(call.args) > 1)
+    return name == "hash" or isinstance(first, Tensor)
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in function.events(LibraryCall):
+        name = call.name.removeprefix("builtins.")
+        if call.tensors and name in _EQUIVALENTS and _raises(name, call):
+            message = f"`{name}` {NO_VALUE}, so this call would raise. Use `{_EQUIVALENTS[name]}`."
+            if name in ("int", "float", "range") and not call.context.autograph:
+                message += " AutoGraph, which would convert it, does not reach this code."
+            yield Hazard(ID, call.site, "raises", message, call, root=root_of(call.tensors))
+
+
+RULE = Rule(
+    ID,
+    "A Python builtin needs a tensor's value.",
+    explanation="""
+    AutoGraph has its own `int`, `float`, `abs`, `len` and `range`, which take tensors. The other builtins do not,
+    and none does where AutoGraph is off: in constructors, properties, generators and the layers of Keras 3.
+    """,
+    hazard="""
+    def step(a, b):
+        return min(tf.norm(a), tf.norm(b))
+
+    result = step(tf.ones([2]), tf.ones([3]))
+    """,
+    harmless="""
+    def step(a, b):
+        return sum(tf.norm(v) for v in [a, b]) / max(len(a), len(b))
+
+    result = step(tf.ones([2]), tf.ones([3]))
+    """,
+    detect=detect,
+)

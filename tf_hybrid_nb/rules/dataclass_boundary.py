@@ -1,0 +1,66 @@
+"""A dataclass is an argument or a result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Argument,
+    Result,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import (
+    Instance,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header
+
+ID = "dataclass-boundary"
+
+_WAY_OUT = "Give the class `__tf_flatten__` and `__tf_unflatten__`, or make it a `NamedTuple`."
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in (*function.events(Argument), *function.events(Result)):
+        cls = event.value.cls if isinstance(event.value, Instance) else None
+        if event.problem == "dataclass" and cls and cls.site:
+            verb = "take" if isinstance(event, Argument) else "return"
+            message = f"`tf.function` cannot {verb} the dataclass `{cls.name}`, so the call would raise. {_WAY_OUT}"
+            related = [(header(cls.site), "the class")]
+            if isinstance(event, Argument) and event.call:
+                related.append((event.call, "it is passed here"))
+            yield Hazard(ID, event.site, "raises", message, event, tuple(related))
+
+
+RULE = Rule(
+    ID,
+    "A dataclass is an argument or a result.",
+    explanation="""
+    `tf.function` does not look inside a dataclass. As an argument it is unhashable, or costs a trace for each
+    instance; as a result it is refused. Give the class `__tf_flatten__` and `__tf_unflatten__`, or use a
+    `NamedTuple`. A frozen dataclass of Python values is a fine argument.
+    """,
+    hazard="""
+    from dataclasses import dataclass
+
+    @dataclass
+    class Batch:
+        x: tf.Tensor
+
+    def step(batch):
+        return tf.square(batch.x)
+
+    result = step(Batch(tf.ones([2])))
+    """,
+    harmless="""
+    from typing import NamedTuple
+
+    class Batch(NamedTuple):
+        x: tf.Tensor
+
+    def step(batch):
+        return tf.square(batch.x)
+
+    result = step(Batch(tf.ones([2])))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,59 @@
+"""A tensor is formatted as text."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Formatting,
+    LibraryCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, quote, root_of
+
+ID = "format-tensor"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    printing = [call.site for call in function.events(LibraryCall) if call.name == "builtins.print"]
+    for event in function.events(Formatting):
+        outcome = "would raise" if event.raises else "would give the tensor's description in place of its value"
+        message = f"Formatting a tensor in {quote(event.site)} {outcome} while TensorFlow traces. Give the tensor to `tf.print` as an argument, or use `tf.strings.format`."
+        around = next(
+            (site for site in printing if site.source is event.site.source and event.site.node in ast.walk(site.node)),
+            None,
+        )
+        yield Hazard(
+            ID,
+            event.site,
+            "raises" if event.raises else "differs",
+            message,
+            event,
+            root=root_of(event.tensors) or around,
+        )
+
+
+RULE = Rule(
+    ID,
+    "A tensor is formatted as text.",
+    explanation="""
+    While tracing, a number format raises, and any other gives the tensor's description, such as `Tensor("x:0")`.
+    That also happens inside `tf.print`. Pass tensors to `tf.print` as arguments of their own, or use `tf.strings`.
+    """,
+    hazard="""
+    def step(x):
+        tf.print(f"mean {tf.reduce_mean(x):.2f}")
+        return x * 2
+
+    result = step(tf.ones([2]))
+    """,
+    harmless="""
+    def step(x):
+        tf.print(f"mean of {len(x)}:", tf.reduce_mean(x))
+        return x * 2
+
+    result = step(tf.ones([2]))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,46 @@
+"""A clock is read in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.effects import clock_read
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+
+ID = "frozen-clock"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in function.events(LibraryCall):
+        if clock_read(call):
+            message = f"{callee(call.site)} would be read once, while TensorFlow traces, and every call would see that time. Use `tf.timestamp`, or take the time outside."
+            yield Hazard(ID, call.site, "differs", message, call)
+
+
+RULE = Rule(
+    ID,
+    "A clock is read in Python.",
+    explanation="""
+    The clock is read once, while tracing, so every call sees the same time, and a duration measures the tracing.
+    Use `tf.timestamp`, or take the time outside the function.
+    """,
+    hazard="""
+    import time
+
+    def step(x):
+        return x * 2, time.perf_counter()
+
+    result = step(tf.ones([]))[1] != step(tf.ones([]))[1]
+    """,
+    harmless="""
+    def step(x):
+        return x * 2, tf.timestamp()
+
+    result = step(tf.ones([]))[1] != step(tf.ones([]))[1]
+    """,
+    detect=detect,
+)

@@ -1,0 +1,49 @@
+"""Data is pulled from a Python generator, a file or a simulator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+    MethodCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.effects import is_input
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
+
+ID = "frozen-input"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+        if is_input(call) and not call.once:
+            message = f"{quote(header(call.site))} would fetch once, while TensorFlow traces, and every call would reuse that data. Fetch outside and pass it in, or use a `tf.data` iterator."
+            yield Hazard(ID, call.site, "differs", message, call)
+
+
+RULE = Rule(
+    ID,
+    "Data is pulled from a Python generator, a file or a simulator.",
+    explanation="""
+    Python fetches one item while tracing, and every call then works on that item. Fetch outside the function and
+    pass the data in, or use a `tf.data` iterator, which advances inside the graph.
+    """,
+    hazard="""
+    batches = iter([1.0, 2.0])
+
+    def step(x):
+        return x * next(batches)
+
+    result = [step(tf.ones([])) for _ in range(2)]
+    """,
+    harmless="""
+    batches = iter(tf.data.Dataset.from_tensor_slices([1.0, 2.0]))
+
+    def step(x):
+        return x * next(batches)
+
+    result = [step(tf.ones([])) for _ in range(2)]
+    """,
+    detect=detect,
+)

@@ -1,0 +1,49 @@
+"""A random number is drawn by numpy or Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+    MethodCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.effects import is_draw
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+
+ID = "frozen-random"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+        if is_draw(call) and not call.once:
+            message = f"{callee(call.site)} would draw once, while TensorFlow traces, and every call would reuse that draw. Use `tf.random`, or draw outside and pass the result in."
+            yield Hazard(ID, call.site, "raises" if call.tensors else "differs", message, call)
+        elif isinstance(call, LibraryCall) and call.name in ("numpy.random.seed", "random.seed"):
+            message = f"{callee(call.site)} would reset the global stream only while TensorFlow traces. Use a generator of the function's own."
+            yield Hazard(ID, call.site, "differs", message, call)
+
+
+RULE = Rule(
+    ID,
+    "A random number is drawn by numpy or Python.",
+    explanation="""
+    The draw happens once, while tracing, and every call then reuses it, with no error. Draw with `tf.random`, or
+    draw outside the function and pass the result in. A generator that the function makes from a fixed seed gives
+    the same numbers on every call anyway, so it is fine.
+    """,
+    hazard="""
+    def step(x):
+        return x + np.random.normal()
+
+    result = step(tf.zeros([])) != step(tf.zeros([]))
+    """,
+    harmless="""
+    def step(x):
+        return x + tf.random.normal([])
+
+    result = step(tf.zeros([])) != step(tf.zeros([]))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,59 @@
+"""A Python list is changed in a loop or branch that depends on a tensor."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Write,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
+
+ID = "list-in-tensor-loop"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for write in function.events(Write):
+        if not write.outer and write.context.control:
+            around = write.context.control[-1]
+            kind = "branch" if isinstance(around.node, ast.If | ast.IfExp) else "loop"
+            message = f"{quote(write.site)} is in a {kind} that depends on a tensor, whose body is traced once, whatever the data. Use a `tf.TensorArray`."
+            yield Hazard(
+                ID,
+                write.site,
+                "raises" if write.holds_tensor else "differs",
+                message,
+                write,
+                ((header(around), f"this {kind} becomes part of the graph"),),
+            )
+
+
+RULE = Rule(
+    ID,
+    "A Python list is changed in a loop or branch that depends on a tensor.",
+    explanation="""
+    AutoGraph traces the body once, so the list gets one item, and that item cannot leave the loop. Use a
+    `tf.TensorArray`. A loop over Python's `range` is unrolled, so lists work there.
+    """,
+    hazard="""
+    def step(x):
+        powers = []
+        for n in tf.range(3.0):
+            powers.append(x**n)
+        return tf.stack(powers)
+
+    result = step(tf.constant(2.0))
+    """,
+    harmless="""
+    def step(x):
+        powers = []
+        for n in range(3):
+            powers.append(x**n)
+        return tf.stack(powers)
+
+    result = step(tf.constant(2.0))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,49 @@
+"""A static size is used where a graph does not know it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    AbsentSize,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, quote
+
+ID = "lost-static-shape"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(AbsentSize):
+        compared = isinstance(event.site.node, ast.Compare) and isinstance(event.site.node.ops[0], ast.Eq | ast.NotEq)
+        outcome = "would always give the same answer" if compared else "would raise"
+        message = f"{quote(event.read)} holds `None` in a graph, where this size depends on data, so {quote(event.site)} {outcome}. Use `tf.shape`."
+        related = ((event.lost, "the size is not static from here"), (event.site, "it is used as a number here"))
+        yield Hazard(ID, event.read, "differs" if compared else "raises", message, event, related)
+
+
+RULE = Rule(
+    ID,
+    "A static size is used where a graph does not know it.",
+    explanation="""
+    Eager tensors always know their shape. In a graph, a size that depends on data is `None` in `.shape`: after
+    `tf.boolean_mask`, after a slice by a tensor, or where an `input_signature` leaves it open. `tf.shape` gives it
+    when the graph runs.
+    """,
+    hazard="""
+    def step(x):
+        kept = tf.boolean_mask(x, x > 0)
+        return tf.reduce_sum(kept) / kept.shape[0]
+
+    result = step(tf.constant([1.0, -1.0, 3.0]))
+    """,
+    harmless="""
+    def step(x):
+        kept = tf.boolean_mask(x, x > 0)
+        return tf.reduce_sum(kept) / x.shape[0]
+
+    result = step(tf.constant([1.0, -1.0, 3.0]))
+    """,
+    detect=detect,
+)

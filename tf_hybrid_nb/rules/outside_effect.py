@@ -1,0 +1,59 @@
+"""A file is written, a plot is drawn or a message is logged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+    MethodCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.effects import is_output
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, root_of
+
+ID = "outside-effect"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+        if is_output(call) and not call.once:
+            message = f"{callee(call.site)} would run only while TensorFlow traces, not on each call. Move it out of the function."
+            yield Hazard(ID, call.site, "differs", message, call, root=root_of(call.tensors))
+
+
+RULE = Rule(
+    ID,
+    "A file is written, a plot is drawn or a message is logged.",
+    explanation="""
+    Effects that Python has on the world happen while tracing and never again. Move them to the caller. `tf.print`,
+    `tf.summary` and `tf.io.write_file` are graph operations, and run on every call.
+    """,
+    hazard="""
+    import io
+
+    log = io.StringIO()
+
+    def step(x):
+        log.write("step\\n")
+        return x * 2
+
+    for _ in range(2):
+        step(tf.ones([]))
+    result = log.getvalue()
+    """,
+    harmless="""
+    import io
+
+    log = io.StringIO()
+
+    def step(x):
+        return x * 2
+
+    for _ in range(2):
+        step(tf.ones([]))
+        log.write("step\\n")
+    result = log.getvalue()
+    """,
+    detect=detect,
+)

@@ -1,0 +1,46 @@
+"""`print` is called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule
+
+ID = "python-print"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in function.events(LibraryCall):
+        if call.name == "builtins.print" and not call.once:
+            shown = ", and would show a tensor's description in place of its value" if call.tensors else ""
+            message = f"`print` would run only while TensorFlow traces, not on each call{shown}. Use `tf.print`, or print outside the function."
+            yield Hazard(ID, call.site, "differs", message, call)
+
+
+RULE = Rule(
+    ID,
+    "`print` is called.",
+    explanation="""
+    Python's `print` runs while tracing and never again, and it shows a tensor's description, not its value.
+    `tf.print` runs on every call.
+    """,
+    hazard="""
+    def step(x):
+        print("mean", tf.reduce_mean(x))
+        return x * 2
+
+    result = [step(tf.ones([2])) for _ in range(2)]
+    """,
+    harmless="""
+    def step(x):
+        tf.print("mean", tf.reduce_mean(x))
+        return x * 2
+
+    result = [step(tf.ones([2])) for _ in range(2)]
+    """,
+    detect=detect,
+)

@@ -1,0 +1,105 @@
+"""Python state outside the function is changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Creation,
+    Event,
+    LibraryCall,
+    MethodCall,
+    Write,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.lattice import members, primary
+from tf_hybrid_nb.analysis.library import symbols, tensors
+from tf_hybrid_nb.analysis.values import (
+    Items,
+    Tensor,
+    Value,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule, quote
+
+ID = "python-state"
+
+
+def _sets_up(write: Write, events: list[Event]) -> bool:
+    """A first call may make objects and tables. It may not flip a flag on which tensor work depends."""
+    if write.context.building:
+        return True
+    once = [event for event in events if event.once and not event.context.building]
+    if write.holds_tensor and any(each.symbolic for each in _tensors(write.value)):
+        return False
+    if any(
+        isinstance(event, MethodCall) and event.name in tensors.ASSIGNMENTS and isinstance(event.receiver, Tensor)
+        for event in once
+    ):
+        return False
+    if any(isinstance(event, Creation) for event in events if event.once):
+        return True
+    return (
+        not any(isinstance(event, LibraryCall) and symbols.family(event.name) == "tensorflow" for event in once)
+        and not write.steers
+    )
+
+
+def _tensors(value: Value) -> list[Tensor]:
+    return [
+        each
+        for part in (members(value) if isinstance(value, Items) else (value,))
+        if isinstance(each := primary(part), Tensor)
+    ]
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for trace in function.traces:
+        for write in trace.events:
+            if (
+                not isinstance(write, Write)
+                or not write.outer
+                or write.steady
+                or (write.once and _sets_up(write, trace.events))
+            ):
+                continue
+            stores_tensor = any(each.symbolic for each in _tensors(write.value))
+            leak = ", and would store a symbolic tensor that raises when it is used" if stores_tensor else ""
+            way_out = (
+                "Keep it in a `tf.Variable`."
+                if write.how in ("name", "attribute")
+                else "Return the value, and store it outside the function."
+            )
+            message = f"{quote(write.site)} changes Python state, which would happen only while TensorFlow traces{leak}. {way_out}"
+            yield Hazard(ID, write.site, "raises" if stores_tensor else "differs", message, write)
+
+
+RULE = Rule(
+    ID,
+    "Python state outside the function is changed.",
+    explanation="""
+    An assignment to a global or an attribute, or a change to an outer list, dict or array, happens while tracing
+    and never again. A counter stops, and a stored tensor is symbolic and raises when it is used. Keep state in a
+    `tf.Variable`, or return the value and store it outside. Setting something up on the first call, such as a
+    variable behind `is None`, is fine.
+    """,
+    hazard="""
+    count = 0
+
+    def step(x):
+        global count
+        count += 1
+        return x / count
+
+    result = [step(tf.ones([])) for _ in range(2)]
+    """,
+    harmless="""
+    count = tf.Variable(0.0)
+
+    def step(x):
+        count.assign_add(1.0)
+        return x / count
+
+    result = [step(tf.ones([])) for _ in range(2)]
+    """,
+    detect=detect,
+)

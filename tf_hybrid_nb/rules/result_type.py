@@ -1,0 +1,74 @@
+"""A result must stay a Python value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Result,
+    ResultUse,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import (
+    Array,
+    Py,
+    Tensor,
+)
+from tf_hybrid_nb.report import Effect
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header
+
+ID = "result-type"
+
+_PROBLEMS: dict[str, tuple[Effect, str]] = {
+    "generator": ("raises", "A graph cannot return a generator, so the call would raise. Return a list."),
+    "object": ("raises", "A graph cannot return this object, so the call would raise. Return its tensors."),
+    "string": (
+        "differs",
+        "A graph would return this string as a tensor of bytes. Return a number, and pick the text in the caller.",
+    ),
+}
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for result in function.events(Result):
+        if result.problem in _PROBLEMS:
+            yield Hazard(ID, header(result.site), *_PROBLEMS[result.problem], result)
+    for use in function.events(ResultUse):
+        what = (
+            "an array"
+            if isinstance(use.value, Array)
+            else "a number"
+            if isinstance(use.value, Py)
+            else "a variable"
+            if isinstance(use.value, Tensor) and use.value.variable
+            else "an intermediate value"
+        )
+        outcome = "a tensor" if what != "an intermediate value" else "a copy that nothing depends on"
+        message = f"This returns {what}, which a graph would return as {outcome}, and the caller {use.how}. Do that inside the function, or convert the result in the caller."
+        yield Hazard(ID, use.returned, "raises", message, use, ((use.site, f"the caller {use.how}"),))
+
+
+RULE = Rule(
+    ID,
+    "A result must stay a Python value.",
+    explanation="""
+    A graph returns tensors, in lists, tuples and dicts. A number, an array, a string or a variable comes back as a
+    tensor, and a generator or any other object is refused. That matters where the caller uses the result as a
+    dict's key, changes it in place or calls an array's methods. Convert in the caller, or return only tensors.
+    """,
+    hazard="""
+    def step(x):
+        return tf.square(x), x.shape[0]
+
+    squares, size = step(tf.ones([2]))
+    result = {2: "pair"}[size]
+    """,
+    harmless="""
+    def step(x):
+        return tf.square(x), x.shape[0]
+
+    squares, size = step(tf.ones([2]))
+    result = squares[size - 1]
+    """,
+    detect=detect,
+)

@@ -1,0 +1,118 @@
+"""An argument asks for a new trace on call after call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Event,
+)
+from tf_hybrid_nb.analysis.facts import Call, FunctionFacts, Variation
+from tf_hybrid_nb.analysis.values import (
+    Array,
+    Items,
+    Py,
+    Tensor,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header
+
+ID = "retracing"
+
+TOO_MANY = 5
+_CALLS_THAT_PAY_FOR_A_TRACE = 4
+_ADVICE = {
+    "number": ("is a Python value that changes from call to call", "Pass it as a tensor."),
+    "shape": ("changes its shape from call to call", "Declare an `input_signature`, or set `reduce_retracing=True`."),
+    "length": (
+        "is a list whose length changes from call to call",
+        "Stack it into a tensor, and declare an `input_signature`.",
+    ),
+    "object": ("is a new object on each call", "Reuse one object, or pass its tensors."),
+    "function": ("is defined anew for each call", "Define it once, and pass in what it captures."),
+}
+
+
+def variations(function: FunctionFacts) -> Iterator[tuple[Variation, Call]]:
+    """Each cause of too many traces, with a call that shows it."""
+    calls = [call for call in function.calls if call.role == "eager"]
+    total = sum(call.times for call in calls)
+    receiver = next(iter(function.definition.parameters), None) if function.definition.cls else None
+    for variation, call in (
+        *((each, call) for call in calls for each in call.variations),
+        *_across_calls(function, calls),
+    ):
+        is_bounded = variation.parameter in ("", receiver) or variation not in call.variations
+        if variation.traces >= TOO_MANY and not (
+            is_bounded and total >= _CALLS_THAT_PAY_FOR_A_TRACE * variation.traces
+        ):
+            yield variation, call
+
+
+def _across_calls(function: FunctionFacts, calls: list[Call]) -> Iterator[tuple[Variation, Call]]:
+    distinct = len({call.signature for call in calls})
+    if distinct < TOO_MANY:
+        return
+    for position, name in enumerate(("", *function.definition.parameters)):
+        if len({call.signature[position] for call in calls}) > 1:
+            value = calls[-1].arguments.get(name)
+            shaped = isinstance(value, Tensor | Array)
+            yield (
+                Variation(
+                    name,
+                    "function"
+                    if not name
+                    else "shape"
+                    if shaped
+                    else "number"
+                    if isinstance(value, Py | Items)
+                    else "object",
+                    distinct,
+                ),
+                calls[-1],
+            )
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    options = function.graph.options if function.graph else {}
+    relaxes = any(
+        isinstance(flag := options.get(name), Py) and flag.value is True
+        for name in ("reduce_retracing", "experimental_relax_shapes")
+    )
+    definition = function.definition
+    for variation, call in variations(function):
+        if ("input_signature" in options and variation.kind != "function") or (relaxes and variation.kind == "shape"):
+            continue
+        site = (
+            definition.site.at(definition.parameters[variation.parameter])
+            if variation.parameter
+            else header(definition.site)
+        )
+        problem, way_out = _ADVICE[variation.kind]
+        message = f"`{variation.parameter or definition.short_name}` {problem}, so a graph would be traced again and again, which is slower than eager. {way_out}"
+        yield Hazard(
+            ID, site, "retraces", message, Event(site), ((call.site, "it is called here"),) if call.site else ()
+        )
+
+
+RULE = Rule(
+    ID,
+    "An argument asks for a new trace on call after call.",
+    explanation="""
+    `tf.function` traces again for each new Python number, shape, list length or object. Tracing is slower than
+    running eagerly, so the graph loses. Five traces or more count. Pass numbers as tensors, and declare shapes that
+    vary with `input_signature` or `reduce_retracing`.
+    """,
+    hazard="""
+    def step(x, rate):
+        return x * rate
+
+    result = [step(tf.ones([2]), 0.9**n) for n in range(8)]
+    """,
+    harmless="""
+    def step(x, rate):
+        return x * rate
+
+    result = [step(tf.ones([2]), tf.constant(0.9**n)) for n in range(8)]
+    """,
+    detect=detect,
+)

@@ -1,0 +1,63 @@
+"""Something that the function reads is changed between its calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    StaleRead,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import (
+    Instance,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+
+ID = "stale-capture"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(StaleRead):
+        is_object = isinstance(event.before, Instance)
+        way_out = (
+            "Make a new `tf.function` for the new one."
+            if is_object
+            else "Pass it as an argument, or keep it in a `tf.Variable`."
+        )
+        message = (
+            f"{callee(event.site)} changes between calls, but a graph would keep what it saw while tracing. {way_out}"
+        )
+        places = ((event.changed, "it is changed here"), (event.call, "this call would use the old one"))
+        yield Hazard(ID, event.site, "differs", message, event, tuple((site, text) for site, text in places if site))
+
+
+RULE = Rule(
+    ID,
+    "Something that the function reads is changed between its calls.",
+    explanation="""
+    A trace keeps the globals, attributes, arrays and models that it saw. If one is rebound or changed in place
+    before a later call, in any cell, the graph goes on with the old one and gives no error. Pass it as an argument,
+    or keep it in a `tf.Variable` and `assign` to that.
+    """,
+    hazard="""
+    rate = 1.0
+
+    def step(x):
+        return x * rate
+
+    first = step(tf.ones([]))
+    rate = 0.5
+    result = first, step(tf.ones([]))
+    """,
+    harmless="""
+    rate = tf.Variable(1.0)
+
+    def step(x):
+        return x * rate
+
+    first = step(tf.ones([]))
+    rate.assign(0.5)
+    result = first, step(tf.ones([]))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,63 @@
+"""Python iterates over a tensor or a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Iteration,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import (
+    Tensor,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule
+
+ID = "tensor-iteration"
+
+_REPORTED_AS_BUILTINS = ("min", "max", "sum", "any", "all")
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(Iteration):
+        value = event.value
+        if event.how in _REPORTED_AS_BUILTINS and isinstance(value, Tensor) and value.valueless:
+            continue
+        how = {
+            "unpacking": "Unpacking",
+            "comprehension": "A comprehension",
+            "for": "A `for` that AutoGraph does not convert",
+        }.get(event.how, f"`{event.how}`")
+        what, way_out = (
+            ("a tensor", "Use `tf.unstack`, or index it in a loop.")
+            if isinstance(value, Tensor)
+            else ("a dataset", "Use a plain `for` statement.")
+        )
+        message = f"{how} has Python iterate over {what}, which raises while TensorFlow traces. {way_out}"
+        yield Hazard(ID, event.site, "raises", message, event, root=value.cause if isinstance(value, Tensor) else None)
+
+
+RULE = Rule(
+    ID,
+    "Python iterates over a tensor or a dataset.",
+    explanation="""
+    AutoGraph converts a plain `for` statement over a tensor. It leaves unpacking, comprehensions, `enumerate`,
+    `zip` and `list` to Python, which cannot iterate over a symbolic tensor. Use `tf.unstack` where the length is
+    static, and `tf.map_fn` or `tf.range` where it is not.
+    """,
+    hazard="""
+    def step(size):
+        width, height = size
+        return width * height
+
+    result = step(tf.constant([2.0, 3.0]))
+    """,
+    harmless="""
+    def step(size):
+        width, height = tf.unstack(size)
+        return width * height
+
+    result = step(tf.constant([2.0, 3.0]))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,49 @@
+"""A branch that would not run fails while it is traced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    IndexOutOfRange,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
+
+ID = "traced-branch"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(IndexOutOfRange):
+        message = f"{quote(event.site)} is out of range for one of the calls, and tracing takes both branches of a tensor condition, so it would raise. Test the static `.shape`."
+        yield Hazard(
+            ID,
+            event.site,
+            "raises",
+            message,
+            event,
+            ((header(event.context.control[-1]), "the condition is a tensor"),),
+        )
+
+
+RULE = Rule(
+    ID,
+    "A branch that would not run fails while it is traced.",
+    explanation="""
+    Both branches of a tensor condition are traced, so an index that is out of range in the one not taken still
+    raises. Test the static `x.shape`, which Python decides while tracing.
+    """,
+    hazard="""
+    def step(x):
+        return x[3] if tf.size(x) > 3 else x[0]
+
+    result = step(tf.ones([3]))
+    """,
+    harmless="""
+    def step(x):
+        return x[3] if x.shape[0] > 3 else x[0]
+
+    result = step(tf.ones([3]))
+    """,
+    detect=detect,
+)

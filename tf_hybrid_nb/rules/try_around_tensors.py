@@ -1,0 +1,47 @@
+"""`try` is meant to catch an error of a tensor operation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Guarded,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header
+
+ID = "try-around-tensors"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(Guarded):
+        message = "A graph's operations run after Python has left this `try`, so the handler would not catch their errors. Test with a tensor condition, or catch the error in the caller."
+        yield Hazard(ID, event.site, "raises", message, event, ((header(event.handler), "this handler would not run"),))
+
+
+RULE = Rule(
+    ID,
+    "`try` is meant to catch an error of a tensor operation.",
+    explanation="""
+    An operation fails when the graph runs, long after Python has left the `try`, so the handler never sees the
+    error. Test for the case with a tensor condition, or catch the error around the call.
+    """,
+    hazard="""
+    def step(a):
+        try:
+            return tf.linalg.inv(a)
+        except tf.errors.InvalidArgumentError:
+            return tf.eye(2)
+
+    result = step(tf.ones([2, 2]))
+    """,
+    harmless="""
+    def step(a):
+        if tf.linalg.det(a) == 0:
+            return tf.eye(2)
+        return tf.linalg.inv(a)
+
+    result = step(tf.ones([2, 2]))
+    """,
+    detect=detect,
+)

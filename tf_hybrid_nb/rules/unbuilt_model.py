@@ -1,0 +1,74 @@
+"""A model's variables do not exist yet when the graph needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    AttributeRead,
+    Creation,
+    MethodCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import (
+    Instance,
+)
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, quote
+
+ID = "unbuilt-model"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for trace in function.traces:
+        builds = False
+        for event in reversed(trace.events):
+            builds = builds or (isinstance(event, Creation) and event.once and event.what != "optimizer")
+            if builds and isinstance(event, AttributeRead) and isinstance(event.receiver, Instance):
+                message = f"{quote(event.site)} is read before the model is built, so the first call sees no variables, and a graph would not repeat that. Read it after calling the model, or build the model first."
+                yield Hazard(ID, event.site, "differs", message, event)
+    if function.definition.short_name == "call":
+        yield from _decorated_call(function)
+
+
+def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
+    for call in function.events(MethodCall):
+        if call.name == "add_loss":
+            message = f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. Decorate the training step, not `call`."
+            yield Hazard(ID, call.site, "raises", message, call)
+    first = function.calls[0] if function.calls else None
+    receiver = next(iter(first.arguments.values()), None) if first else None
+    if first and first.taped and isinstance(receiver, Instance) and receiver.library.startswith("keras."):
+        for event in function.events(Creation):
+            if event.once:
+                message = f"{callee(event.site)} is not built when `call` is first traced, so under Keras 3 it would get no gradients. Decorate the training step, or build the sublayers first."
+                yield Hazard(ID, event.site, "raises", message, event)
+
+
+RULE = Rule(
+    ID,
+    "A model's variables do not exist yet when the graph needs them.",
+    explanation="""
+    A model that has not been called has no variables, so a list of them taken before the first call is empty, and a
+    graph then behaves otherwise than eager code. Under Keras 3, a decorated `call` whose sublayers are not built
+    gives no gradients, and its `add_loss` leaks a symbolic tensor. Build the model first, and decorate the training
+    step.
+    """,
+    hazard="""
+    model = tf.keras.Sequential([tf.keras.layers.Dense(1, kernel_initializer="ones")])
+
+    def step(x):
+        weights = model.trainable_variables
+        return tf.reduce_sum(model(x)) + len(weights)
+
+    result = step(tf.ones([1, 2]))
+    """,
+    harmless="""
+    model = tf.keras.Sequential([tf.keras.layers.Dense(1, kernel_initializer="ones")])
+
+    def step(x):
+        return tf.reduce_sum(model(x)) + len(model.trainable_variables)
+
+    result = step(tf.ones([1, 2]))
+    """,
+    detect=detect,
+)

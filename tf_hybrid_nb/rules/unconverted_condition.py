@@ -1,0 +1,48 @@
+"""Python itself tests a tensor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Truth,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, header, quote
+
+ID = "unconverted-condition"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(Truth):
+        reach = (
+            "AutoGraph does not convert this code"
+            if not event.context.autograph
+            else "AutoGraph leaves this test to Python"
+        )
+        message = f"{quote(header(event.site))} {NO_VALUE}. {reach}, so it would raise. Use `tf.cond` or `tf.where`."
+        yield Hazard(ID, header(event.site), "raises", message, event, root=event.value.cause)
+
+
+RULE = Rule(
+    ID,
+    "Python itself tests a tensor.",
+    explanation="""
+    AutoGraph turns `if`, `while`, `and`, `or` and `not` into graph operations. It does not convert `bool`,
+    `sorted`, `any`, a comprehension's `if`, generators, constructors, properties, the `call` of a Keras 3 layer, or
+    a function with a walrus or a loop's `else`. Use `tf.cond` or `tf.where` there.
+    """,
+    hazard="""
+    def step(a, b):
+        return tf.add_n([v for v in (a, b) if v > 0])
+
+    result = step(tf.constant(1.0), tf.constant(-1.0))
+    """,
+    harmless="""
+    def step(a, b):
+        return tf.add_n([v if v > 0 else 0.0 for v in (a, b)])
+
+    result = step(tf.constant(1.0), tf.constant(-1.0))
+    """,
+    detect=detect,
+)

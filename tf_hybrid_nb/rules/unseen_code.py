@@ -1,0 +1,64 @@
+"""The function calls code that the analyser cannot see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
+    UnseenCall,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.library import arrays, symbols
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+
+ID = "unseen-code"
+
+_TRIAL = "A trial decides: `%hybridize --verify`."
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(UnseenCall):
+        handed = (
+            "is handed a tensor, and the analyser cannot see"
+            if event.with_tensors
+            else "would run only while TensorFlow traces, and the analyser cannot see"
+        )
+        yield Hazard(ID, event.site, "unknown", f"{callee(event.site)} {handed} what it does. {_TRIAL}", event)
+    for call in function.events(LibraryCall):
+        if (
+            call.suspect
+            and not call.tensors
+            and symbols.family(call.name) in ("numpy", "host")
+            and call.name not in arrays.WORK_ON_TENSORS
+        ):
+            message = f"{callee(call.site)} would raise if it is given a tensor, and the analyser cannot see what it is given. {_TRIAL}"
+            yield Hazard(ID, call.site, "unknown", message, call)
+
+
+RULE = Rule(
+    ID,
+    "The function calls code that the analyser cannot see.",
+    explanation="""
+    The callee is in a library that the analyser does not know, or in a module that is not beside the notebook. It
+    may need a tensor's value, or have an effect that a graph would not repeat. The verdict is `uncertain`, and a
+    trial decides: `%hybridize --verify`.
+    """,
+    hazard="""
+    squash = eval("np.tanh")
+
+    def step(x):
+        return squash(x * 2)
+
+    result = step(tf.ones([2]))
+    """,
+    harmless="""
+    squash = tf.tanh
+
+    def step(x):
+        return squash(x * 2)
+
+    result = step(tf.ones([2]))
+    """,
+    detect=detect,
+)

@@ -1,0 +1,71 @@
+"""Variables, layers or optimizers are made on each call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_hybrid_nb.analysis.events import (
+    Creation,
+    LateCreation,
+)
+from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+
+ID = "variable-creation"
+
+
+def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for event in function.events(Creation):
+        if event.once:
+            continue
+        made = event.instance.site if event.instance and event.instance.site else event.site
+        if event.context.building:  # the cause is the new layer, not its `build`
+            made = next(
+                (
+                    step.call
+                    for step in reversed(event.context.chain)
+                    if step.definition.short_name == "build" and step.call
+                ),
+                made,
+            )
+        what = "a new variable" if event.what == "variable" and not event.context.building else "new variables"
+        message = f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. Make it once, outside the function."
+        yield Hazard(
+            ID,
+            made,
+            "raises",
+            message,
+            event,
+            ((event.site, "its variables are made here"),) if made != event.site else (),
+        )
+    for late in function.events(LateCreation):
+        message = f"{callee(late.site)} would make variables in a later trace, which a `tf.function` refuses. Build the object before the first call, or give it a `tf.function` of its own."
+        yield Hazard(
+            ID, late.site, "raises", message, late, ((late.call, "this call brings a new object"),) if late.call else ()
+        )
+
+
+RULE = Rule(
+    ID,
+    "Variables, layers or optimizers are made on each call.",
+    explanation="""
+    A `tf.function` may make variables in its first trace and never again. Make them once, outside the function or
+    behind an `is None` test. A second optimizer or unbuilt model that reaches the same function later makes its
+    variables too late: build it first, or give it a `tf.function` of its own.
+    """,
+    hazard="""
+    def step(x):
+        return tf.keras.layers.Dense(2, kernel_initializer="ones")(x)
+
+    result = step(tf.ones([1, 3]))
+    """,
+    harmless="""
+    dense = tf.keras.layers.Dense(2, kernel_initializer="ones")
+
+    def step(x):
+        return dense(x)
+
+    result = step(tf.ones([1, 3]))
+    """,
+    detect=detect,
+)
