@@ -59,7 +59,7 @@ def try_bare(name, cells, target):
     _, recording = run_cells(name, cells, target)
     if recording is None:
         return Trial("not-run", "It was never called eagerly.")
-    subject = replace(function_subject(recording.calls), rewind=recording.start.snapshot)
+    subject = replace(function_subject(recording.calls), start=recording.start)
     return run_trial(subject, Options(budget=60))
 
 

@@ -79,3 +79,24 @@ def test_evaluating_a_calls_arguments_leaves_no_trace():
 def test_a_bad_call_gets_a_clear_error(text, message):
     with pytest.raises(ValueError, match=message):
         evaluated(text, Scratch("def f(x): pass").names)
+
+
+@pytest.mark.parametrize("change", ["rate *= 0.5", "config.rate += 1", "mask[i] = 0", "layer = keras.layers.Dense(3)"])
+def test_what_the_caller_changes_between_calls_is_replayed(change):
+    scratch = Scratch(
+        "import types\nrate, config, mask = 1.0, types.SimpleNamespace(rate=1.0), np.ones(3, 'float32')",
+        "layer = keras.layers.Dense(3)\ndef f(x):\n    return layer(x) * rate * config.rate * mask",
+    )
+    recording = scratch.record("f", f"for i in range(3):\n    f(tf.ones([1, 3]))\n    {change}")
+    after = scratch["rate, config.rate, mask.tolist(), layer, layer.built"]
+    trial = scratch.session().try_function(recording, None)
+    assert trial.outcome == "differs"
+    assert f"Between calls the caller changes `{change.split()[0].removesuffix('[i]')}`" in trial.message
+    assert scratch["rate, config.rate, mask.tolist(), layer, layer.built"] == after
+
+
+def test_a_value_that_a_repair_makes_a_variable_is_assigned_between_calls():
+    scratch = Scratch("rate = 1.0", "def f(x):\n    return x * rate")
+    recording = scratch.record("f", "for i in range(3):\n    f(tf.ones([]))\n    rate *= 0.5")
+    repair = scratch.repair(("rate = 1.0", "rate = tf.Variable(1.0)"), ("def f", "@tf.function\ndef f"))
+    assert scratch.session().try_function(recording, repair).outcome == "agrees"

@@ -36,6 +36,7 @@ frame, w, doomed = pd.DataFrame({"a": [1]}), tf.Variable([1.0, 2.0]), 1
 def change():
     global created, doomed
     created = doomed = 2
+    globals()["indirect"] = 1
     Agent.total += 1
     stats.steps += 1
     agent.memory.append(count())
@@ -50,7 +51,8 @@ def change():
     {}
 def state():
     return repr((
-        "created" in globals(), doomed, Agent.total, stats, vars(agent), count.__closure__[0].cell_contents,
+        "created" in globals(), "indirect" in globals(),
+        doomed, Agent.total, stats, vars(agent), count.__closure__[0].cell_contents,
         count.__defaults__, rng.bit_generator.state, own.getstate(), random.getstate(), np.random.get_state()[1:],
         table, ordered, tags, raw, frame, w,
     ))
@@ -69,11 +71,15 @@ SEEDED = """
 tf.random.set_seed(3)
 ds = tf.data.Dataset.range(50).shuffle(50).map(lambda i: i + tf.random.uniform([], 0, 9, tf.int64)).batch(5)
 it = iter(tf.data.Dataset.range(50).shuffle(9).repeat().prefetch(2))
+cached = tf.data.Dataset.range(5).map(lambda i: tf.random.normal([])).cache()
+spec = tf.TensorSpec([], tf.int32)
+generated = tf.data.Dataset.from_generator(lambda: range(20), output_signature=spec).shuffle(20)
 @tf.function
 def inner():
     return tf.random.uniform([])
 def draw():
-    return next(iter(ds)), next(it), inner(), tf.random.normal([]), tf.random.normal([], seed=5), keras.random.normal([])
+    draws = inner(), tf.random.normal([]), tf.random.normal([], seed=5), keras.random.normal([])
+    return next(iter(ds)), next(it), cached.reduce(0.0, tf.add), next(iter(generated)), *draws
 def reseed():
     tf.random.set_seed(0)
     return tf.ones([])
@@ -136,9 +142,10 @@ def test_models_stay_unbuilt_and_later_layers_keep_their_names():
             "changes a hash table",
             "table.size() == 0",
         ),
+        ("import functools; g = functools.cache(abs)", "g(1)", "`lru_cache`", "g.cache_info().currsize == 0"),
         ("import ctypes; sim = ctypes.c_int(0)", "sim.value += 1", "state lives in C code", "sim.value == 0"),
         (
-            "it = iter(tf.data.Dataset.from_generator(lambda: range(99), output_signature=tf.TensorSpec([], tf.int32)))",
+            "it = iter(tf.data.Dataset.from_generator(lambda: range(99), tf.int32))",
             "next(it)",
             "an iterator over a generator",
             "next(it) == 0",

@@ -18,7 +18,7 @@ from tf_hybrid_nb.trial.capture import Recorder, Recording
 from tf_hybrid_nb.trial.options import Options, Progress
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.session import Session, repair_to_try, require_tensorflow
-from tf_hybrid_nb.trial.verdicts import accepted, judged, with_xla
+from tf_hybrid_nb.trial.verdicts import accepted, judged, tried_in, with_xla
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.trial.calls import Call
@@ -174,7 +174,7 @@ def _uncalled(request: Request, report: FileReport, recordings: dict[str, Record
     latest = {function.name: function for function in report.functions}.values()
     own = [each for each in latest if request.defines(each) and each.verdict != "no-tensors"]
     worthwhile = [each for each in own if _is_worthwhile(each) and each.name not in recordings]
-    if worthwhile or any(each.trial for each in (*report.functions, *report.restructurings)):
+    if worthwhile or tried_in(report):
         return worthwhile
     if not own:
         raise UsageError(f"There is no call to try. Give one, such as {_advice(request, 'step(x, y)')}.")

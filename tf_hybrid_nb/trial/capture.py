@@ -62,6 +62,7 @@ class Recorder:
         self._count_to = count_to
         self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "<module>"}
         self._functions: dict[CodeType, list[FunctionType]] = {}
+        self._running: dict[FrameType, Start] = {}
         self._deadline = float("inf")
         self._remove: Callable[[], None] | None = None
 
@@ -85,6 +86,7 @@ class Recorder:
     def stop(self) -> bool:
         """Returns whether it was still watching, and so has seen every call."""
         remove, self._remove = self._remove, None
+        self._running.clear()
         if remove:
             remove()
         return remove is not None
@@ -93,12 +95,15 @@ class Recorder:
         return not recording.calls or recording.count >= max(MAX_CALLS, self._count_to)
 
     def _hook(self) -> Callable[[FrameType, str, Any], None]:
-        short_names = self._short_names
+        short_names, running = self._short_names, self._running
 
         def hook(frame: FrameType, event: str, argument: Any) -> None:
             if event == "call" and frame.f_code.co_name in short_names:
                 with suppress(Exception):  # the user's cell must not notice
                     self._see(frame)
+            elif running and event == "return" and frame in running:
+                with suppress(Exception):
+                    running.pop(frame).call_ended()
 
         return hook
 
@@ -138,6 +143,8 @@ class Recorder:
         if recording.count <= MAX_CALLS and not recording.tried:
             recording.calls.append(replace(call.detached(), site=_calling_line(frame)))
             self._keep_start(name, recording, recording.calls[-1].roots())
+            if recording.start:
+                self._running[frame] = recording.start
         self._note_progress(name)
 
     def _recording(self, key: str, position: tuple[str, int], frame: FrameType) -> Recording:

@@ -56,12 +56,13 @@ class Comparison:
         if len(eager.calls) != len(graph.calls):
             return
         when = f"After {counted(eager.steps, self._subject.unit)}"
-        for expected_change, actual_change in _paired(eager.state, graph.state):
+        for _, expected_change, actual_change in _paired(eager.state, graph.state):
             if self._subject.compares_state(expected_change.label) and not self._is_repairs_own(expected_change):
                 yield from self._leaves(expected_change.after, actual_change.after, when, ("state", 0))
-        for at, (expected_change, actual_change) in enumerate(_paired(eager.variables, graph.variables)):
+        for identity, expected_change, actual_change in _paired(eager.variables, graph.variables):
             before = next(iter(expected_change.before.values())).data
-            yield from self._leaves(expected_change.after, actual_change.after, when, ("variable", at), before)
+            part = ("variable", hash(identity))
+            yield from self._leaves(expected_change.after, actual_change.after, when, part, before)
         if list(map(_layout, eager.created)) == list(map(_layout, graph.created)):
             for at, (first, second) in enumerate(zip(eager.created, graph.created, strict=True)):
                 relabelled = dict(zip(first.after, second.after.values(), strict=True))
@@ -185,11 +186,11 @@ class Comparison:
             yield Difference(message, ("printed", call, str(at)), distance, allowed, abs(first.value))
 
 
-def _paired(eager: Mapping[object, Change], graph: Mapping[object, Change]) -> Iterator[tuple[Change, Change]]:
+def _paired(eager: Mapping[object, Change], graph: Mapping[object, Change]) -> Iterator[tuple[object, Change, Change]]:
     """What only one run changed is, in the other, as it was before."""
     for key, change in {**eager, **graph}.items():
         untouched = Change(change.label, change.before, change.before)
-        yield eager.get(key, untouched), graph.get(key, untouched)
+        yield key, eager.get(key, untouched), graph.get(key, untouched)
 
 
 def _layout(change: Change) -> object:

@@ -26,13 +26,20 @@ def private_definition(dataset: Any) -> bytes:
     for number, node in enumerate(list(graph.node)):
         if node.op in _SEED_INPUTS:
             seed_at, generator_at = _SEED_INPUTS[node.op]
-            seed = graph.node.add(name=f"trial_seed_{number}", op="Const")
-            seed.attr["dtype"].type = tf.int64.as_datatype_enum
-            seed.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(number + 1, tf.int64))
-            node.input[seed_at] = seed.name
+            node.input[seed_at] = _constant(graph, f"trial_seed_{number}", number + 1, tf.int64)
             node.input[generator_at] = graph.node.add(name=f"trial_stream_{number}", op="DummySeedGenerator").name
+        elif node.op == "CacheDatasetV2":  # else the user's cache would be filled with the copy's draws
+            node.input[1] = _constant(graph, f"trial_file_{number}", "", tf.string)
+            node.input[2] = graph.node.add(name=f"trial_cache_{number}", op="DummyMemoryCache").name
     draws = [node for function in graph.library.function for node in function.node_def if "Random" in node.op]
     for number, node in enumerate(draws):
         if not node.op.startswith("Stateless") and not node.op.endswith(("Dataset", "DatasetV2", "Grad")):
             node.attr["seed"].i = number + 1
     return bytes(graph.SerializeToString())
+
+
+def _constant(graph: Any, name: str, value: object, dtype: Any) -> str:
+    node = graph.node.add(name=name, op="Const")
+    node.attr["dtype"].type = dtype.as_datatype_enum
+    node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value, dtype))
+    return name

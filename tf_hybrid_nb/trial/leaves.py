@@ -75,11 +75,11 @@ def _atom(value: Any) -> Leaf | None:
     if isinstance(value, tf.Tensor):
         if not value.dtype.is_numpy_compatible:
             return Leaf("other", f"a {value.dtype.name} tensor")
-        return Leaf("tensor", np.array(value), value.backing_device)
+        return Leaf("tensor", np.asarray(value), value.backing_device)
     if isinstance(value, tf.Variable) or (hasattr(type(value), "assign") and hasattr(type(value), "numpy")):
         try:
             tensor = tf.convert_to_tensor(value)
-            return Leaf("variable", np.array(tensor), tensor.backing_device)
+            return Leaf("variable", np.asarray(tensor), tensor.backing_device)
         except Exception:
             return Leaf("other", "a variable without a value")
     return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import GeneratorType
@@ -19,6 +19,7 @@ from tf_hybrid_nb.trial.internals import runtime
 from tf_hybrid_nb.trial.leaves import Leaves, flatten
 from tf_hybrid_nb.trial.pinning import Pins
 from tf_hybrid_nb.trial.refusal import Refused
+from tf_hybrid_nb.trial.rewinding import Intervention
 from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.subject import Program
 
@@ -68,6 +69,7 @@ def observe(
     enough: Callable[[Run, float], bool] = lambda run, seconds: False,
     warm_up: Callable[[], None] = lambda: None,
     jitter: Jitter | None = None,
+    interventions: Sequence[Sequence[Intervention]] = (),
 ) -> Run:
     """`enough` is asked after each call. `warm_up` runs first, unobserved."""
     box.reset()
@@ -80,7 +82,9 @@ def observe(
     program, started = prepare(box), time.perf_counter()
     reached = [box.reach.objects[key] for key in box.reach.variables]
     box.between_steps = lambda: jitter.move([*reached, *created]) if jitter else None
-    for call in program.calls:
+    for index, call in enumerate(program.calls):
+        for intervention in interventions[index] if index < len(interventions) else ():
+            intervention.repeat()
         box.between_steps()
         if jitter and isinstance(call, Call):
             call = replace(call, args=tuple(map(jitter.moved, call.args)))

@@ -11,6 +11,7 @@ from types import BuiltinFunctionType, GeneratorType, ModuleType
 from tf_hybrid_nb.trial.origins import FRAMEWORKS, PURE_LIBRARIES, package_of
 
 _HEAP_TYPE = 1 << 9
+_CACHE = type(lru_cache(len))
 _TRACKERS = frozenset({"wandb", "mlflow", "neptune", "comet_ml", "tensorboardX", "clearml"})
 DRAWING = frozenset({"matplotlib", "pylab", "seaborn", "pygame", "ipywidgets"})
 _SHARED = frozenset({"queue", "_queue", "socket", "multiprocessing", "concurrent", "subprocess", "sqlite3", "mmap"})
@@ -28,6 +29,8 @@ def kind_of_obstacle(kind: type) -> str | None:
         return "a Python generator"
     if issubclass(kind, io.IOBase) or package == "_csv":
         return "an open file"
+    if kind is _CACHE:
+        return "a function with an `lru_cache`"  # it would keep tensors and layers from the trial
     if package in DRAWING:
         return "part of a figure or widget"
     if package in _TRACKERS:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 
 _TENSOR_DETAILS = re.compile(r"shape=\([^)]*\),?\s*|dtype=\w+")
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\x08")
+_PROGRESS_BAR = re.compile(r"\d+/\d+ (━|\[[=>.]+\]|- \d+s)")
 _NUMBER = re.compile(r"(?<![\w.])(?:-?\d+\.?(\d*)(?:e([-+]?\d+))?|-?\b(?:nan|inf)\b)")
 
 
@@ -17,7 +19,9 @@ class Number:
 
 
 def lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
+    """Without blank lines and Keras's progress bars, which show times."""
+    stripped = (line.strip() for line in _TERMINAL_CODES.sub("", text).splitlines())
+    return [line for line in stripped if line and not _PROGRESS_BAR.match(line)]
 
 
 def numbers(text: str) -> list[Number]:

@@ -192,6 +192,9 @@ class Reach:
         named = mentions(code)
         for name in sorted(named.globals):
             self._add_global(namespace, name, name, use)
+        if named.globals & {"globals", "exec"} and id(namespace) not in self.objects:
+            self.objects[id(namespace)] = namespace
+            self._keep(slots.Entries, namespace, "globals()", Use.NONE)
         for name in named.imports:
             self._add(sys.modules.get(name), name, use)
         if use is Use.NONE:
@@ -298,7 +301,7 @@ class Reach:
         otherwise = Use.INTERNAL if framework else Use.NONE if own else use
         for member in slots.declared_slots(kind):
             field = self._keep(
-                slots.Field, (thing, member), (path, ".{}", member.__name__), max(use, otherwise * framework)
+                slots.Field, (thing, member), (path, ".{}", member.__name__), max(use, otherwise) if framework else use
             )
             self._add_attribute(member.__name__, field.read(), path, use, otherwise)
         if (attributes := _attributes_of(thing)) is not None:

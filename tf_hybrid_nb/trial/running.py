@@ -9,6 +9,7 @@ from tf_hybrid_nb.report import Mode, Timing, Trial
 from tf_hybrid_nb.trial.options import Options, Progress
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.sandbox import Sandbox
+from tf_hybrid_nb.trial.slots import spelt
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.timing import timings
 from tf_hybrid_nb.trial.verification import Verification, Verified
@@ -20,9 +21,9 @@ _XLA_MUST_GAIN = 1.1  # over the plain graph, since it drops assertions and chan
 def run_trial(subject: Subject, options: Options, progress: Progress = lambda message, done: None) -> Trial:
     try:
         trial = _in_sandbox(subject, options, progress)
-        if trial.outcome == "fails-eagerly" and subject.rewind is not None:
+        if trial.outcome == "fails-eagerly" and subject.start is not None:
             # The calls did not fail in the cell, where something that came between them may have been needed.
-            trial = _in_sandbox(replace(subject, rewind=None), options, progress)
+            trial = _in_sandbox(replace(subject, start=None), options, progress)
     except Refused as refusal:
         trial = Trial("not-run", str(refusal))
     ran = trial.outcome not in ("not-run", "fails-eagerly")
@@ -33,7 +34,9 @@ def run_trial(subject: Subject, options: Options, progress: Progress = lambda me
 
 def _in_sandbox(subject: Subject, options: Options, progress: Progress) -> Trial:
     progress(f"Verifying `{subject.name}`", 0.0)
-    with Sandbox(subject.roots, allow_side_effects=options.allow_side_effects, rewind=subject.rewind) as box:
+    roots = [*subject.roots, *((spelt(each.path), each.value) for group in subject.interventions for each in group)]
+    rewind = subject.start.snapshot if subject.start else None
+    with Sandbox(roots, allow_side_effects=options.allow_side_effects, rewind=rewind) as box:
         verification = Verification(box, subject, options)
         verified: dict[Mode, Verified] = {"graph": verification.verify()}
         trial = verified["graph"].trial

@@ -56,8 +56,7 @@ class Sandbox:
             stack.enter_context(self._interrupts.held())
             stack.enter_context(unwatched())
             if self._rewind is not None:
-                stack.callback(self._rewind.retaken().restore)
-                self._rewind.restore()
+                stack.enter_context(self._rewind.revisited())
             self._survey()
             stack.callback(self.snapshot.restore)
             stack.enter_context(_read_only(self.reach.uncopied if not self._allow_side_effects else []))

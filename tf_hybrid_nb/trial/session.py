@@ -34,7 +34,9 @@ class Session:
             from tf_hybrid_nb.trial.functions import function_subject
             from tf_hybrid_nb.trial.rewrite import Rewrite
 
-            return function_subject(recording.calls, repair and Rewrite(self.document, repair.edits, self.namespace))
+            return function_subject(
+                recording.calls, Rewrite(self.document, repair.edits, self.namespace) if repair else None
+            )
 
         return self._run(subject, recording, repair)
 
@@ -57,7 +59,7 @@ class Session:
             subject = replace(
                 make(),
                 locate=Locator(self.document),
-                rewind=recording.start and recording.start.snapshot,
+                start=recording.start,
                 changes=repair.changes if repair else (),
                 total_calls=recording.total_calls,
                 total_seconds=recording.total_seconds,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import random
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,20 @@ class Snapshot:
     def add(self, kept: Iterable[slots.Slot]) -> None:
         self._saved += [(slot, slot.read()) for slot in kept]
 
-    def retaken(self) -> Snapshot:
-        """The same state as it is now."""
-        return Snapshot(slot for slot, _ in self._saved)
+    @contextmanager
+    def revisited(self) -> Iterator[None]:
+        """Go back to this state for a while, as far as the present one can be saved."""
+        present, past = Snapshot(), Snapshot()
+        for slot, saved in self._saved:
+            now = slot.read()
+            if now is not slots.MISSING or not isinstance(slot, slots.Position | slots.Value):
+                present._saved.append((slot, now))
+                past._saved.append((slot, saved))
+        try:
+            past.restore()
+            yield
+        finally:
+            present.restore()
 
     def restore(self) -> None:
         """Put everything back. A slot that fails does not keep the others from being restored."""

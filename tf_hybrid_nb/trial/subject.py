@@ -12,8 +12,8 @@ from typing import Any, Literal, Protocol
 import tensorflow as tf
 
 from tf_hybrid_nb.trial.places import Locator
+from tf_hybrid_nb.trial.rewinding import Intervention, Start
 from tf_hybrid_nb.trial.sandbox import Sandbox
-from tf_hybrid_nb.trial.snapshot import Snapshot
 
 
 class Program(Protocol):
@@ -40,7 +40,7 @@ class Subject:
     eager: Callable[[Sandbox], Program]
     graph: Callable[[Sandbox], Program]
     locate: Locator = field(default_factory=lambda: Locator(None))
-    rewind: Snapshot | None = None
+    start: Start | None = None  # to go back to, and what then came between the calls
     repaired: bool = False
     changes: tuple[str, ...] = ()  # what an unsafe repair does not keep
     unit: Literal["call", "step"] = "call"
@@ -48,6 +48,10 @@ class Subject:
     notes: tuple[str, ...] = ()
     total_calls: int | None = None  # how long the program runs it, where either is known
     total_seconds: float | None = None
+
+    @property
+    def interventions(self) -> Sequence[Sequence[Intervention]]:
+        return self.start.interventions if self.start and self.start.snapshot and self.unit == "call" else ()
 
 
 @dataclass(frozen=True)

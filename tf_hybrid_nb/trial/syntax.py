@@ -37,11 +37,12 @@ class Source:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             module = ast.Module(list(statements), [])
-            return compile(module, self.filename, "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+            code: CodeType = compile(module, self.filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return code
 
     def code_of(self, function: ast.FunctionDef) -> CodeType:
         """Compiled within its statement, so that it has the right free variables."""
-        line = min(node.lineno for node in (function, *function.decorator_list))
+        line = min([function.lineno, *(decorator.lineno for decorator in function.decorator_list)])
         statement = next(each for each in self.tree.body if contains(each, function))
         return next(
             code

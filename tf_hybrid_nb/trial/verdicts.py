@@ -29,9 +29,13 @@ def judged(function: FunctionReport, trial: Trial) -> FunctionReport:
     return replace(function, suggested=False) if trial.best == "eager" else function
 
 
+def tried_in(report: FileReport) -> list[FunctionReport | Restructuring]:
+    return [*(each for each in report.functions if each.trial), *(each for each in report.restructurings if each.trial)]
+
+
 def accepted(report: FileReport) -> set[str]:
     """The names whose rewrite agrees and, where it was timed, gains. Of rewrites that overlap, the fastest."""
-    tried = [each for each in (*report.functions, *report.restructurings) if each.trial]
+    tried = tried_in(report)
     rejected = {each.name for each in tried if not _passes(each)}
     kept: list[FunctionReport | Restructuring] = []
     for each in sorted((each for each in tried if each.name not in rejected), key=_rank):
@@ -70,7 +74,7 @@ def _are_rivals(first: FunctionReport | Restructuring, second: FunctionReport | 
 
 def with_xla(document: Document, repair: Repair, report: FileReport) -> Repair:
     """The repair with `jit_compile=True` in the decorators that it adds for whatever ran fastest under XLA."""
-    winners = [each for each in (*report.functions, *report.restructurings) if each.trial and each.trial.best == "xla"]
+    winners = [each for each in tried_in(report) if each.trial and each.trial.best == "xla"]
     names = {each.name.rpartition(".")[2] for each in winners}
     edits = tuple(_compiled(edit, document, names) for edit in repair.edits)
     if edits == repair.edits:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +14,7 @@ from tf_hybrid_nb.trial.observation import Jitter, Run, observe
 from tf_hybrid_nb.trial.options import MIN_CALLS, Options
 from tf_hybrid_nb.trial.pinning import Pins
 from tf_hybrid_nb.trial.sandbox import Sandbox
+from tf_hybrid_nb.trial.slots import spelt
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.tolerance import Tolerance
 from tf_hybrid_nb.units import counted
@@ -40,7 +40,7 @@ class Verification:
         self._pinned = True
         self._warm = False
         self._eager: Run | None = None
-        self._controls: list[Run] = []
+        self._controls: list[dict[object, float]] = []
 
     def graphs(self, xla: bool) -> Graphs:
         """XLA is for the functions that the candidate adds, not for those that the original calls too."""
@@ -64,7 +64,14 @@ class Verification:
     def _observe(self, *, graph: bool = False, **options: Any) -> Run:
         subject = self._subject
         prepare = subject.graph if graph else subject.eager
-        return observe(self._box, prepare, pinned=self._pinned, warm_up=self._warm_up, **options)
+        return observe(
+            self._box,
+            prepare,
+            pinned=self._pinned,
+            warm_up=self._warm_up,
+            interventions=subject.interventions,
+            **options,
+        )
 
     def _warm_up(self) -> None:
         if self._warm:
@@ -136,7 +143,7 @@ class Verification:
         if differences:
             noise = self._noise(eager, tolerance, differences) if tolerance.is_default else {}
             if real := next((each for each in differences if not _is_noise(each, noise)), None):
-                return Trial("differs", real.message)
+                return Trial("differs", real.message + self._stale_names(real))
             if any(each.key and each.key[:2] == ("result", 1) and _is_wild(each, noise) for each in differences):
                 return self._compared(eager, graph, "two eager runs give different results too")
             notes.append("Some values differ by amplified rounding. Two eager runs that round differently do too.")
@@ -145,6 +152,12 @@ class Verification:
         message = f"The {self._graph} agrees with eager over {counted(eager.steps, self._subject.unit)}"
         message += ", but values were not compared." if excuse else "."
         return Trial("agrees", message, notes=(*notes, *comparison.notes), values_compared=not excuse)
+
+    def _stale_names(self, difference: Difference) -> str:
+        names = {f"`{spelt(each.path)}`": None for group in self._subject.interventions for each in group}
+        if not names or (difference.key and difference.key[:2] == ("result", 1)):
+            return ""
+        return f" Between calls the caller changes {', '.join(list(names)[:3])}, which a graph reads only while traced."
 
     def _other_draws(self, eager: Run, graph: Run, xla: bool) -> str | None:
         """Why the two runs cannot have had the same random numbers."""
@@ -161,20 +174,22 @@ class Verification:
         An optimizer divides a gradient by its own size, so that where the true gradient is zero, as for a bias before
         batch normalisation, it takes full steps in a direction that rounding picks. This needs no knowledge of it.
         """
-        exact = Comparison(self._subject, Tolerance(0.0, 0.0), values=True, clock=False)
         noise: dict[object, float] = {}
         for index in range(_CONTROL_RUNS):
             if index == len(self._controls):
-                enough: Callable[[Run, float], bool] = lambda run, _: len(run.calls) == len(eager.calls)  # noqa: E731
-                self._controls.append(self._observe(enough=enough, jitter=Jitter(tolerance.rounding, index)))
-            for each in exact.differences(eager, self._controls[index]):
-                noise[each.key] = max(noise.get(each.key, 0.0), each.error)
-            hopeless = any(each.error > each.allowed + 1000 * noise.get(each.key, 0.0) > 0 for each in differences[:1])
-            if (hopeless and differences[0].error > 100 * differences[0].allowed) or all(
-                _is_noise(each, noise) for each in differences
+                self._controls.append(self._control(eager, Jitter(tolerance.rounding, index)))
+            noise = {key: max(noise.get(key, 0.0), error) for key, error in (noise | self._controls[index]).items()}
+            unexplained = [each for each in differences if not _is_noise(each, noise)]
+            if not unexplained or unexplained[0].error > 100 * (
+                unexplained[0].allowed + 10 * noise.get(unexplained[0].key, 0)
             ):
-                break
+                break  # settled, or too far off for another sample to explain
         return noise
+
+    def _control(self, eager: Run, jitter: Jitter) -> dict[object, float]:
+        control = self._observe(enough=lambda run, _: len(run.calls) == len(eager.calls), jitter=jitter)
+        exact = Comparison(self._subject, Tolerance(0.0, 0.0), values=True, clock=False)
+        return {each.key: each.error for each in exact.differences(eager, control)}
 
     def _most_traces(self, eager: Run, graph: Run) -> int:
         return max(
