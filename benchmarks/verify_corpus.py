@@ -1,10 +1,11 @@
 """How many of a corpus's faults does a trial expose alone, with no analysis?
 
-    python benchmarks/verify_corpus.py FOLDER_OR_CASE... [--verbose]
+    python benchmarks/verify_corpus.py FOLDER_OR_CASE... [--verbose] [--repaired]
 
 A case is a percent script whose header gives `# target:`, a function's dotted name, and `# truth:`, one of same,
 raises, differs and retraces. Its cells run as under `%%hybridize --verify`, and the target is tried with a bare
 `tf.function` on the calls that they made. Exits 1 if a `same` case is rejected or under 95% of the others are exposed.
+With `--repaired`, each `fixable` target is tried as repaired instead, and those that do not agree are listed.
 """
 
 import argparse
@@ -26,11 +27,14 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 import keras
 import tensorflow as tf
 
+from tf_hybrid_nb import engine
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Trial
 from tf_hybrid_nb.trial.capture import Recorder
 from tf_hybrid_nb.trial.functions import function_subject
 from tf_hybrid_nb.trial.options import Options
 from tf_hybrid_nb.trial.running import run_trial
+from tf_hybrid_nb.trial.session import Session
 
 AIM = 0.95
 EXPOSED = ("differs", "raises", "retraces")
@@ -63,6 +67,27 @@ def try_bare(name, cells, target):
     return run_trial(subject, Options(budget=60))
 
 
+def try_repaired(name, cells, target):
+    document = Document(tuple(Cell(cell, number) for number, cell in enumerate(cells, 1)))
+    function = [each for each in engine.check(document).functions if each.name == target][-1]
+    if function.verdict != "fixable":
+        return None
+    namespace, recording = run_cells(name, cells, target)
+    return recording and Session(document, namespace, Options(budget=60)).try_function(recording, function.conversion)
+
+
+def report_repairs(paths, verbose):
+    outcomes = Counter()
+    for path in paths:
+        fields, cells = read_case(path)
+        if "truth" in fields and (trial := try_repaired(path.stem, cells, fields["target"])):
+            outcomes[trial.outcome] += 1
+            if verbose or trial.outcome != "agrees":
+                print(f"{path.stem}: {trial.outcome}. {trial.message}", flush=True)
+    print(", ".join(f"{outcome}: {count}" for outcome, count in outcomes.most_common()))
+    return int(bool(outcomes.keys() & EXPOSED))
+
+
 def fault_is_in_the_calls(cells, target):
     """Whether a cause mark (`# <-`) stands outside the target's own code, in what runs between its calls.
 
@@ -83,6 +108,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--verbose", action="store_true", help="print every trial")
+    parser.add_argument("--repaired", action="store_true", help="try the repairs")
     arguments = parser.parse_args()
     paths = [
         file.resolve() for path in arguments.paths for file in (sorted(path.glob("*.py")) if path.is_dir() else [path])
@@ -93,6 +119,8 @@ def main():
     counts = Counter()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        if arguments.repaired:
+            return report_repairs(paths, arguments.verbose)
         for path in paths:
             fields, cells = read_case(path)
             if "truth" not in fields:

@@ -43,8 +43,6 @@ layers = keras.layers
 model = keras.Sequential([layers.Dense(4), layers.BatchNormalization(), layers.Dropout(0.3), layers.Dense(1)])
 optimizer, metric = keras.optimizers.Adam(0.05), keras.metrics.Mean()
 batches = iter(tf.data.Dataset.from_tensor_slices(tf.random.normal([40, 3])).shuffle(40).repeat().batch(8))
-class Fault:
-    kind = None
 def train():
     x = next(batches)
     with tf.GradientTape() as tape:
@@ -55,7 +53,7 @@ def train():
 def noisy():
     return train() + np.random.rand()
 def failing():
-    return float(np.sqrt(noisy()))
+    return train() / int(tf.executing_eagerly()) ** -1
 def advance(steps):
     return [float(noisy()) for _ in range(steps)]
 def fingerprint():

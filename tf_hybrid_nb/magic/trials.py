@@ -72,7 +72,11 @@ def capture(request: Request) -> Iterator[Captured]:
     functions = [function for function in report.functions if function.verdict != "no-tensors"]
     keys = {anchor(request.document, each).key for each in report.restructurings}
     wanted = {each.name for each in functions if _is_worthwhile(each) or each.verdict in ("uncertain", "blocked")}
-    recorder = Recorder({each.name for each in functions} | keys, (wanted | keys) or None)
+    names = {each.name for each in functions} | keys
+    recorder = Recorder(names, (wanted | keys) or None)
+    if request.options.export:  # what is exported is often called once, after the training
+        named = {name for name in names if f".{name}".endswith(f".{request.options.function}")}
+        recorder = Recorder(names, named or None, patient=bool(named))
     captured = Captured(recorder.recordings)
     with recorder:
         yield captured

@@ -51,15 +51,19 @@ class Recording:
 class Recorder:
     """A key is a function's dotted name, or the first line of a top-level statement.
 
-    The hook stays until the `awaited` keys, by default all, are complete. Only those can be rewound.
+    The hook stays until the `awaited` keys, by default all, are complete. Only those can be rewound. Unless `patient`,
+    it also comes off when nothing new has been recorded for a while. Calls are counted up to `count_to`.
     """
 
-    def __init__(self, keys: Collection[str], awaited: Collection[str] | None = None, *, count_to: int = 0) -> None:
+    def __init__(
+        self, keys: Collection[str], awaited: Collection[str] | None = None, *, count_to: int = 0, patient: bool = False
+    ) -> None:
         self.recordings: dict[str, Recording] = {}
         self.superseded: list[tuple[str, Recording]] = []  # by a later definition of the name
         self._keys = set(keys)
         self._awaited = set(keys if awaited is None else awaited)
         self._count_to = count_to
+        self._patient = patient
         self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "<module>"}
         self._functions: dict[CodeType, list[FunctionType]] = {}
         self._running: dict[FrameType, Start] = {}
@@ -165,7 +169,7 @@ class Recorder:
             recording.start.include(roots)
 
     def _note_progress(self, key: str) -> None:
-        if self.recordings[key].count <= MAX_CALLS:
+        if self.recordings[key].count <= MAX_CALLS and not self._patient:
             self._deadline = time.perf_counter() + PATIENCE_SECONDS
         if all(each in self.recordings and self.is_complete(self.recordings[each]) for each in self._awaited):
             self.stop()
