@@ -92,8 +92,8 @@ def gradients_of(tape_result, watched, tape):
 
 def make_trial(row, arguments, draw, plain=False):
     """None where numpy refuses the call or the row declines it."""
-    names = [name for name in dict.fromkeys(re.findall(r'(?<![\w"])[a-z]+\b(?![=",]\w|[="])', arguments))]
-    names = [name for name in names if name in OPERANDS]
+    words = re.findall(r'(?<![\w"])[a-z]+\b(?![=",]\w|[="])', arguments)
+    names = [name for name in dict.fromkeys(words) if name in OPERANDS]
     vague = not plain and draw.random() < 0.25  # the analyser knows neither dtypes nor ranks
     dtype = "float32" if plain else draw.choice(DTYPES[:5] if vague else DTYPES)
     shapes = SHAPES[1:] if "axis" in arguments or "sort" in row.name else SHAPES

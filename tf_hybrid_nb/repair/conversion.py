@@ -39,6 +39,7 @@ class Outcome:
 
     declined: str | None = None
     changes: tuple[str, ...] = ()
+    deferred: bool = False  # the other repairs may remove it, and the next analysis tells
 
 
 @dataclass(eq=False)

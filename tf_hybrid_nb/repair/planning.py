@@ -66,12 +66,12 @@ def plan_fix(
 def _is_open(version: Version, key: Key, settings: Settings, only: Collection[str] | None) -> bool:
     """Whether there is something to do for the function, and nothing forbids it."""
     function = version.functions[key]
-    if (only is not None and key[0] not in only) or not any(trace.touches_tensors for trace in function.traces):
+    if (only is not None and key[0] not in only) or not benefit.works_on_tensors(function):
         return False
     hazards, faults = version.hazards(key), version.faults(key)
     if (only is None and len(faults) < len(hazards)) or not all(map(has_repair, faults)):
         return False
-    if any(_is_ignored(hazard, function, settings) for hazard in hazards):
+    if any(_is_ignored(hazard, settings) for hazard in hazards):
         return False
     if function.graph is not None:
         return bool(faults)
@@ -81,13 +81,9 @@ def _is_open(version: Version, key: Key, settings: Settings, only: Collection[st
     return only is not None or not _is_in_a_graph(version, function) or _is_plain_helper(function, faults)
 
 
-def _is_ignored(hazard: Hazard, function: FunctionFacts, settings: Settings) -> bool:
-    place, line = hazard.site, function.definition.node.lineno
-    first, last = (place.source.position(offset)[0] for offset in place.span)
-    by_comment = place.source.ignores(hazard.rule, first, last) or function.definition.source.ignores(
-        hazard.rule, line, line
-    )
-    return by_comment or not settings.shows(hazard.rule)
+def _is_ignored(hazard: Hazard, settings: Settings) -> bool:
+    first, last = (hazard.site.source.position(offset)[0] for offset in hazard.site.span)
+    return hazard.site.source.ignores(hazard.rule, first, last) or not settings.shows(hazard.rule)
 
 
 def _reached(function: FunctionFacts) -> set[Definition]:
@@ -122,7 +118,7 @@ def _suggested(version: Version, keys: list[Key]) -> list[Key]:
     convertible = {
         function.definition
         for key, function in version.functions.items()
-        if any(trace.touches_tensors for trace in function.traces)
+        if benefit.works_on_tensors(function)
         and (
             not version.hazards(key) or propose(analysis, function, version.hazards(key), version.namespace).conversion
         )

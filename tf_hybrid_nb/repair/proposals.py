@@ -45,13 +45,20 @@ def propose(
         try:
             converted = convert(start, [start.key_of(function)], unsafe=True, imports_nearby=True)
         except Decline as reason:
-            return Proposal(declined=str(reason))
-        proposal.conversion = replace(converted.repair, summary=summary)
+            proposal.declined = str(reason)
+            if not any(outcome.deferred for outcome in outcomes.values()):
+                return proposal
+        else:
+            proposal.conversion = replace(converted.repair, summary=summary)
     of_values = [hazard for hazard in faults if hazard.rule in lifting.RULES]
     alone: dict[Hazard, Repair | None] = {}
     for hazard in faults:
         family = [each for each in faults if hazard is each or each.root == hazard.site]
         if any(outcomes[each].declined for each in family):
+            continue
+        if outcomes[hazard].deferred:
+            if proposal.conversion:
+                proposal.fixes[hazard] = proposal.conversion.safety
             continue
         proposal.fixes[hazard] = "unsafe" if any(outcomes[each].changes for each in family) else "safe"
         group = of_values if hazard in of_values else family  # values flow into each other, so they go together

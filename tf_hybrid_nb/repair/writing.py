@@ -8,14 +8,22 @@ from tf_hybrid_nb.repair.conversion import REPAIRERS, Conversion, Outcome
 from tf_hybrid_nb.repair.values import lifting
 from tf_hybrid_nb.rules.rule import Hazard
 
+_MAY_FOLLOW_FROM_VALUES = ("result-type", "branch-mismatch", "loop-variable-change")
+
 
 def has_repair(hazard: Hazard) -> bool:
-    return hazard.rule in REPAIRERS or hazard.rule in lifting.RULES
+    return hazard.rule in REPAIRERS or hazard.rule in lifting.RULES or hazard.rule in _MAY_FOLLOW_FROM_VALUES
 
 
 def write_repairs(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
     """The draft is whole only if no outcome is declined."""
-    outcomes = {hazard: _registered(conversion, hazard) for hazard in hazards}
+    lifts = any(hazard.rule in lifting.RULES for hazard in hazards)
+    outcomes = {
+        hazard: Outcome(deferred=True)
+        if lifts and hazard.rule in _MAY_FOLLOW_FROM_VALUES
+        else _registered(conversion, hazard)
+        for hazard in hazards
+    }
     of_values = [hazard for hazard in hazards if hazard.rule in lifting.RULES and outcomes[hazard].declined]
     if of_values or conversion.lifted:
         try:

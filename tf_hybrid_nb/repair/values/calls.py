@@ -153,7 +153,7 @@ def _method(call: Call, owner: Term, any_lifted: bool, lacks_value: bool) -> Ter
 
 
 def _append(call: Call, name: str, items: Term) -> Term:
-    if name not in call.scope.names or not call.flow.is_private(call.node, name):
+    if name not in call.scope.names or not call.flow.locals.is_private(name, call.node):
         raise Decline("a tensor would be stored where an array or a number was")
     call.settle()
     held = call.scope.names[name]

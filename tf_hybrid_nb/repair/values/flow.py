@@ -8,20 +8,18 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import reduce
 
 from tf_hybrid_nb.analysis.definitions import Definition, assigned_names
-from tf_hybrid_nb.analysis.facts import Call
-from tf_hybrid_nb.analysis.source import Source
 from tf_hybrid_nb.analysis.values import Value
 from tf_hybrid_nb.repair.code import Decline, Filler
 from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.values.aliases import Locals, ancestors
 from tf_hybrid_nb.repair.values.knowledge import NOTHING_KNOWN, described, join, lifted, unwritten
 from tf_hybrid_nb.repair.values.statements import Statements
 from tf_hybrid_nb.repair.values.terms import NONE, Term
 
 _MOST_PASSES = 5
-_VIEWS = ("reshape", "ravel", "transpose", "squeeze", "asarray", "swapaxes", "expand_dims", "moveaxis", "flip")
 
 
 @dataclass
@@ -45,6 +43,7 @@ class Entry:
 
     parameters: dict[str, Term] = field(default_factory=dict)
     result: Term = NOTHING_KNOWN
+    taped: bool = False
     captured: dict[str, Term] = field(default_factory=dict)  # its lifted locals, for the functions inside it
     calls: dict[ast.Call, tuple[Definition, bool]] = field(
         default_factory=dict
@@ -58,6 +57,7 @@ class Flow:
         self.traced_function = conversion.function
         self.reported = {hazard.site.node for hazard in conversion.hazards}
         self.entries: dict[Definition, Entry] = {}
+        self.taped = False  # a tape could see what is computed here
         self._stack: list[Definition] = []
         self._walked: set[Definition] = set()
         self._unsettled = False
@@ -74,7 +74,9 @@ class Flow:
         reached = sorted({each for trace in traces for each in trace.reached}, key=lambda each: each.site.span)
         for _ in range(_MOST_PASSES):
             self._walked, self._unsettled = set(), False
+            self.taped = self._may_be_taped()
             self.enter(root, parameters)
+            self.taped |= any(trace.has_tape for trace in traces)
             for definition in reached:  # those that TensorFlow or Keras calls back
                 if definition not in self._walked and (definition in troubled or self._outer_names(definition)):
                     self.enter(definition, {})
@@ -89,17 +91,19 @@ class Flow:
         if call:
             entry.calls[call] = self._stack[-1], alone
         before = dict(entry.parameters)
+        newly_taped, entry.taped = self.taped > entry.taped, self.taped or entry.taped
         for name, term in parameters.items():
             entry.parameters[name] = join(before[name], unwritten(term)) if name in before else unwritten(term)
         if definition in self._walked:
-            self._unsettled |= entry.parameters != before
+            self._unsettled |= entry.parameters != before or newly_taped
             return entry.result
         self._walked.add(definition)
         self._stack.append(definition)
-        entry.found = Found()
+        entry.found, taped, self.taped = Found(), self.taped, entry.taped
         names = dict.fromkeys(definition.parameters, NOTHING_KNOWN) | entry.parameters
         results = Statements(self, names, self._outer_names(definition)).body(definition.node.body)
         self._stack.pop()
+        self.taped = taped
         entry.result = reduce(join, results) if results else NONE
         return entry.result
 
@@ -107,24 +111,14 @@ class Flow:
     def found(self) -> Found:
         return self.entries[self._stack[-1]].found
 
-    @cached_property
-    def taped(self) -> bool:
-        """Whether a tape could see what the function computes. For one that nobody calls yet, any tape could."""
+    def _may_be_taped(self) -> bool:
+        """Whether a caller's tape could see the function. For one that nobody calls yet, any tape could."""
         function = self.traced_function
-        called_by_library = any(call.site is None for call in function.calls) or function.definition.name.endswith(
-            ".call"
+        by_library = function.definition.name.endswith(".call") or any(
+            call.site is None and call.role != "assumed" for call in function.calls
         )
-        return (
-            called_by_library
-            or not function.called
-            or any(call.taped for call in function.calls)
-            or any(trace.has_tape for trace in function.traces)
-            or any(call.taped for each in self.entries for call in self._calls_of(each))
-        )
-
-    def _calls_of(self, definition: Definition) -> list[Call]:
-        facts = self.conversion.analysis.functions.get(definition)
-        return facts.calls if facts else []
+        unknown = not function.called and not any(trace.has_tape for trace in function.traces)
+        return by_library or unknown or any(call.taped for call in function.calls)
 
     def traced(self, node: ast.AST) -> list[Value]:
         return self.traced_function.traced(node)
@@ -144,7 +138,7 @@ class Flow:
                 captured[name] = join(captured.get(name, term), term)
 
     def _outer_names(self, definition: Definition) -> dict[str, Term]:
-        around = set(_ancestors(definition.source, definition.node))
+        around = set(ancestors(definition.source, definition.node))
         names: dict[str, Term] = {}
         for each, entry in self.entries.items():
             if each.node in around:
@@ -153,56 +147,12 @@ class Flow:
         used = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)} if names else set()
         return {name: term for name, term in names.items() if name in used - own}
 
-    def is_declared_outer(self, node: ast.AST, name: str) -> bool:
-        return any(isinstance(each, ast.Global | ast.Nonlocal) and name in each.names for each in self._stack[-1].nodes)
-
-    def is_private(self, node: ast.AST, name: str) -> bool:
-        """Whether no other name holds the array or list of this local, so that rebinding it changes it for all."""
-        definition = self._stack[-1]
-        if name in definition.parameters or self.is_declared_outer(node, name):
-            return False
-        uses = [each for each in ast.walk(definition.node) if isinstance(each, ast.Name) and each.id == name]
-        last_write = max(getattr(each, "end_lineno", 0) for each in (node, *self._loops_around(node)))
-        return all(
-            self._is_fresh(use) if isinstance(use.ctx, ast.Store) else use.lineno > last_write or self._only_reads(use)
-            for use in uses
-        )
-
-    def _loops_around(self, node: ast.AST) -> list[ast.AST]:
-        around = _ancestors(self._stack[-1].source, node)
-        return [each for each in around[: around.index(self._stack[-1].node)] if isinstance(each, ast.For | ast.While)]
-
-    def _is_fresh(self, target: ast.Name) -> bool:
-        match self.parent(target):
-            case (
-                ast.AugAssign() | ast.Assign(targets=[_], value=ast.BinOp() | ast.List() | ast.Dict() | ast.ListComp())
-            ):
-                return True
-            case ast.Assign(targets=[_], value=ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)) as call):
-                return called not in _VIEWS and not any(call in entry.calls for entry in self.entries.values())
-        return False
-
-    def _only_reads(self, use: ast.Name) -> bool:
-        match parent := self.parent(use):
-            case ast.BinOp() | ast.Compare() | ast.UnaryOp() | ast.Return() | ast.Subscript(ctx=ast.Store()):
-                return True
-            case ast.Attribute(attr=name):
-                return name not in (*_VIEWS, "T")
-            case ast.Subscript():
-                return described(self.traced(parent)).rank == 0 or not isinstance(self.parent(parent), ast.Assign)
-            case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)):
-                return called not in (*_VIEWS, "append") and not any(parent in e.calls for e in self.entries.values())
-        return False
+    @property
+    def locals(self) -> Locals:
+        user_calls = {call for entry in self.entries.values() for call in entry.calls}
+        return Locals(self._stack[-1], user_calls, self.traced)
 
 
 def _body(definition: Definition) -> list[ast.AST]:
     body = definition.node.body
     return list(body) if isinstance(body, list) else [body]
-
-
-def _ancestors(source: Source, node: ast.AST) -> list[ast.AST]:
-    found = []
-    while node in source.parents:
-        node = source.parents[node]
-        found.append(node)
-    return found

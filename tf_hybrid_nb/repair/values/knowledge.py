@@ -125,6 +125,13 @@ def _callee(value: Value) -> Callee | None:
     return None
 
 
+def may_record(contexts: Sequence[Value]) -> bool:
+    """Whether a `with` on one of these may start a gradient tape."""
+    return not all(
+        isinstance(each, values.Instance) and each.kind not in ("tape", "object") for each in options(contexts)
+    )
+
+
 def library_name(found: Sequence[Value]) -> str | None:
     """The canonical name of the library function that is called. A generator's method counts as its module's."""
     names = {_library_name(value) for value in options(found)}

@@ -9,6 +9,7 @@ from tf_hybrid_nb.analysis.facts import Call
 from tf_hybrid_nb.repair import layout
 from tf_hybrid_nb.repair.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
+from tf_hybrid_nb.repair.rewrites import Rewrite
 from tf_hybrid_nb.repair.values import callers
 from tf_hybrid_nb.repair.values.flow import Entry, Flow
 from tf_hybrid_nb.repair.values.knowledge import described
@@ -54,6 +55,10 @@ def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
                 return Outcome(declined=reason)
         if not inside.isdisjoint(found.rewrites):
             return Outcome(changes=tuple(dict.fromkeys(what for at, what in found.changes.items() if at in inside)))
+    # A value may be repaired where it is made and need nothing where it is used. The next analysis checks that.
+    made_elsewhere = hazard.root is not None or hazard.rule == "dtype-mismatch"
+    if made_elsewhere and any(entry.found.rewrites for entry in flow.entries.values()):
+        return Outcome()
     return Outcome(declined="there is no rewrite for it")
 
 
@@ -62,13 +67,12 @@ def _write(conversion: Conversion, flow: Flow) -> None:
     changed = [
         definition for definition, entry in flow.entries.items() if entry.found.rewrites and definition is not root
     ]
-    copied: list[Definition] = []
+    others = list(draft.rewrites)
     for helper in changed:
         entry = flow.entries[helper]
-        if helper not in copied and not _serves_all_in_place(conversion, helper, entry):
-            _copy(conversion, helper, entry)
-            copied.append(helper)
-            changed += [caller for caller, _ in entry.calls.values() if caller is not root and caller not in changed]
+        if not _serves_all_in_place(conversion, helper, entry):
+            _copy(conversion, helper, entry, others)
+            changed += dict.fromkeys(each for each, _ in entry.calls.values() if each not in (root, *changed))
     for entry in flow.entries.values():
         for node, new in entry.found.rewrites.items():
             draft.replace(node, new)
@@ -129,7 +133,7 @@ def _same(given: Term, rewritten_for: Term) -> bool:
     return facts and rewritten_for.dtype in (given.dtype, None) and rewritten_for.rank in (given.rank, None)
 
 
-def _copy(conversion: Conversion, helper: Definition, entry: Entry) -> None:
+def _copy(conversion: Conversion, helper: Definition, entry: Entry, others: list[Rewrite]) -> None:
     """Leave the helper to its eager callers, and let the graph call a rewritten copy."""
     node, source, draft = helper.node, helper.source, conversion.draft
     start, end = layout.statement_span(source, node)
@@ -138,7 +142,7 @@ def _copy(conversion: Conversion, helper: Definition, entry: Entry) -> None:
         raise Decline(reason)
     name = conversion.name_for(helper, f"{node.name}_tf")
     is_copied = any(each.source is source and each.new == name for each in draft.rewrites)
-    if not is_copied and any(each.source is source and start <= each.start < end for each in draft.rewrites):
+    if not is_copied and any(each.source is source and start <= each.start < end for each in others):
         raise Decline(reason)
     for call, (_, alone) in entry.calls.items():
         match call.func:

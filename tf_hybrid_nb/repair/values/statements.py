@@ -9,7 +9,7 @@ from dataclasses import replace
 from tf_hybrid_nb.repair.code import Code, Decline, Filler, Patched, code
 from tf_hybrid_nb.repair.values import indexing, operators
 from tf_hybrid_nb.repair.values.expressions import Expressions
-from tf_hybrid_nb.repair.values.knowledge import NOTHING_KNOWN, OPAQUE, element_of, join, unwritten
+from tf_hybrid_nb.repair.values.knowledge import NOTHING_KNOWN, OPAQUE, element_of, join, may_record, unwritten
 from tf_hybrid_nb.repair.values.terms import Term, cast, known
 
 _MOST_PASSES = 4  # over a loop's body, until the names stop changing
@@ -66,9 +66,7 @@ class Statements(Expressions):
                 if node.msg and self.flow.reaches(node.msg):
                     self._kept(node.msg)
             case ast.With():
-                for item in node.items:
-                    self._kept(item.context_expr)
-                self._block(node.body)
+                self._with(node)
             case ast.Try():
                 self._block(node.body)
                 self._either(node.orelse, *(handler.body for handler in node.handlers))
@@ -79,9 +77,17 @@ class Statements(Expressions):
             case ast.Expr(value=value) | ast.Raise(exc=ast.expr() as value):
                 self._kept(value)
 
+    def _with(self, node: ast.With) -> None:
+        taped = self.flow.taped
+        for item in node.items:
+            self._kept(item.context_expr)
+            self.flow.taped |= may_record(self.flow.traced(item.context_expr))
+        self._block(node.body)
+        self.flow.taped = taped
+
     def _assign(self, target: ast.expr, term: Term) -> None:
         names = [each.id for each in ast.walk(target) if isinstance(each, ast.Name)]
-        if term.holds_lifted and any(self.flow.is_declared_outer(target, name) for name in names):
+        if term.holds_lifted and any(self.flow.locals.is_declared_outer(name) for name in names):
             raise Decline("a tensor would be stored where an array or a number was")
         self.bind(target, term)
 
@@ -120,7 +126,7 @@ class Statements(Expressions):
             return
         after = self.operation(node, node.op, target, node.value)
         if after.holds_lifted and before.kind == "array" and before.rank != 0:
-            if not self.flow.is_private(node, target.id):
+            if not self.flow.locals.is_private(target.id, node):
                 raise Decline("the array is changed in place, and another name may hold it")
             after = cast(after, known(before.dtype))
         after = self.settle(after)
@@ -135,7 +141,7 @@ class Statements(Expressions):
         whole, value, index = self.term(target.value), self.term(node.value), self.index(target.slice)
         touched = whole.lifted or value.lacks_value or any(term.lacks_value for _, term in index)
         name = target.value.id if isinstance(target.value, ast.Name) else ""
-        private = name in self.names and self.flow.is_private(node, name)
+        private = name in self.names and self.flow.locals.is_private(name, node)
         if whole.kind == "array" and touched:
             if not private:
                 raise Decline("the array is changed in place, and another name may hold it")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 import re
 import string
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
-from tf_hybrid_nb.repair.code import Decline, Filler, string_literal
+from tf_hybrid_nb.repair.code import Decline, Filler, joined, string_literal
 from tf_hybrid_nb.repair.values import dtypes
 from tf_hybrid_nb.repair.values.terms import NUMERIC, Term, cast, constant, display, formula, literal, tf
 
 PRINTS_DIFFERENTLY = "tensors print in `tf.print`'s form, with other digits and without their shape and dtype"
+_MOST_ON_A_LINE = 3
 _SPEC = re.compile(r"(?P<flag>[<>+]|0?)(?P<width>[1-9]\d*)?(?:\.(?P<precision>\d+))?(?P<type>[dfeg%]?)")
 _PERCENT = re.compile(r"%(?P<flag>[-+0]?)(?P<size>\d*(?:\.\d+)?)(?P<type>.?)", re.DOTALL)
 
@@ -25,12 +25,16 @@ def text(pieces: Sequence[Term]) -> Term:
             merged[-1] = constant(merged[-1].constant + piece.constant)
         elif piece.constant != "":
             merged.append(piece)
-    strings = [
-        piece if piece.kind == "text" else piece.written(tf("strings.format", '"{}"', piece, summarize="-1"))
-        for piece in merged
-    ]
-    whole = strings[0].code if len(strings) == 1 else tf("strings.join", display(strings))
+    strings = [piece if piece.kind == "text" else piece.written(_in_full(piece)) for piece in merged]
+    listed = display(strings).code
+    if len(strings) > _MOST_ON_A_LINE:
+        listed = joined((each.code for each in strings), ",\n    ", around="[\n    {},\n]")
+    whole = strings[0].code if len(strings) == 1 else tf("strings.join", listed)
     return Term(whole, "text", lifted=True, items=tuple(merged))
+
+
+def _in_full(tensor: Term) -> Filler:
+    return tf("strings.format", '"{}"', tensor, summarize=None if tensor.rank == 0 else "-1")
 
 
 def is_exact(term: Term) -> bool:
@@ -50,10 +54,7 @@ def _string(new: Filler) -> Term:
 def shown(value: Term, *, bare: bool) -> Term:
     """A value without a format. `bare` says that eager execution showed a tensor as its value alone."""
     if not value.holds_tensor:
-        as_it_is = value.kind == "text" or (value.kind == "number" and not value.lifted)
-        return (
-            replace(value, kind="text", dtype=None) if as_it_is else Term(formula("str($value)", value=value), "text")
-        )
+        return value if value.kind == "text" else Term(formula("str($value)", value=value), "text")
     if value.kind == "text":
         return value
     if value.kind not in NUMERIC or (value.variable and not value.lifted):
@@ -118,28 +119,34 @@ def f_string(node: ast.JoinedStr, fields: Mapping[ast.AST, Term]) -> Term:
 
 
 def percent(template: Term, given: Term, *, is_tuple: bool) -> Term:
-    """`template % given`."""
+    """`template % given`. What lies between the tensors stays a `%` of its own."""
     if not isinstance(pattern := literal(template), str):
         raise Decline("the format is not a constant")
     values = iter(given.parts if given.is_display and is_tuple else [given])
-    pieces, position = [], 0
+    pieces: list[Term] = []
+    static: list[Term] = []
+    position = 0
     for match in _PERCENT.finditer(pattern):
-        pieces += [constant(pattern[position : match.start()]), _percent_field(match, values)]
-        position = match.end()
-    return text([*pieces, constant(pattern[position:])])
+        if match[0] == "%%":
+            continue
+        value = next(values, None)
+        if value is None or match["type"] not in "difegsr" or value.kind == "sequence":
+            raise Decline(f"a graph has no format `{match[0]}`")
+        if not value.lacks_value:
+            static.append(value)
+            continue
+        spec = match["flag"].replace("-", "<") + match["size"] + match["type"].replace("i", "d")
+        field = shown(value, bare=False) if match[0] == "%s" else formatted(value, spec)
+        pieces += [_static_percent(pattern[position : match.start()], static), field]
+        static, position = [], match.end()
+    return text([*pieces, _static_percent(pattern[position:], static)])
 
 
-def _percent_field(match: re.Match[str], values: Iterator[Term]) -> Term:
-    if match[0] == "%%":
-        return constant("%")
-    value = next(values, None)
-    if value is None or match["type"] not in "difegsr" or value.kind == "sequence":
-        raise Decline(f"a graph has no format `{match[0]}`")
-    if not value.lacks_value:
-        return Term(formula("$field % $value", field=string_literal(match[0]), value=value), "text")
-    if match[0] == "%s":
-        return shown(value, bare=False)
-    return formatted(value, match["flag"].replace("-", "<") + match["size"] + match["type"].replace("i", "d"))
+def _static_percent(pattern: str, values: list[Term]) -> Term:
+    if not values:
+        return constant(pattern.replace("%%", "%"))
+    given = values[0].code if len(values) == 1 else joined((value.code for value in values), around="({})")
+    return Term(formula("$pattern % $given", pattern=string_literal(pattern), given=given), "text")
 
 
 def str_format(template: Term, arguments: Sequence[Term], keywords: Mapping[str, Term]) -> Term:
@@ -173,27 +180,14 @@ def printed(arguments: Sequence[Term], keywords: Mapping[str, Term], *, by_pytho
     touched = [by_python or each.holds_lifted for each in arguments]
     arguments = [shown(each, bare=False) if ours else each for each, ours in zip(arguments, touched, strict=True)]
     exact = all(is_exact(each) for each, ours in zip(arguments, touched, strict=True) if ours)
-    if len(arguments) == 1 and arguments[0].kind == "text" and arguments[0].parts and "sep" not in options:
-        arguments, spaced = _words(arguments[0].parts)
-        options = options if spaced else {"sep": '""', **options}
+    if any(each.kind == "text" and each.lifted for each in arguments):
+        # `tf.print` puts a string tensor in quotes, unless it is all that is printed.
+        options.pop("sep", None)
+        separator = keywords.get("sep", constant(" "))
+        exact &= all(ours or each.kind == "text" for each, ours in zip(arguments, touched, strict=True))
+        arguments = [text([piece for each in arguments for piece in (separator, shown(each, bare=False))][1:])]
+    elif by_python and any(each.kind in NUMERIC and each.rank != 0 for each in arguments):
+        options["summarize"] = "-1"
     if by_python:
-        if any(each.kind in NUMERIC and each.rank != 0 for each in arguments):
-            options["summarize"] = "-1"
         options["output_stream"] = keywords.get("file") or formula("$sys.stdout")
     return tf("print", *(arguments or [constant("")]), **options), exact
-
-
-def _words(pieces: Sequence[Term]) -> tuple[list[Term], bool]:
-    """The pieces as arguments, and whether a space stands between each two, which `tf.print` then writes itself."""
-    words = []
-    for position, piece in enumerate(pieces):
-        lead, trail = " " * (position > 0), " " * (position < len(pieces) - 1)
-        if not isinstance(piece.constant, str):
-            if lead and not isinstance(pieces[position - 1].constant, str):
-                return list(pieces), False
-            words.append(piece)
-        elif piece.constant.startswith(lead) and piece.constant[len(lead) :].endswith(trail):
-            words.append(constant(piece.constant.removeprefix(lead).removesuffix(trail)))
-        elif piece.constant != " " or not (lead and trail):
-            return list(pieces), False
-    return words, True
