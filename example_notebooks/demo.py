@@ -1,6 +1,7 @@
 """Run the tour in a real kernel, print what it shows, and save it as HTML."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import nbformat
@@ -24,7 +25,7 @@ def main(page: Path = PAGE) -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     print("Running example_notebooks/tour.ipynb ...", flush=True)
     notebook = nbformat.read(HERE / "tour.ipynb", as_version=4)
-    NotebookClient(notebook, on_cell_executed=print_outputs).execute(cwd=HERE)
+    NotebookClient(notebook, on_cell_executed=print_outputs).execute(cwd=HERE, stderr=subprocess.DEVNULL)
     page.parent.mkdir(exist_ok=True)
     page.write_text(HTMLExporter().from_notebook_node(notebook)[0], encoding="utf-8")
     print(f"\nThe notebook with its reports: {page}")

@@ -61,6 +61,15 @@ def test_two_cells_that_define_one_name_both_stay():
     assert order(runs(f"A: {HELPER}", f"B: {HELPER} + 1")) == [1, 2]
 
 
+def test_a_helper_redefined_since_its_last_use_replaces_the_old_one():
+    versions = replay(runs(f"A: {HELPER}\n{STEP}\nstep(1)", f"B: {HELPER} + 1"), None)
+    assert [version.source for version in versions] == [f"{HELPER} + 1", f"\n{STEP}\nstep(1)"]
+
+
+def test_a_cell_that_calls_its_own_function_waits_for_that_functions_helper():
+    assert order(runs(f"A: {HELPER}", f"B: {STEP}\nstep(1)", f"A: {HELPER} + 1")) == [3, 2]
+
+
 def test_a_function_edited_away_stays_only_while_something_uses_it():
     assert order(runs(f"A: {HELPER}", "A: def renamed(x): return x")) == [2]
     assert order(runs(f"A: {HELPER}", f"B: {STEP}", "A: def renamed(x): return x")) == [1, 2, 3]

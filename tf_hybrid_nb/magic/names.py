@@ -18,6 +18,7 @@ class Names:
     definitions: dict[str, set[str]] = field(default_factory=dict)  # functions and classes, with what they read
     called: set[str] = field(default_factory=set)  # the last part of each callee, outside definitions
     statement_ends: list[int] = field(default_factory=list)  # line numbers
+    function_lines: dict[str, range] = field(default_factory=dict)  # of the top-level ones, from 0
 
 
 @lru_cache(maxsize=4096)
@@ -32,11 +33,14 @@ def names_in(source: str) -> Names | None:
     names = Names(statement_ends=[statement.end_lineno or statement.lineno for statement in module.body])
     for statement in module.body:
         _add(statement, names)
+        if isinstance(statement, ast.FunctionDef):
+            first = min(node.lineno for node in (statement, *statement.decorator_list))
+            names.function_lines[statement.name] = range(first - 1, statement.end_lineno or first)
     return names
 
 
 def _add(statement: ast.stmt, names: Names) -> None:
-    bound_earlier = set(names.binds)
+    bound_earlier = names.binds - names.definitions.keys()  # calling a function reads what its body reads
     reads: set[str] = set()
     nodes: list[ast.AST] = [statement]
     while nodes:

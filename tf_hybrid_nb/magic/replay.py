@@ -8,12 +8,13 @@ version are put after it, as if they had been run again.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.magic.header import without_magic
 from tf_hybrid_nb.magic.history import Run
 from tf_hybrid_nb.magic.names import Names, names_in
+from tf_hybrid_nb.notebook.lines import split_lines
 
 
 @dataclass(eq=False)
@@ -37,7 +38,7 @@ def replay(runs: Sequence[Run], current: Run | None) -> list[Version]:
     for version in versions:
         if not version.successor:
             version.needs = _closure(version.names.reads, bodies)
-    return _ordered(versions)
+    return _ordered(list(_with_live_helpers(versions, bodies)))
 
 
 def _version(run: Run, *, whole: bool) -> Version | None:
@@ -48,7 +49,7 @@ def _version(run: Run, *, whole: bool) -> Version | None:
         return None
     source = run.source
     if run.failed_at is not None and not without_magic(source).lstrip().startswith("%%"):
-        lines = source.splitlines(keepends=True)
+        lines = split_lines(source)
         failed_at = run.failed_at + next((i for i, line in enumerate(lines) if line.strip()), 0)
         source = "".join(lines[: next((end for end in names.statement_ends if end >= failed_at), None)])
     return Version(run, source, names_in(source) or names)
@@ -94,6 +95,26 @@ def _lives_on(name: str, successor: Version, readers: list[Version]) -> bool:
     if successor.source != successor.run.source:
         return True
     return any(name not in reader.names.binds and not reader.successor for reader in readers)
+
+
+def _with_live_helpers(versions: list[Version], bodies: dict[str, set[str]]) -> Iterator[Version]:
+    """A helper redefined in another cell since its last use counts as edited: the next call will use the new one."""
+    kept = [version for version in versions if not version.successor]
+    helpers = set().union(*bodies.values()) - set().union(*(version.names.reads for version in kept))
+    live: dict[str, Version] = {}
+    for version in kept:
+        live |= dict.fromkeys(version.names.function_lines.keys() & helpers, version)
+        for name in live.keys() & (version.needs | (version.names.binds - version.names.function_lines.keys())):
+            del live[name]
+    for version in versions:
+        replaced = [name for name in version.names.function_lines if live.get(name, version) is not version]
+        if replaced and not version.successor:
+            yield from (Version(version.run, "", Names(binds={name}), live[name]) for name in replaced)
+            dead = {row for name in replaced for row in version.names.function_lines[name]}
+            lines = split_lines(version.source)
+            version.source = "".join("\n" if row in dead else line for row, line in enumerate(lines))
+            version.names = names_in(version.source) or version.names
+        yield version
 
 
 def _closure(names: set[str], bodies: dict[str, set[str]]) -> set[str]:

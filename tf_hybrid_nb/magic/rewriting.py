@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb.magic import trials
 from tf_hybrid_nb.magic.header import find_magic
+from tf_hybrid_nb.magic.names import names_in
 from tf_hybrid_nb.magic.options import wants_trial
 from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.render.view import Rewrite
@@ -17,7 +18,7 @@ Candidate = FunctionReport | Restructuring
 
 def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Rewrite:
     """Work out the rewrite of what `report` holds and, on request, put it in the cell unless there is an obstacle."""
-    candidates = _candidates(report)
+    candidates = _candidates(request, report)
     accepted = trials.accepted(report)
     reasons = {each.name: reason for each in candidates if (reason := _left_out(request, each, accepted))}
     names = {candidate.name for candidate in candidates} - reasons.keys()
@@ -36,11 +37,21 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     return Rewrite("Applied. Run the cell again to use the new code.", repair, remarks)
 
 
-def _candidates(report: FileReport) -> list[Candidate]:
-    """What is worthwhile or broken; failing that, whatever can be converted, since the user asks."""
+def _candidates(request: Request, report: FileReport) -> list[Candidate]:
+    """What is worthwhile or broken; failing that, the outermost functions, since the user asks."""
     convertible = [function for function in report.functions if function.conversion]
     wanted = [function for function in convertible if function.suggested or function.decorated or function.trial]
-    return [*wanted, *report.restructurings] or list(convertible)
+    if wanted or report.restructurings:
+        return [*wanted, *report.restructurings]
+    cells = filter(None, (names_in(cell.source) for cell in request.document.cells))
+    helpers = {read for names in cells for name, reads in names.definitions.items() for read in reads - {name}}
+    reached = {name for function in convertible for finding in function.findings for name in finding.via[1:]}
+    return [
+        function
+        for function in convertible
+        if function.name not in reached
+        and (function.findings or function.example_call or not (function.name in helpers or "." in function.name))
+    ]
 
 
 def _left_out(request: Request, candidate: Candidate, accepted: set[str]) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -38,7 +38,7 @@ def hunks(document: Document, edits: Sequence[Edit]) -> list[CellDiff]:
         old, new = Highlighted(lines_of(cell.source)), Highlighted(lines_of(edited.cells[index].source))
         groups = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_grouped_opcodes(CONTEXT)
         changes = tuple(
-            tuple(
+            _trimmed(
                 line
                 for _, *rows in group
                 for line in _lines(old, range(*rows[:2]), new, range(*rows[2:]), cell.first_line)
@@ -48,6 +48,13 @@ def hunks(document: Document, edits: Sequence[Edit]) -> list[CellDiff]:
         if changes:
             diffs.append(CellDiff(index, unit(cell.number, cell.execution_count), changes))
     return diffs
+
+
+def _trimmed(hunk: Iterable[DiffLine]) -> tuple[DiffLine, ...]:
+    """Without blank context at its ends."""
+    lines = tuple(hunk)
+    telling = [i for i, line in enumerate(lines) if line.sign != " " or line.stretches]
+    return lines[telling[0] : telling[-1] + 1]
 
 
 def _lines(old: Highlighted, before: range, new: Highlighted, after: range, first_line: int) -> Iterator[DiffLine]:

@@ -101,6 +101,9 @@ class _MarkedCell:
         source = Highlighted(self.lines)
         anchors = {*self.marks, *self.findings, *(place.line - self.first_line for place in self.definitions.values())}
         near = {row + offset for row in anchors for offset in range(-CONTEXT, CONTEXT + 1)}
+        for row in [*sorted(near), *sorted(near, reverse=True)]:  # no blank lines beside a fold
+            if row not in anchors and not "".join(self.lines[row : row + 1]).strip() and {row - 1, row + 1} - near:
+                near.discard(row)
         blocks = []
         for is_near, group in groupby(range(len(self.lines)), key=near.__contains__):
             rows = list(group)
