@@ -1,0 +1,217 @@
+"""Fuse: a loop that only repeats a step moves into the graph, in chunks between its logging points.
+
+What the loop collects from each step, such as `losses.append(loss)`, is replayed in Python after each chunk.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tf_hybrid_nb.analysis.definitions import own_nodes
+from tf_hybrid_nb.analysis.values import Array, Instance, Items, Py, Symbol, Tensor, Value
+from tf_hybrid_nb.repair import layout
+from tf_hybrid_nb.repair.code import Decline
+from tf_hybrid_nb.restructure import liveness
+from tf_hybrid_nb.restructure.cores import Core, Search
+from tf_hybrid_nb.restructure.survey import Survey
+
+_INTEGER_SYNTAX = (
+    *(ast.BoolOp, ast.And, ast.Or, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.FloorDiv),
+    *(ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+    *(ast.Name, ast.Attribute, ast.Constant, ast.Load),
+)
+_PURE_BUILTINS = ("builtins.float", "builtins.int", "builtins.abs", "builtins.min", "builtins.max", "builtins.round")
+
+
+@dataclass(eq=False)
+class Fusion:
+    loop: ast.For
+    core: Core
+    over: ast.expr  # a range, a dataset or a tensor
+    target: ast.expr  # for its elements
+    is_range: bool
+    is_dataset: bool
+    counter: str | None  # the range's own target, or `enumerate`'s
+    first: ast.expr | None = None  # where `enumerate` starts
+    collectors: list[ast.stmt] = field(default_factory=list)
+    guards: list[ast.If] = field(default_factory=list)  # the logging points
+    series: dict[str, str] = field(default_factory=dict)  # the scalars that each step gives, with their dtypes
+    tail_dtype: str | None = None
+    carried: list[str] = field(default_factory=list)  # tensors that go from step to step
+    inputs: list[str] = field(default_factory=list)
+    needed_later: set[str] = field(default_factory=set)  # by the logging points or after the loop
+
+    @property
+    def tests(self) -> list[ast.expr]:
+        return [guard.test for guard in self.guards]
+
+    @property
+    def needs_last_element(self) -> bool:
+        return not self.is_range and not self.needed_later.isdisjoint(liveness.assigned([self.target]))
+
+    @property
+    def in_chunks(self) -> bool:
+        return bool(self.guards) or self.needs_last_element or self.counter in self.needed_later
+
+
+def find(search: Search) -> Fusion:
+    """For the loop whose body is searched. Raises `Decline`."""
+    survey, block = search.survey, search.block
+    loop, core = block.loops[-1], search.leading()
+    if not isinstance(loop, ast.For) or loop.orelse or not core or core.hoisted or not core.anchor:
+        raise Decline("the loop does not start with a step")
+    if not all(isinstance(feed, ast.Subscript) and survey.all_are(feed.value, Tensor) for feed in core.feeds):
+        raise Decline("Python prepares each step's data")
+    if not all(_has_own_lines(search, statement) for statement in loop.body):
+        raise Decline("statements share a line")
+    fusion = _header(survey, loop, core)
+    core.feeds = []
+    rest = [*core.sunk, *core.span[-1:] * bool(core.tail), *loop.body[len(core.span) :]]
+    _sort_rest(survey, fusion, rest)
+    _find_names(search, fusion, rest)
+    return fusion
+
+
+def _has_own_lines(search: Search, statement: ast.stmt) -> bool:
+    start, end = search.block.source.span(statement)
+    return layout.starts_line(search.block.source, start) and layout.ends_line(search.block.source, end)
+
+
+def _header(survey: Survey, loop: ast.For, core: Core) -> Fusion:
+    over, target, counter, first = loop.iter, loop.target, None, None
+    match over, target:
+        case ast.Call(args=[inner, *start], keywords=keywords), ast.Tuple([ast.Name(name), element]) if (
+            survey.library(over) == "builtins.enumerate"  # type: ignore[arg-type]
+        ):
+            over, target, counter = inner, element, name
+            first = next(iter([*start, *(each.value for each in keywords)]), None)
+    values = survey.values(over)
+    if values and all(isinstance(each, Instance) and each.kind == "dataset" for each in values):
+        return Fusion(loop, core, over, target, False, True, counter, first)
+    if counter is None and survey.all_are(over, Tensor):
+        return Fusion(loop, core, over, target, False, False, None)
+    is_range = survey.all_are(over, Items) and all(getattr(each, "kind", "") == "range" for each in values)
+    if counter is None and is_range and isinstance(target, ast.Name):
+        return Fusion(loop, core, over, target, True, False, target.id)
+    raise Decline("it is not over a range, a dataset or a tensor")
+
+
+def _sort_rest(survey: Survey, fusion: Fusion, rest: Sequence[ast.stmt]) -> None:
+    for statement in rest:
+        if isinstance(statement, ast.If) and not statement.orelse and _is_on_counter(survey, fusion, statement.test):
+            fusion.guards.append(statement)
+        elif _collects(survey, fusion, statement) and not _has_to_follow(survey, statement, fusion.guards):
+            fusion.collectors.append(statement)
+        else:
+            raise Decline("Python has work to do after every step")
+
+
+def _is_on_counter(survey: Survey, fusion: Fusion, test: ast.expr) -> bool:
+    """Whether it compares whole numbers of which only the counter changes, so that a graph can do the same."""
+    if liveness.reads(test) & liveness.assigned([fusion.loop]) != {fusion.counter}:
+        return False
+    for node in ast.walk(test):
+        if not isinstance(node, _INTEGER_SYNTAX) or (isinstance(node, ast.Compare) and len(node.ops) > 1):
+            return False
+        is_number = isinstance(node, ast.Name | ast.Attribute | ast.Constant) and not survey.all_are(node, Instance)
+        if is_number and not all(isinstance(each, Py) and each.kind == "int" for each in survey.values(node)):
+            return False
+    tests = [test]
+    for each in tests:
+        if isinstance(each, ast.BoolOp):
+            tests += each.values
+    return all(isinstance(each, ast.BoolOp | ast.Compare) for each in tests)
+
+
+def _collects(survey: Survey, fusion: Fusion, statement: ast.stmt) -> bool:
+    """Whether it only files a step's results away, and so can run later."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(receiver, "append"))) if survey.all_are(receiver, Items):
+            pass
+        case ast.AugAssign(ast.Name()) | ast.Assign([ast.Name()]):
+            pass
+        case _:
+            return False
+    tail = fusion.core.tail
+    moved = set(ast.walk(tail)) if tail else set()
+    for node in own_nodes([statement]):
+        if node in moved:
+            continue
+        is_method = getattr(getattr(node, "func", None), "attr", None) in ("append", "numpy", "item")
+        if isinstance(node, ast.Call) and not is_method and survey.library(node) not in _PURE_BUILTINS:
+            return False
+        if isinstance(node, ast.Name | ast.Attribute) and any(
+            getattr(v, "variable", None) for v in survey.values(node)
+        ):
+            return False
+        if node in survey.called or isinstance(node, liveness.FUNCTIONS):
+            return False
+    return liveness.reads(statement, moved).isdisjoint(liveness.assigned([fusion.loop.target]))
+
+
+def _has_to_follow(survey: Survey, collector: ast.stmt, guards: Sequence[ast.If]) -> bool:
+    names = liveness.reads(collector) | liveness.assigned([collector])
+    for guard in guards:
+        if liveness.jumps(guard) or survey.calls_user_code(guard) or not names.isdisjoint(liveness.assigned([guard])):
+            return True
+        lists = {node.id for node in ast.walk(collector) if isinstance(node, ast.Name) and not _is_result(survey, node)}
+        if not (lists | liveness.assigned([collector])).isdisjoint(liveness.reads(guard)):
+            return True
+    return False
+
+
+def _is_result(survey: Survey, name: ast.Name) -> bool:
+    return survey.all_are(name, Tensor, Symbol)
+
+
+def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> None:
+    survey, core, loop = search.survey, fusion.core, fusion.loop
+    tail = [core.tail] if core.tail else []
+    flow, targets = liveness.flow(core.parts), liveness.assigned([loop.target])
+    collected = liveness.flow(fusion.collectors, tail).reads
+    later = (
+        search.live.after(search.block.source, loop)
+        | liveness.flow([each for g in fusion.guards for each in g.body]).reads
+    )
+    fusion.needed_later = later & (core.assigned | targets)
+    fusion.carried = [name for name in core.inputs if name in core.assigned and name not in targets]
+
+    in_graph = flow.reads | {name for test in fusion.tests for name in liveness.reads(test)}
+    if not liveness.assigned(rest).isdisjoint(in_graph | core.assigned | targets):
+        raise Decline("the rest of the loop changes what the step reads")
+    if collected & set(fusion.carried) or (fusion.needs_last_element and targets & core.assigned):
+        raise Decline("a tensor that changes is needed outside")
+    if not all(isinstance(each, Tensor) for name in fusion.carried for each in survey.named(name, core.parts)):
+        raise Decline("a Python value goes from step to step")
+    if fusion.counter in flow.reads and not _only_indexes(survey, fusion):
+        raise Decline("the step needs the counter as a Python number")
+    if fusion.in_chunks and not (fusion.is_range or fusion.is_dataset):
+        raise Decline("a tensor's rows cannot be taken up again")
+
+    results = (collected | later) & core.assigned - set(fusion.carried)
+    for name in (each for each in dict.fromkeys([*core.outputs, *sorted(results)]) if each in results):
+        if name not in flow.assigns:
+            raise Decline("a result is not always set")
+        fusion.series[name] = _scalar_dtype(search.final_values(core, name))
+    if core.tail:
+        fusion.tail_dtype = _scalar_dtype(survey.values(core.tail))
+    outside = liveness.assigned([core.anchor]) - liveness.assigned([loop]) if core.anchor else set()
+    fusion.inputs = sorted(in_graph & outside)
+    if any(not isinstance(each, Tensor | Array) for name in fusion.inputs for each in survey.named(name, [loop])):
+        raise Decline("each new Python value would cost a trace of the whole loop")
+
+
+def _only_indexes(survey: Survey, fusion: Fusion) -> bool:
+    nodes = list(own_nodes(fusion.core.parts))
+    indexes = [node.slice for node in nodes if isinstance(node, ast.Subscript) and survey.all_are(node.value, Tensor)]
+    return fusion.is_range and all(fusion.counter not in liveness.reads(part, indexes) for part in fusion.core.parts)
+
+
+def _scalar_dtype(values: Sequence[Value]) -> str:
+    kinds = {(each.dtype, each.rank) if isinstance(each, Tensor) and not each.variable else None for each in values}
+    match [*kinds]:
+        case [(str(dtype), 0)]:
+            return dtype
+    raise Decline("only scalars of a known dtype can be kept from each step")

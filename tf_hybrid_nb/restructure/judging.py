@@ -1,0 +1,123 @@
+"""Judging a proposal by the analysis of the edited document, and learning from one that fails."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tf_hybrid_nb.analysis.events import Context, StaleRead
+from tf_hybrid_nb.analysis.facts import FunctionFacts, Read
+from tf_hybrid_nb.analysis.lattice import options
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.analysis.values import Array, Py, Scope, Tensor
+from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.converting import Key, Version
+from tf_hybrid_nb.repair.draft import Draft
+from tf_hybrid_nb.repair.writing import write_repairs
+from tf_hybrid_nb.restructure import liveness
+from tf_hybrid_nb.restructure.cores import Lessons
+from tf_hybrid_nb.restructure.outlining import Proposal
+from tf_hybrid_nb.restructure.survey import DRAWS, is_returnable
+from tf_hybrid_nb.rules.rule import Hazard
+
+
+@dataclass
+class Objection:
+    """Why a proposal fails. Where no statement is to blame, the whole core is given up."""
+
+    statements: set[ast.AST] = field(default_factory=set)
+    changing: set[str] = field(default_factory=set)
+    only_unsafe: bool = False
+
+    def teach(self, lessons: Lessons, proposal: Proposal) -> None:
+        if self.changing - lessons.passed:
+            lessons.passed |= self.changing
+        else:
+            lessons.eager |= (self.statements - lessons.eager) or set(proposal.core.span)
+
+
+def key_of(version: Version, proposal: Proposal) -> Key:
+    return next(key for key in version.functions if key[0].rpartition(".")[2] == proposal.name)
+
+
+def object_to(version: Version, proposal: Proposal, *, unsafe: bool, least_operations: int) -> Objection | None:
+    """None if the new function is ready, or if each of its hazards has a repair."""
+    key = key_of(version, proposal)
+    function, hazards = version.functions[key], version.hazards(key)
+    if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
+        return Objection()
+    if readers := _reads_of_hidden_names(function, proposal):
+        return Objection({each for read in readers for each in _blamed(function, proposal, read.site, read.context)})
+    if names := _changed_by_returning(function, proposal):
+        return Objection(
+            {proposal.core.original(each) for each in proposal.core.body if liveness.assigned([each]) & names}
+        )
+    if changing := {text for hazard in hazards if (text := _own_stale_read(function, hazard))}:
+        return Objection(blamed_statements(function, proposal, hazards), changing)
+
+    # A repair would swap numpy's random stream for another, which is what a restructuring is there to avoid.
+    fatal = [hazard for hazard in hazards if hazard.effect == "unknown" or hazard.rule in DRAWS]
+    risky: list[Hazard] = []
+    if hazards and not fatal:
+        conversion = Conversion(function, hazards, Draft(version.analysis), frozenset({function.definition}))
+        outcomes = write_repairs(conversion, hazards)
+        fatal = [hazard for hazard, outcome in outcomes.items() if outcome.declined]
+        risky = [hazard for hazard, outcome in outcomes.items() if outcome.changes and not unsafe]
+    if not fatal and not risky:
+        return None
+    return Objection(blamed_statements(function, proposal, fatal or risky), only_unsafe=not fatal)
+
+
+def _reads_of_hidden_names(function: FunctionFacts, proposal: Proposal) -> list[Read]:
+    """Where a function that the core calls reads, from outside, a name that becomes local to the core."""
+    at_top_level, hidden = proposal.core.block.scope is None, proposal.core.assigned
+    return [
+        read
+        for trace in function.traces
+        for (owner, name), read in trace.reads.items()
+        if isinstance(owner, Scope) and owner.is_module == at_top_level and name in hidden
+    ]
+
+
+def _changed_by_returning(function: FunctionFacts, proposal: Proposal) -> set[str]:
+    """The outputs that are no tensors under eager execution."""
+    assert isinstance(function.definition.node, ast.FunctionDef)
+    last = function.definition.node.body[-1]
+    if proposal.kind == "fuse" or not isinstance(last, ast.Return) or not last.value:
+        return set()
+    parts = last.value.elts if isinstance(last.value, ast.Tuple) else [last.value]
+    changed = set()
+    for name, part in zip(proposal.core.outputs, parts, strict=False):
+        values = [option for value in function.traced(part) for option in options(value)]
+        if not all(is_returnable(value) and not getattr(value, "eagerly", None) for value in values):
+            changed.add(name)
+    return changed
+
+
+def _own_stale_read(function: FunctionFacts, hazard: Hazard) -> str | None:
+    """A name or attribute in the core itself that could be an argument."""
+    event = hazard.event
+    if not isinstance(event, StaleRead) or len(event.context.chain) > 1:
+        return None
+    is_data = all(isinstance(each, Py | Array | Tensor) for each in options(event.after))
+    is_own = isinstance(event.site.node, ast.Name | ast.Attribute) and event.site.node in function.definition.nodes
+    return ast.unparse(event.site.node) if is_data and is_own else None
+
+
+def blamed_statements(function: FunctionFacts, proposal: Proposal, hazards: Iterable[Hazard]) -> set[ast.AST]:
+    return {each for hazard in hazards for each in _blamed(function, proposal, hazard.site, hazard.event.context)}
+
+
+def _blamed(function: FunctionFacts, proposal: Proposal, site: Site, context: Context) -> list[ast.stmt]:
+    """The statements of the original that lead to a site that the new function reaches."""
+    core, node = proposal.core, function.definition.node
+    assert isinstance(node, ast.FunctionDef)
+    originals = [*map(core.original, core.body), *core.span[-1:] * bool(core.tail)]
+    site = (context.chain[1].call if len(context.chain) > 1 else None) or site
+    if proposal.kind == "fuse":
+        return []
+    pairs = zip(originals, node.body, strict=False)
+    if isinstance(site.node, ast.arg):
+        return [original for original, copy in pairs if site.node.arg in liveness.reads(copy)]
+    return [original for original, copy in pairs if site.node in set(ast.walk(copy))]

@@ -1,0 +1,224 @@
+"""Propose, analyse the edited document, learn from what fails, and propose again.
+
+All of a round's proposals are analysed together. Only one that needs repairs costs analyses of its own.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from tf_hybrid_nb.analysis.definitions import Definition, own_nodes
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.repair.code import Decline
+from tf_hybrid_nb.repair.converting import Failed, Version, convert
+from tf_hybrid_nb.report import Repair, Restructuring
+from tf_hybrid_nb.restructure import blocks, chunks, fusion, judging
+from tf_hybrid_nb.restructure.blocks import STEPS_PER_TRACE, Block
+from tf_hybrid_nb.restructure.cores import Core, Lessons, Search
+from tf_hybrid_nb.restructure.liveness import Liveness
+from tf_hybrid_nb.restructure.outlining import Proposal, outline
+from tf_hybrid_nb.restructure.survey import Standing, Survey
+from tf_hybrid_nb.restructure.writing import Names
+
+MOST_PROPOSALS = 32
+STEPS_TO_FUSE = 500  # fusing saves some 0.2 ms a step, and a loop takes 0.1 s longer to trace
+_MOST_ROUNDS = 4
+_LEAST_WEIGHT = 5  # a call of a graph costs as much as this many eager operations
+_SUMMARIES = {"extract": "Extract `{}`", "split": "Split off `{}`", "fuse": "Fuse the loop into `{}`"}
+
+
+@dataclass(frozen=True)
+class Accepted:
+    proposal: Proposal
+    restructuring: Restructuring
+    reached: frozenset[Definition]  # the original's functions that its graph holds
+    weight: int
+
+    @property
+    def host(self) -> Definition | None:
+        function = self.proposal.core.block.function
+        return function.definition if function else None
+
+    def overlaps(self, other: Accepted) -> bool:
+        theirs = {node for node in own_nodes(other.proposal.core.span) if isinstance(node, ast.stmt)}
+        is_shared = not theirs.isdisjoint(own_nodes(self.proposal.core.span))
+        return is_shared or self.host in other.reached or other.host in self.reached
+
+
+class Planner:
+    """For one document. With `everything`, a function is split whether or not that pays."""
+
+    def __init__(
+        self, analysis: Analysis, standing: Standing, namespace: Mapping[str, object] | None, everything: bool = False
+    ) -> None:
+        self.survey = Survey(analysis, standing)
+        self.start = Version(analysis, namespace)
+        self.everything = everything
+        self.met_unsafe = False
+        self._outcomes: dict[object, Accepted | judging.Objection] = {}
+
+    @cached_property
+    def _live(self) -> Liveness:
+        return Liveness(self.survey.analysis.sources)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        words = {word for source in self.survey.analysis.sources for word in re.findall(r"\w+", source.text)}
+        return words | set(self.start.namespace or ())
+
+    @cached_property
+    def _roots(self) -> list[Block]:
+        in_graph: set[Definition] = set()
+        for definition, function in self.survey.analysis.functions.items():
+            is_safe = self.survey.standing.convertible.get(definition) == "safe"
+            loops = any(trace.loops_over_steps for trace in function.traces)
+            if self.survey.is_graph(function) or (self.everything and is_safe and not loops):
+                in_graph |= {definition, *reached_by(function)}
+        return list(blocks.outermost(self.survey, in_graph, 1 if self.everything else STEPS_PER_TRACE))
+
+    def search(self, *, fuse: bool = False, unsafe: bool = False, reserved: Collection[str] = ()) -> list[Accepted]:
+        """The loops to fuse, or else what to extract and split. No two overlap."""
+        lessons, accepted = Lessons(), list[Accepted]()
+        for _ in range(_MOST_ROUNDS if self._roots else 0):
+            proposals = self._propose(lessons, fuse, reserved)
+            outcomes = self._judge(proposals, unsafe)
+            accepted = [outcome for outcome in outcomes if isinstance(outcome, Accepted)]
+            if len(accepted) == len(proposals):
+                break
+            for proposal, outcome in zip(proposals, outcomes, strict=True):
+                if isinstance(outcome, judging.Objection):
+                    self.met_unsafe |= outcome.only_unsafe
+                    outcome.teach(lessons, proposal)
+        return accepted
+
+    def together(self, chosen: Sequence[Accepted], *, unsafe: bool) -> tuple[Repair, list[Accepted]]:
+        """One repair for all of them, and those that it holds."""
+        kept = list(chosen)
+        while True:
+            proposals = [each.proposal for each in kept]
+            try:
+                return self._converted(proposals, unsafe, imports_nearby=False).repair, kept
+            except Failed as failure:
+                name = failure.key[0].rpartition(".")[2]
+                del kept[next((number for number, each in enumerate(proposals) if each.name == name), -1)]
+
+    # Proposing
+
+    def _propose(self, lessons: Lessons, fuse: bool, reserved: Collection[str]) -> list[Proposal]:
+        found = [each for root in self._roots for each in self._candidates(root, lessons, fuse)]
+        cores = [each.core if isinstance(each, fusion.Fusion) else each for each in found]
+        inner = {each for core in cores for each in self._reached(core)}
+        outer = [each for each, core in zip(found, cores, strict=True) if _host(core) not in inner]
+        names, proposals = Names([*self._words, *reserved] if outer else ()), []
+        for each in islice(outer, MOST_PROPOSALS):
+            with suppress(Decline):
+                is_fusion = isinstance(each, fusion.Fusion)
+                write = chunks.fuse if is_fusion else outline
+                proposals.append(write(self.survey, names, each))  # type: ignore[arg-type]
+        return proposals
+
+    def _candidates(self, block: Block, lessons: Lessons, fuse: bool) -> Iterator[Core | fusion.Fusion]:
+        steps, taken = block.steps(self.survey), set()
+        if fuse and steps >= STEPS_TO_FUSE and block.loops and block.statements is block.loops[-1].body:
+            with suppress(Decline):
+                if not _is_ignored(block, "fuse") and lessons.eager.isdisjoint(block.statements):
+                    yield fusion.find(Search(self.survey, self._live, lessons, block))
+                    return
+        elif not fuse and self._is_worth_searching(block, steps):
+            least = 1 if self.everything and not block.loops else _LEAST_WEIGHT
+            for core in Search(self.survey, self._live, lessons, block).cores(least):
+                taken.update(core.span)
+                if not _is_whole_function(core):
+                    yield core
+        for statement in block.statements:
+            for inner in () if statement in taken else blocks.inside(self.survey, block, statement):
+                yield from self._candidates(inner, lessons, fuse)
+
+    def _is_worth_searching(self, block: Block, steps: float) -> bool:
+        if block.loops:
+            return steps >= STEPS_PER_TRACE and not _is_ignored(block, "extract")
+        if not block.function or self.survey.standing.convertible.get(block.function.definition) == "safe":
+            return False
+        return (self.everything or steps >= STEPS_PER_TRACE) and not _is_ignored(block, "split")
+
+    def _reached(self, core: Core) -> set[Definition]:
+        callees = [callee for node in own_nodes(core.parts) for callee in self.survey.callees(node)]
+        return {each for callee in callees for each in (callee.definition, *reached_by(callee))}
+
+    # Judging
+
+    def _judge(self, proposals: list[Proposal], unsafe: bool) -> list[Accepted | judging.Objection]:
+        if new := [proposal for proposal in proposals if (proposal.edits, unsafe) not in self._outcomes]:
+            version = self._edited(new)
+            objections = [
+                judging.object_to(version, each, unsafe=unsafe, least_operations=self._least_operations(each))
+                for each in new
+            ]
+            for proposal, objection in zip(new, objections, strict=True):
+                self._outcomes[proposal.edits, unsafe] = objection or self._repaired(version, proposal, unsafe)
+        return [self._outcomes[proposal.edits, unsafe] for proposal in proposals]
+
+    def _least_operations(self, proposal: Proposal) -> int:
+        return 1 if proposal.kind == "fuse" or (self.everything and proposal.kind == "split") else _LEAST_WEIGHT + 3
+
+    def _repaired(self, version: Version, proposal: Proposal, unsafe: bool) -> Accepted | judging.Objection:
+        key = judging.key_of(version, proposal)
+        function, repair = version.functions[key], Repair("", proposal.edits)
+        if version.hazards(key) or not function.graph:
+            try:
+                repair = self._converted([proposal], unsafe, imports_nearby=True).repair
+            except Failed:
+                return judging.Objection(judging.blamed_statements(function, proposal, version.hazards(key)))
+        summary = _SUMMARIES[proposal.kind].format(proposal.name)
+        repair = replace(repair, summary=summary, notes=(*proposal.notes, *repair.notes))
+        restructuring = Restructuring(proposal.kind, key[0], proposal.message, proposal.place, repair)
+        weight = sum(map(self.survey.weight, proposal.core.parts))
+        return Accepted(proposal, restructuring, frozenset(self._reached(proposal.core)), weight)
+
+    def _edited(self, proposals: Sequence[Proposal]) -> Version:
+        return self.start.after(Repair("", tuple(edit for proposal in proposals for edit in proposal.edits)))
+
+    def _converted(self, proposals: Sequence[Proposal], unsafe: bool, imports_nearby: bool) -> Version:
+        version = self._edited(proposals)
+        keys = [judging.key_of(version, proposal) for proposal in proposals]
+        pending = [key for key in keys if version.hazards(key) or not version.functions[key].graph]
+        return convert(version, pending, unsafe=unsafe, imports_nearby=imports_nearby) if pending else version
+
+
+def reached_by(function: FunctionFacts) -> set[Definition]:
+    return {each for trace in function.traces for each in trace.reached}
+
+
+def _host(core: Core) -> Definition | None:
+    return core.block.function.definition if core.block.function else None
+
+
+def _is_whole_function(core: Core) -> bool:
+    """Then nothing is left for a shell to do, and the function's own conversion is the way."""
+    scope = core.block.scope
+    if not scope or core.feeds or core.hoisted or core.sunk or core.block.statements is not scope.body:
+        return False
+    rest = [each for each in scope.body if each not in core.body and not _is_idle(each, core)]
+    return not rest
+
+
+def _is_idle(statement: ast.stmt, core: Core) -> bool:
+    match statement:
+        case ast.Expr(ast.Constant()) | ast.Return(None):
+            return True
+        case ast.Return(value):
+            parts = value.elts if isinstance(value, ast.Tuple) else [value]
+            return all(part is core.tail or getattr(part, "id", None) in core.outputs for part in parts)
+    return False
+
+
+def _is_ignored(block: Block, kind: str) -> bool:
+    """By `# hybridize: ignore[extract]` on the line of a loop or of the function around the code."""
+    heads = [*block.loops, *filter(None, [block.scope])]
+    return any(block.source.ignores(kind, head.lineno, head.lineno) for head in heads)

@@ -1,0 +1,133 @@
+"""Text for code that moves: statements with their comments, in the cell's own indentation and line ends."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+
+from tf_hybrid_nb.analysis.facts import Analysis
+from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.repair import imports, layout
+from tf_hybrid_nb.repair.code import Decline
+from tf_hybrid_nb.report import Edit
+from tf_hybrid_nb.restructure.liveness import block_of
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_LONGEST_LINE = 100
+
+
+class Names:
+    """Hands out names that the document does not use."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+
+    def fresh(self, *wanted: str) -> str:
+        name = unused(wanted, self._taken)
+        self._taken.add(name)
+        return name
+
+
+def unused(wanted: Sequence[str], taken: set[str]) -> str:
+    numbered = (f"{wanted[0]}_{number}" for number in count(2))
+    return next(name for names in (wanted, numbered) for name in names if name not in taken)
+
+
+class Writer:
+    """For one cell. A piece is one statement or comment; its first line comes without indentation."""
+
+    def __init__(self, analysis: Analysis, source: Source) -> None:
+        index = analysis.index(source)
+        assert index is not None
+        self.analysis, self.source, self.index = analysis, source, index
+        self.step = layout.indent_step(source)
+
+    def indent_of(self, statement: ast.stmt) -> str:
+        return layout.indent_at(self.source, layout.statement_span(self.source, statement)[0])
+
+    def tensorflow(self, statement: ast.stmt) -> str | None:
+        """The name under which it has been imported by then."""
+        return imports.spelling(self.analysis.sources, "tensorflow", (self.index, self.source.span(statement)[0]))
+
+    def decorator(self, statement: ast.stmt) -> list[str]:
+        """For a definition before this statement. Empty where it needs an import, which the conversion adds."""
+        position = self.index, self.source.span(statement)[0]
+        tensorflow = self.tensorflow(statement)
+        name = imports.spelling(self.analysis.sources, "tensorflow.function", position)
+        if name or tensorflow:
+            return [f"@{name or f'{tensorflow}.function'}{'(autograph=False)' * hides_source(self.source)}"]
+        if hides_source(self.source):
+            raise Decline("TensorFlow is not imported under a name")
+        return []
+
+    def text(self, node: ast.AST, new: Mapping[ast.expr, str], end: int | None = None) -> str:
+        """Its text, with the outermost of the `new` expressions in it replaced."""
+        position, stop = self.source.span(node)
+        pieces = []
+        for (start, after), text in sorted((self.source.span(each), text) for each, text in new.items()):
+            if position <= start and after <= stop:
+                pieces += [self.source.text[position:start], text]
+                position = after
+        return "".join([*pieces, self.source.text[position : end or stop]])
+
+    def moved(self, statement: ast.stmt, indent: str, new: Mapping[ast.expr, str] | None = None) -> str:
+        """A statement with its trailing comment, for a place with this indentation."""
+        end = layout.line_end(self.source, self.source.span(statement)[1])
+        return layout.reindented(self.text(statement, new or {}, end), self.indent_of(statement), indent)
+
+    def above(self, statement: ast.stmt) -> list[str]:
+        """The comments and blank lines between it and the statement before it."""
+        first = statement.lineno
+        while first - 1 not in self._last_lines and first > 1 and self.source.line(first - 1).lstrip()[:1] in ("", "#"):
+            first -= 1
+        return [self.source.line(number).strip() for number in range(first, statement.lineno)]
+
+    @cached_property
+    def _last_lines(self) -> set[int | None]:
+        return {node.end_lineno for node in self.source.parents if isinstance(node, ast.stmt)}
+
+    def pieces(
+        self, statements: Iterable[ast.stmt], indent: str, new: Mapping[ast.expr, str] | None = None
+    ) -> list[str]:
+        return [piece for each in statements for piece in (*self.above(each), self.moved(each, indent, new))]
+
+    def suite(self, pieces: Sequence[str], indent: str) -> str:
+        """The pieces below each other, less blank lines at the start."""
+        lines = (indent + piece if piece else "" for piece in pieces)
+        return self.source.newline.join(lines).lstrip()
+
+    def compound(self, header: str, body: Sequence[str], indent: str) -> str:
+        inner = indent + self.step
+        return header + self.source.newline + inner + self.suite(body, inner)
+
+    def listed(self, before: str, items: Sequence[str], after: str, indent: str) -> str:
+        """A call or a signature, on one line where it fits."""
+        line = f"{before}({', '.join(items)}){after}"
+        if not items or (len(indent + line) <= _LONGEST_LINE and not _LINE_END.search(line)):
+            return line
+        arguments = self.compound(f"{before}(", [f"{item}," for item in items], indent)
+        return f"{arguments}{self.source.newline}{indent}){after}"
+
+    def replace(self, first: ast.stmt, last: ast.AST, pieces: Sequence[str]) -> Edit:
+        start, end = self.source.span(first)[0], layout.line_end(self.source, self.source.span(last)[1])
+        return Edit(self.index, start, end, self.suite(pieces, self.indent_of(first)))
+
+    def define_before(self, statement: ast.stmt, pieces: Sequence[str]) -> Edit:
+        """Insert a definition above a statement and its comments, with the blank lines that usually go round it."""
+        source, indent = self.source, self.indent_of(statement)
+        start = imports.above_comments(source, layout.statement_span(source, statement)[0])
+        line = source.position(start)[0]
+        gap = 1 if indent else 2
+        previous = [source.line(number).strip() for number in range(max(1, line - gap), line)]
+        opens_block = block_of(source, statement)[0] is statement
+        missing = 0 if opens_block or previous[-1:] == [""] else gap
+        text = source.newline * missing + indent + self.suite(pieces, indent) + source.newline * (1 + gap)
+        return Edit(self.index, start, start, text)
+
+
+def hides_source(source: Source) -> bool:
+    """Under `%%time` AutoGraph cannot find a function's text."""
+    return re.search(r"^\s*%%(time|prun)", source.text, re.MULTILINE) is not None
