@@ -7,7 +7,7 @@ import ast
 from tf_hybrid_nb.analysis import calls, names
 from tf_hybrid_nb.analysis.events import UnseenCall
 from tf_hybrid_nb.analysis.lattice import join_all, members
-from tf_hybrid_nb.analysis.library import objects, symbols, tensors
+from tf_hybrid_nb.analysis.library import objects, symbols, tensors, wrappers
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -71,10 +71,9 @@ def load(m: Machine, receiver: Value, name: str, site: Site, called: bool = Fals
             return Method(receiver, name) if called or not isinstance(receiver, Py) else Py("other")
         case Slice() if name in ("start", "stop", "step"):
             return getattr(receiver, name)  # type: ignore[no-any-return]
-        case Function() if found := m.read(receiver, name, site.node):
-            return found
         case Function() | Bound() | Wrapped():
-            return _of_function(receiver, name)
+            inner = wrappers.innermost(receiver)
+            return (inner and m.read(inner, name, site.node)) or _of_function(receiver, name)
     return Method(receiver, name) if called else tensors.of_unknown(m, receiver, name)
 
 
@@ -140,6 +139,8 @@ def _of_items(m: Machine, items: Items, name: str, site: Site) -> Value:
 def _of_function(function: Function | Bound | Wrapped, name: str) -> Value:
     if name in ("python_function", "__wrapped__") and isinstance(function, Wrapped):
         return function.callee
+    if name == "__name__" and (inner := wrappers.innermost(function)):
+        return constant(inner.definition.short_name)
     return STR if name in ("__name__", "__doc__", "__qualname__") else Method(function, name)
 
 
@@ -155,6 +156,8 @@ def store(m: Machine, receiver: Value, name: str, value: Value, site: Site) -> N
             if isinstance(receiver, Class) and isinstance(value, Function) and not value.owner:
                 value.owner = receiver
             m.write(receiver, name, value, site, "attribute")
+        case Wrapped():
+            store(m, receiver.callee, name, value, site)
         case Symbol():
             m.write(m.patches, f"{receiver.name}.{name}", value, site, "attribute")
         case Unknown() if m.trace:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from tf_hybrid_nb.analysis import classes, signatures
@@ -13,10 +14,12 @@ from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
     CONTENT,
+    DEQUE,
     Array,
     Binding,
     Bound,
     DictObject,
+    Dynamic,
     Function,
     Instance,
     Items,
@@ -24,9 +27,12 @@ from tf_hybrid_nb.analysis.values import (
     OneOf,
     Py,
     Shaped,
+    Symbol,
     Tensor,
     Unknown,
     Value,
+    Varying,
+    Wrapped,
 )
 
 _MAX_DEPTH = 4
@@ -34,9 +40,9 @@ _RETURNABLE = ("dataset", "iterator", "tensor-array", "tensorflow")
 
 
 def arguments(
-    m: Machine, definition: Definition, given: dict[str, Value], signature: Value | None, call: Site | None
+    m: Machine, definition: Definition, given: dict[str, Value], graph: Wrapped | None, call: Site | None
 ) -> dict[str, Value]:
-    declared = m.frozen(signature) if signature else None
+    declared = graph.options.get("input_signature") if graph else None
     specs = list(declared.items or ()) if isinstance(declared, Items) else []
     converted = {}
     for position, (name, value) in enumerate(given.items()):
@@ -49,8 +55,20 @@ def arguments(
             eagerly: Literal["array", "number"] | None = "array" if isinstance(value, Array) else None
             converted[name] = Tensor(shaped.dtype, shaped.shape, True, eagerly=eagerly, origin=parameter)
         else:
-            converted[name] = _convert(m, value, parameter, call)
+            converted[name] = _convert(m, _relaxed(value, graph), parameter, call)
     return converted
+
+
+def relaxes_shapes(graph: Wrapped | None) -> bool:
+    flags = (graph.options.get(name) for name in ("reduce_retracing", "experimental_relax_shapes")) if graph else ()
+    return any(isinstance(flag, Py) and flag.value is True for flag in flags)
+
+
+def _relaxed(value: Value, graph: Wrapped | None) -> Value:
+    if isinstance(value, Tensor | Array) and graph and graph.site and relaxes_shapes(graph):
+        free = Dynamic(graph.site)
+        return replace(value, shape=tuple(free if isinstance(dim, Varying) else dim for dim in value.shape))
+    return value
 
 
 def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth: int = 0) -> Value:
@@ -62,7 +80,7 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
             if value.layers is not None:
                 m.work()
                 m.emit(Argument(parameter, value, "keras-tensor", call))
-            return Tensor(value.dtype, value.shape, True)
+            return Tensor(value.dtype, value.shape, True, vague=value.vague)
         case Array():
             return Tensor(value.dtype, value.shape, True, eagerly="array", origin=parameter)
         case Instance(kind="frame"):
@@ -76,9 +94,9 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
         case Items(items=tuple(items)):
             return sequence(value.kind, [inner(each) for each in items], value)
         case ListObject():
-            content = inner(m.items(value))
+            content = _convert(m, m.items(value), parameter, call, depth)
             assert isinstance(content, Items)
-            if content.kind == "set":
+            if content.kind == "set" or m.peek(value, DEQUE):
                 m.emit(Argument(parameter, content, "unhashable", call))
             return m.new_list(content, parameter)
         case DictObject():
@@ -127,6 +145,10 @@ def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
             m.emit(Result(site, value, "number"))
         case Instance(kind="generator") | Items(kind="iterator"):
             m.emit(Result(site, value, "generator"))
+        case Items(kind="set") | Symbol():
+            m.emit(Result(site, value, "object"))
+        case Tensor() as tensor:
+            m.touch([tensor])
         case Items() as items:
             inside = (items.element,) if items.items is None else items.items
         case DictObject() as entries:

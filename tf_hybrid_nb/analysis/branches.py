@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tf_hybrid_nb.analysis import names, operators, statements
-from tf_hybrid_nb.analysis.events import BranchMismatch, TensorControl, Truth
+from tf_hybrid_nb.analysis import classes, names, operators, statements
+from tf_hybrid_nb.analysis.events import BranchMismatch, NumericCondition, TensorControl, Truth
 from tf_hybrid_nb.analysis.heap import Changes
 from tf_hybrid_nb.analysis.lattice import join, join_all, options, primary, same, sequence
+from tf_hybrid_nb.analysis.library import dtypes
 from tf_hybrid_nb.analysis.machine import Machine, Signal
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -36,7 +37,6 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 Arm = Callable[[], Signal | None]
-_PYTHON_DTYPES = {"int": "int32", "float": "float32", "bool": "bool", "str": "string"}
 
 
 def truth(m: Machine, value: Value, node: ast.AST) -> bool | None:
@@ -65,7 +65,9 @@ def graph_condition(m: Machine, value: Value, site: Site) -> bool:
     if not m.trace or not isinstance(chosen, Tensor):
         return False
     m.touch([chosen])
-    if m.context.autograph and chosen.variable != "keras" and not m.context.lifted:
+    if m.context.autograph and not m.context.lifted:
+        if chosen.dtype not in (None, "bool"):
+            m.emit(NumericCondition(site, chosen))
         return True
     python_truth(m, chosen, site)
     return False
@@ -203,12 +205,14 @@ def _branch_kind(value: Value) -> str | None:
             return "structure"
         case Function() | Bound() | Symbol() | Instance(kind="layer" | "optimizer"):
             return "object"
+        case Instance(kind="object", cls=cls) if cls and not classes.is_composite(cls):
+            return "object"
     return None
 
 
 def graph_dtype(value: Value) -> str | None:
     if isinstance(value, Py):
-        return _PYTHON_DTYPES.get(value.kind)
+        return dtypes.TENSORFLOW_DEFAULTS.get(value.kind)
     return value.dtype if isinstance(value, Tensor | Array) else None
 
 

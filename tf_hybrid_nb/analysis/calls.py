@@ -133,7 +133,7 @@ def enter(m: Machine, function: Function, arguments: dict[str, Value], site: Sit
     m.frames.append(frame)
     if m.trace:
         m.trace.reached.add(definition)
-        autograph = (context.autograph or function.converted) and not definition.is_generator
+        autograph = (context.autograph or function.converted) and not definition.defeats_autograph
         m.context = context._replace(chain=(*context.chain, Step(definition, site)), autograph=autograph)
     try:
         body = definition.node.body

@@ -53,6 +53,18 @@ class Definition:
         return {getattr(callee, "attr", None) or getattr(callee, "id", "") for callee in callees}
 
     @cached_property
+    def defeats_autograph(self) -> bool:
+        """AutoGraph gives up on a whole function that yields, has a walrus, or has a loop with `else`."""
+        text = self.source.text
+        return self.is_generator or (
+            (":=" in text or "else:" in text)
+            and any(
+                isinstance(node, ast.NamedExpr) or (isinstance(node, ast.For | ast.While) and node.orelse)
+                for node in self.nodes
+            )
+        )
+
+    @cached_property
     def is_generator(self) -> bool:
         return "yield" in self.source.text and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes)
 

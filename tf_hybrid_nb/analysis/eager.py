@@ -10,13 +10,14 @@ from typing import NamedTuple
 from tf_hybrid_nb.analysis import calls, guesses, signatures, tracing
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import Creation, LateCreation, StaleRead, Write
-from tf_hybrid_nb.analysis.facts import Call, Trace, Variation
+from tf_hybrid_nb.analysis.facts import Call, Read, Trace, Variation
 from tf_hybrid_nb.analysis.lattice import same, sequence
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
     UNKNOWN,
     Array,
+    Binding,
     DictObject,
     Function,
     Instance,
@@ -27,6 +28,7 @@ from tf_hybrid_nb.analysis.values import (
     Scope,
     Table,
     Tensor,
+    Unknown,
     Value,
     Wrapped,
 )
@@ -38,7 +40,7 @@ _MAX_TRACES = 24  # for arguments of new kinds
 class _Row(NamedTuple):
     signature: tuple[Hashable, ...]
     kinds: Hashable
-    owner: Hashable  # the `tf.function` that would hold the trace
+    owner: tuple[Function, Value | None]  # the `tf.function` that would hold the trace
     trace: Trace
 
 
@@ -63,22 +65,33 @@ def call(m: Machine, function: Function, arguments: dict[str, Value], site: Site
     )
     m.log.calls.append(record)
     rows: tuple[_Row, ...] = m.rows(m.records, definition)
-    for row in rows:
-        if signatures.may_coincide(row.signature, signature):
-            _check_reads(m, row.trace, site)
-    kinds = tuple(signatures.key(m, value, exact=False) for value in arguments.values())
-    if _needs_trace(rows, signature, kinds):
-        trace = tracing.trace(m, function, arguments, site, graph)
+    matching = [row for row in rows if signatures.may_coincide(row.signature, signature)]
+    stale = [_report_stale(m, row.trace, site) for row in matching]
+    traced = arguments if len(rows) < _TRACES_FOR_ANY_CHANGE else _without_numbers(arguments)
+    kinds = tuple(signatures.key(m, value, exact=False) for value in traced.values())
+    # Changed state may lead elsewhere: a replay buffer that has filled up, for one.
+    has_new_state = bool(stale) and all(stale) and len(matching) < _TRACES_FOR_ANY_CHANGE
+    if has_new_state or _needs_trace(rows, signature, kinds):
+        trace = tracing.trace(m, function, traced, site, graph)
         trace.guessed = guessed
         m.log.traces.append(trace)
-        receiver = next(iter(arguments.values()), None)
-        row = _Row(signature, kinds, (function, receiver if definition.cls else None), trace)
+        receiver = next(iter(arguments.values()), None) if definition.cls else None
+        covered = (function, *(signatures.key(m, value) for value in traced.values()))
+        row = _Row(covered, kinds, (function, receiver), trace)
         _check_late_creation(m, rows, row, site)
         m.poke(m.records, definition, Table((*rows, row)))
     result = _run(m, function, arguments, site, graph)
     record.result = m.frozen(result)
     returned = next((each.site for each in m.last_returns if each.site), None)
-    return _marked(m, result, Returned(definition, returned)) if returned else result
+    return _marked(m, result, Returned(definition, returned)) if returned and m.role == "eager" else result
+
+
+def _without_numbers(arguments: dict[str, Value]) -> dict[str, Value]:
+    """So that one more trace covers the paths of all further values."""
+    return {
+        name: Py(value.kind, varies=value.varies) if isinstance(value, Py) and value.kind in ("int", "float") else value
+        for name, value in arguments.items()
+    }
 
 
 def _needs_trace(rows: tuple[_Row, ...], signature: Hashable, kinds: Hashable) -> bool:
@@ -99,16 +112,19 @@ def _run(
         return calls.enter(m, function, arguments, site)
 
 
-def _check_reads(m: Machine, trace: Trace, site: Site | None) -> None:
-    """Look for state that the trace froze and that has changed since."""
+def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
+    """Look for state that the trace froze and that has changed since. Returns whether there is any."""
+    changed = False
     for (owner, key), read in trace.reads.items():
         now = m.heap.get(owner, key)
-        if now is read.binding or now is None or (read.binding and _equivalent(read.binding.value, now.value)):
+        if now is read.binding or now is None or (read.binding and _equivalent(read, read.binding.value, now)):
             continue
+        changed = True
         if not _writes(trace, owner, key):  # otherwise the write is the cause
             before = m.frozen(read.binding.value) if read.binding else UNKNOWN
             event = StaleRead(read.site, owner, key, before, m.frozen(now.value), now.site, site, context=read.context)
             m.log.between.append((trace.definition, event))
+    return changed
 
 
 def _writes(trace: Trace, owner: Object, key: Hashable) -> bool:
@@ -116,7 +132,16 @@ def _writes(trace: Trace, owner: Object, key: Hashable) -> bool:
     return any(event.key == key or not isinstance(owner, Scope | Instance) for event in own)
 
 
-def _equivalent(before: Value, after: Value) -> bool:
+def _equivalent(read: Read, before: Value, now: Binding) -> bool:
+    after = now.value
+    if now.site == read.site:  # the function stores a constant there itself
+        return True
+    if (
+        isinstance(after, Unknown | Array)
+        or (isinstance(after, Py) and not after.known)
+        or (isinstance(after, Tensor) and not after.variable)
+    ):
+        return False  # one description can stand for several values
     if isinstance(before, Table) and isinstance(after, Table):
         return len(before.rows) == len(after.rows)
     if isinstance(before, Function) and isinstance(after, Function) and before.scope is after.scope:
@@ -137,6 +162,8 @@ def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:
         case Py() if value.numeric:
             return Py(value.kind, value.value, value.varies, value.absent, mark)
         case Array() | Tensor(variable="tf" | "keras"):
+            return replace(value, returned=mark)
+        case Tensor() if depth and m.context.tape:  # it may be an intermediate value of another part
             return replace(value, returned=mark)
         case Items(kind="tuple", items=tuple(items)) if depth < 2:
             return sequence("tuple", [_marked(m, each, mark, depth + 1) for each in items], value)

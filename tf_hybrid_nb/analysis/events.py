@@ -132,6 +132,13 @@ class Truth(Event):
 
 
 @dataclass(eq=False)
+class NumericCondition(Event):
+    """A condition is a tensor that is not boolean."""
+
+    value: Tensor
+
+
+@dataclass(eq=False)
 class TypeTest(Event):
     """`isinstance`, `hasattr` or the like answers otherwise while tracing than eagerly."""
 
@@ -230,6 +237,11 @@ class Recursion(Event):
 @dataclass(eq=False)
 class DiscardedWrite(Event):
     """The result of a TensorArray's `write` is thrown away."""
+
+
+@dataclass(eq=False)
+class DiscardedCheck(Event):
+    """An operation is there only to fail on bad data: its result is thrown away."""
 
 
 @dataclass(eq=False)

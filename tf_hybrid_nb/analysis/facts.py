@@ -48,6 +48,7 @@ class Trace:
     touches_tensors: bool = False  # it would, even if no array argument became a tensor
     steps: int = 0  # gradients that it takes, and graph functions that it calls
     seeded: bool = False  # a global TensorFlow seed is set
+    numpy_behaviour: bool = False  # it is enabled, so tensors have some of the methods of arrays
     has_tape: bool = False
     longest_loop: int = 0  # trips of the longest Python loop with tensor work, which tracing unrolls
     loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function

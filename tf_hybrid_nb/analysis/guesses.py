@@ -12,7 +12,9 @@ from tf_hybrid_nb.analysis.library import objects, symbols
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.values import Class, Function, Instance, Py, Scope, Symbol, Tensor, Unknown, Value
 
-Guess = Literal["tensor", "variable", "array", "layer", "optimizer", "metric", "dataset", "int", "float", "bool", "str"]
+Guess = Literal[
+    "tensor", "tensors", "variable", "array", "layer", "optimizer", "metric", "dataset", "int", "float", "bool", "str"
+]
 
 _BY_ATTRIBUTE: dict[str, Guess] = {
     **dict.fromkeys(("trainable_variables", "trainable_weights", "layers", "get_weights", "set_weights"), "layer"),
@@ -83,8 +85,8 @@ def instance_of(m: Machine, cls: Class) -> Value:
 
 def _value(m: Machine, guess: Guess, definition: Definition | None) -> Value:
     match guess:
-        case "tensor":
-            return Tensor()
+        case "tensor" | "tensors":
+            return Tensor(vague=guess == "tensors")
         case "variable":
             return Tensor(variable="tf")
         case "array":
@@ -115,7 +117,7 @@ def _uses(m: Machine, function: Function) -> dict[str, Guess]:
     is_forward = definition.cls is not None and definition.name.rpartition(".")[2] in ("call", "__call__", "forward")
     for name in definition.parameters:
         if _TENSOR_NAMES.fullmatch(name) and (uses_tensorflow or is_forward or "layer" in certain.values()):
-            likely[name] = "tensor"
+            likely.setdefault(name, "tensors")
         likely.update((name, guess) for pattern, guess in _BY_NAME if pattern.fullmatch(name))
     sequences = {
         node.iter.id

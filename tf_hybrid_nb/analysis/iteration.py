@@ -11,6 +11,7 @@ from tf_hybrid_nb.analysis.library import datasets, shapes
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
+    ANY_SHAPE,
     CONTENT,
     INT,
     KEYS,
@@ -37,7 +38,7 @@ def generator(m: Machine, content: Items, site: Site | None) -> Instance:
 def runs_in_graph(value: Value) -> bool:
     """Whether AutoGraph turns a `for` over it into a graph's loop."""
     if isinstance(value, Tensor):
-        return value.variable != "keras"
+        return value.variable != "keras" and not value.vague
     return isinstance(value, Instance) and value.kind in ("dataset", "iterator")
 
 
@@ -67,6 +68,8 @@ def iterate(m: Machine, value: Value, site: Site, how: str) -> Items:
             return (
                 Items("iterator", None, STR) if CONTENT in m.entries(value, site.node) else sequence("iterator", keys)
             )
+        case Tensor(vague=True):
+            return Items("iterator", None, replace(value, shape=ANY_SHAPE))
         case Tensor():
             m.touch([value])
             if not m.context.lifted and value.layers is None:

@@ -194,10 +194,20 @@ class Machine:
     ) -> None:
         if self.trace:
             outer = owner.born < self.trace_start
-            if outer or (key is CONTENT and self.context.control and owner.born < self.control_start):
+            if outer or (
+                self.context.control and owner.born < self.control_start and not self._carried(owner, key, how)
+            ):
                 stored = added or value
                 self.emit(Write(site, owner, key, self.frozen(stored), how, outer, bool(self.tensors([stored]))))
         self.heap.set(owner, key, Binding(value, site))
+
+    def _carried(self, owner: Object, key: Hashable, how: str) -> bool:
+        """AutoGraph carries through a branch or loop the names, attributes and items that its own text assigns."""
+        if owner is self.frame.scope:
+            return True
+        is_own_control = len(self.context.control) > self.frame.control_depth
+        is_one_sided = key not in owner.slots and not getattr(self.context.control[-1].node, "orelse", None)
+        return is_own_control and how in ("name", "attribute", "item") and not is_one_sided
 
     # State that the user's code cannot name, such as whether a layer is built
 

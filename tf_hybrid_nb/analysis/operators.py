@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tf_hybrid_nb.analysis import attributes, branches, calls, iteration, strings
-from tf_hybrid_nb.analysis.events import ItemAssignment, MixedTypes, TensorIndex
+from tf_hybrid_nb.analysis.events import ItemAssignment, LibraryCall, MixedTypes, TensorIndex, TypeTest
 from tf_hybrid_nb.analysis.lattice import MAX_ITEMS, element, join_all, members, options, primary, same, sequence
 from tf_hybrid_nb.analysis.library import dtypes, shapes
 from tf_hybrid_nb.analysis.machine import Machine
@@ -105,7 +105,7 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
     a, b = primary(left), primary(right)
     if isinstance(a, Py) and a.kind in ("str", "bytes") and name == "mod":
         return strings.percent(m, a, right, site)
-    if name not in ("eq", "ne"):
+    if not any(isinstance(each, Py) and each.kind == "none" for each in (a, b)):
         m.need_number(a, site)
         m.need_number(b, site)
     if isinstance(a, Py) and isinstance(b, Py):
@@ -115,6 +115,8 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
         if isinstance(receiver, Instance) and (own := attributes.own_attribute(m, receiver, method, site)):
             with m.within(autograph=False):
                 return calls.call(m, own, [other], {}, site)
+    if name == "mul" and (times := _repetition(m, a, b) or _repetition(m, b, a)):
+        m.emit(LibraryCall(site, "builtins.repetition", (m.frozen(a), m.frozen(b)), {}, (times,), False))
     if isinstance(a, Shaped) or isinstance(b, Shaped):
         return _elementwise(m, name, a, b, site)
     if isinstance(a, ListObject | Items) or isinstance(b, ListObject | Items):
@@ -127,6 +129,12 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
         return host
     unknown = m.unknown_from([a, b])
     return BOOL if name in _COMPARISONS and unknown is UNKNOWN else unknown
+
+
+def _repetition(m: Machine, items: Value, times: Value) -> Tensor | None:
+    """`[0] * n` repeats the list for a Python number, and multiplies its items for a tensor."""
+    is_sequence = isinstance(items, ListObject | Items) or (isinstance(items, Py) and items.kind == "str")
+    return times if is_sequence and isinstance(times, Tensor) and times.eagerly == "number" else None
 
 
 def _scalars(name: str, a: Py, b: Py, exact: bool) -> Py:
@@ -203,7 +211,7 @@ def check_mixing(m: Machine, operands: Sequence[Value], site: Site) -> None:
 
 def _check_result_use(m: Machine, a: Value, b: Value, site: Site) -> None:
     for one, other in ((a, b), (b, a)):
-        if isinstance(one, Py | Array) and one.returned:
+        if isinstance(one, Py | Array) and one.returned and not m.trace:
             mine, theirs = branches.graph_dtype(one), branches.graph_dtype(other)
             if (
                 mine
@@ -268,6 +276,9 @@ def compare(m: Machine, node: ast.Compare) -> Value:
         right = m.eval(comparator)
         if isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn):
             holds = _identical(left, right) if isinstance(op, ast.Is | ast.IsNot) else _contains(m, right, left, site)
+            flag = primary(left)
+            if isinstance(flag, Tensor) and flag.eagerly and isinstance(right, Py) and right.kind == "bool":
+                m.emit(TypeTest(site, flag))
             results.append(BOOL if holds is None else constant(holds == isinstance(op, ast.Is | ast.In)))
         else:
             results.append(apply(m, NAMES[type(op)], left, right, site))

@@ -47,7 +47,9 @@ def key(m: Machine, value: Value, exact: bool = True, depth: int = 0) -> Hashabl
         return None
     match value:
         case Py():
-            return value.kind, repr(value.value) if value.known and (exact or value.kind in ("str", "bool")) else None
+            if not exact and value.kind in ("int", "float"):
+                return value.kind, value.known
+            return value.kind, repr(value.value) if value.known else None
         case Shaped():
             sizes = tuple(dim if isinstance(dim, int) else None for dim in value.shape)
             is_keras = isinstance(value, Tensor) and value.layers is not None

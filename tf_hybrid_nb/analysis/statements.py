@@ -6,12 +6,13 @@ import ast
 from collections.abc import Iterable
 
 from tf_hybrid_nb.analysis import attributes, branches, calls, definers, imports, loops, names, operators, subscripts
-from tf_hybrid_nb.analysis.events import Check, DiscardedWrite, Guarded, LibraryCall
+from tf_hybrid_nb.analysis.events import Check, DiscardedCheck, DiscardedWrite, Event, Guarded, LibraryCall
 from tf_hybrid_nb.analysis.lattice import join_all, members, options, primary
 from tf_hybrid_nb.analysis.machine import Machine, Signal
 from tf_hybrid_nb.analysis.values import NONE, UNKNOWN, Binding, Instance, Items, Symbol, Tensor, Value, Wrapped
 
 _CATCH_ALL = ("builtins.Exception", "builtins.BaseException")
+_FAIL_ON_DATA = ("gather", "gather_nd", "inv", "cholesky", "solve", "to_number")
 
 
 def run(m: Machine, block: Iterable[ast.stmt]) -> Signal | None:
@@ -84,6 +85,8 @@ def _expression(m: Machine, node: ast.Expr) -> None:
             isinstance(value, Instance) and value.kind == "tensor-array"
         ):
             m.emit(DiscardedWrite(m.site(node.value)))
+        case ast.Call(ast.Attribute(attr=name)) if name in _FAIL_ON_DATA and isinstance(value, Tensor):
+            m.emit(DiscardedCheck(m.site(node.value)))
         case ast.Name("_") if m.site(node.value).text != "_":  # a masked shell line or magic
             m.emit(LibraryCall(m.site(node.value), "IPython.magic", (), {}, (), False))
 
@@ -144,11 +147,13 @@ def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
 
 def _try(m: Machine, node: ast.Try) -> Signal | None:
     operations = m.trace.operations if m.trace else 0
+    events = len(m.trace.events) if m.trace else 0
     signal = run(m, node.body)
+    fetches = m.trace is not None and any(map(_fetches_in_graph, m.trace.events[events:]))
     did_tensor_work = m.trace is not None and m.trace.operations > operations
     recovering = [handler for handler in node.handlers if not isinstance(handler.body[-1], ast.Raise)]
     for handler in recovering:
-        if _catches_tensor_errors(m, handler) and did_tensor_work:
+        if _catches_tensor_errors(m, handler, fetches) and did_tensor_work:
             m.emit(Guarded(m.site(node), m.site(handler)))
 
     def handle(handler: ast.ExceptHandler) -> Signal | None:
@@ -163,12 +168,18 @@ def _try(m: Machine, node: ast.Try) -> Signal | None:
     return run(m, node.finalbody) or ended
 
 
-def _catches_tensor_errors(m: Machine, handler: ast.ExceptHandler) -> bool:
+def _fetches_in_graph(event: Event) -> bool:
+    is_next = isinstance(event, LibraryCall) and event.name == "builtins.next"
+    return isinstance(event, LibraryCall) and is_next and getattr(event.args[0], "kind", None) == "iterator"
+
+
+def _catches_tensor_errors(m: Machine, handler: ast.ExceptHandler, fetches: bool) -> bool:
     if handler.type is None:
         return True
     caught = m.eval(handler.type)
     kinds = options(join_all(members(caught))) if isinstance(caught, Items) else options(caught)
+    broad = (*_CATCH_ALL, "builtins.StopIteration") if fetches else _CATCH_ALL
     return any(
-        isinstance(kind, Symbol) and (kind.name in _CATCH_ALL or kind.name.startswith("tensorflow.errors."))
+        isinstance(kind, Symbol) and (kind.name in broad or kind.name.startswith("tensorflow.errors."))
         for kind in kinds
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from tf_hybrid_nb.analysis import attributes, calls, operators
 from tf_hybrid_nb.analysis.events import ArrayIndexing, IndexOutOfRange, ItemAssignment, TensorIndex, UnseenCall
 from tf_hybrid_nb.analysis.lattice import count, element, join, join_all, members, primary, sequence
@@ -9,6 +11,7 @@ from tf_hybrid_nb.analysis.library import shapes
 from tf_hybrid_nb.analysis.machine import Machine, may_be_symbolic
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
+    ANY_SHAPE,
     CONTENT,
     KEYS,
     UNKNOWN,
@@ -78,6 +81,8 @@ def _note_index(m: Machine, receiver: Value, index: Value, site: Site) -> tuple[
 
 def _of_tensor(m: Machine, tensor: Tensor, index: Value, site: Site) -> Value:
     parts = shapes.index_parts(index)
+    if tensor.vague and isinstance(index, Py):
+        return replace(tensor, shape=ANY_SHAPE)
     if m.trace and tensor.eagerly == "array" and any(_is_fancy(m, part, site, len(parts)) for part in parts):
         m.emit(ArrayIndexing(site, tensor, index))
     if m.context.control and shapes.out_of_range(tensor, parts):
@@ -140,7 +145,8 @@ def store(m: Machine, receiver: Value, index: Value, value: Value, site: Site) -
     index = primary(index)
     match receiver:
         case Tensor():
-            m.emit(ItemAssignment(site, receiver, m.frozen(value)))
+            if not receiver.vague:
+                m.emit(ItemAssignment(site, receiver, m.frozen(value)))
             return
         case Instance() if own := attributes.own_attribute(m, receiver, "__setitem__", site):
             calls.call(m, own, [index, value], {}, site)

@@ -25,9 +25,10 @@ def trace(
     m.trace, m.values, m.frames, m.repeats, m.passes = result, result.values, [], 1, 1
     m.fuel = budget = min(STEPS_PER_TRACE, m.fuel)
     result.seeded = m.peek(m.records, "seeded") is not None
+    result.numpy_behaviour = m.peek(m.records, "numpy behaviour") is not None
     own = Context((Step(definition, None),))
     try:
-        given = boundary.arguments(m, definition, arguments, options.get("input_signature"), call)
+        given = boundary.arguments(m, definition, arguments, graph, call)
         result.arguments = {name: m.frozen(value) for name, value in given.items()}
         _walk(m, result, function, given)
     except (OutOfBudget, RecursionError):

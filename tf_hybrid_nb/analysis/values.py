@@ -127,6 +127,7 @@ class Tensor(Shaped):
     eagerly: Literal["array", "number"] | None = None  # what eager execution has in its place
     origin: Site | None = None  # with `eagerly`: the parameter or the expression that made it a tensor
     cause: Site | None = None  # tracing would have raised there already; analysis goes on as if it were repaired
+    vague: bool = False  # it may as well be a tuple or a dict of tensors
     foldable: bool = False  # it stems from constants and static shapes, so it can give a static size
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None
@@ -243,6 +244,7 @@ class Binding(NamedTuple):
     site: Site | None
 
 
+DEQUE: Hashable = object()  # the slot that marks a list as a deque
 KEYS: Hashable = object()  # the slot for a dict's known keys, in order
 CONTENT: Hashable = object()  # the slot for a list's items, an array's data, or a dict's entries under unknown keys
 

@@ -23,6 +23,7 @@ from tf_hybrid_nb.rules.rule import Hazard, Rule
 ID = "array-method"
 
 _EQUIVALENTS = {"T": "tf.transpose", "astype": "tf.cast", "flatten": "tf.reshape", "ravel": "tf.reshape", "size": "tf.size", "copy": "tf.identity", "dot": "tf.tensordot", "clip": "tf.clip_by_value", "std": "tf.math.reduce_std"} | {name: f"tf.reduce_{name}" for name in ("sum", "mean", "max", "min", "prod", "any", "all")} | {name: f"tf.{name}" for name in ("reshape", "transpose", "squeeze", "argmax", "argmin", "cumsum")}  # fmt: skip
+_WITH_NUMPY_BEHAVIOUR = ("T", "astype", "reshape", "ravel", "transpose", "size", "clip", "max", "min", "flatten")
 
 
 def _hazard(event: Event, tensor: Tensor, lack: str, way_out: str, effect: Effect = "raises") -> Hazard:
@@ -32,9 +33,15 @@ def _hazard(event: Event, tensor: Tensor, lack: str, way_out: str, effect: Effec
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    enabled = _WITH_NUMPY_BEHAVIOUR if all(trace.numpy_behaviour for trace in function.traces) else ()
     for use in (*function.events(MethodCall), *function.events(AttributeRead)):
         tensor = use.receiver
-        if isinstance(tensor, Tensor) and tensor.symbolic and use.name in tensors.ARRAY_ONLY:
+        if (
+            isinstance(tensor, Tensor)
+            and tensor.symbolic
+            and use.name in tensors.ARRAY_ONLY
+            and use.name not in enabled
+        ):
             way_out = f"Use `{_EQUIVALENTS[use.name]}`." if use.name in _EQUIVALENTS else "Do this before the call."
             yield _hazard(use, tensor, f"which has no `{use.name}`, so this would raise", way_out)
     for index in function.events(ArrayIndexing):

@@ -10,6 +10,7 @@ from tf_hybrid_nb.analysis.facts import Analysis, Call, FunctionFacts
 # A call of a graph costs about as much as five small eager operations.
 _FEWEST_OPERATIONS = 6
 _FEWEST_CALLS = 2
+_CALLS_THAT_PAY_FOR_A_SECOND_GRAPH = 40
 _LONGEST_UNROLLED_LOOP = 100
 _SET_UP = ("__init__", "__post_init__", "build")
 
@@ -68,7 +69,17 @@ def _nested_reason(function: FunctionFacts, graphs: Set[Definition]) -> str | No
     around = [next((caller for caller in call.callers if caller in graphs), None) for call in _eager_calls(function)]
     uncovered = sum(call.times for call, caller in zip(_eager_calls(function), around, strict=True) if caller is None)
     outer = next((caller for caller in around if caller), None)
-    return f"It becomes part of the graph of `{outer.name}`." if outer and uncovered < _FEWEST_CALLS - 0.01 else None
+    if (
+        not outer
+        and uncovered < _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH
+        and any(call.role == "graph" for call in function.calls)
+    ):
+        return "Nearly all its calls come from a graph."
+    return (
+        f"It becomes part of the graph of `{outer.name}`."
+        if outer and uncovered < _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH
+        else None
+    )
 
 
 def _outer_reason(

@@ -8,6 +8,7 @@ from tf_hybrid_nb.analysis.events import (
     BranchMismatch,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.dataclass_boundary import dataclass_of
 from tf_hybrid_nb.rules.rule import Hazard, Rule, header
 
 ID = "branch-mismatch"
@@ -15,6 +16,8 @@ ID = "branch-mismatch"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(BranchMismatch):
+        if all(side and dataclass_of(side.value) for side in event.sides):
+            continue
         subject = f"`{event.name}`" if event.name else "the result"
         problem = (
             f"Only one branch sets {subject}" if None in event.sides else f"The branches give {subject} different types"

@@ -12,22 +12,20 @@ from tf_hybrid_nb.analysis.lattice import primary
 from tf_hybrid_nb.analysis.values import (
     Tensor,
 )
-from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, root_of
+from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, quote, root_of
 
 ID = "builtin-on-tensor"
 
-_EQUIVALENTS = {"min": "tf.minimum` or `tf.reduce_min", "max": "tf.maximum` or `tf.reduce_max", "sum": "tf.reduce_sum", "any": "tf.reduce_any", "all": "tf.reduce_all", "round": "tf.round", "int": "tf.cast", "float": "tf.cast", "range": "tf.range", "hash": "x.ref()"}  # fmt: skip
+_EQUIVALENTS = {"min": "tf.minimum` or `tf.reduce_min", "max": "tf.maximum` or `tf.reduce_max", "sum": "tf.reduce_sum", "any": "tf.reduce_any", "all": "tf.reduce_all", "repetition": "tf.tile", "int": "tf.cast", "float": "tf.cast", "range": "tf.range", "hash": "x.ref()"}  # fmt: skip
 
 
 def _raises(name: str, call: LibraryCall) -> bool:
     first = primary(call.args[0]) if call.args else None
     if name in ("int", "float", "range"):
-        return not call.context.autograph or any(each.variable == "keras" for each in call.tensors)
+        return not call.context.autograph
     if name in ("min", "max"):
         return "key" not in call.kwargs
-    if name == "round":
-        return isinstance(first, Tensor) and not (first.eagerly == "number" and len(call.args) > 1)
-    return name == "hash" or isinstance(first, Tensor)
+    return name in ("hash", "repetition") or (isinstance(first, Tensor) and not first.vague)
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
@@ -35,9 +33,18 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         name = call.name.removeprefix("builtins.")
         if call.tensors and name in _EQUIVALENTS and _raises(name, call):
             message = f"`{name}` {NO_VALUE}, so this call would raise. Use `{_EQUIVALENTS[name]}`."
+            if name == "repetition":
+                message = f"In a graph the count is a tensor, so {quote(call.site)} would multiply the items, not repeat them. Use `tf.tile` or `tf.fill`."
             if name in ("int", "float", "range") and not call.context.autograph:
                 message += " AutoGraph, which would convert it, does not reach this code."
-            yield Hazard(ID, call.site, "raises", message, call, root=root_of(call.tensors))
+            yield Hazard(
+                ID,
+                call.site,
+                "differs" if name == "repetition" else "raises",
+                message,
+                call,
+                root=root_of(call.tensors),
+            )
 
 
 RULE = Rule(

@@ -6,11 +6,17 @@ from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
     Argument,
+    BranchMismatch,
+    Event,
+    LoopChange,
     Result,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.lattice import primary
 from tf_hybrid_nb.analysis.values import (
+    Class,
     Instance,
+    Value,
 )
 from tf_hybrid_nb.rules.rule import Hazard, Rule, header
 
@@ -19,7 +25,26 @@ ID = "dataclass-boundary"
 _WAY_OUT = "Give the class `__tf_flatten__` and `__tf_unflatten__`, or make it a `NamedTuple`."
 
 
+def dataclass_of(value: Value) -> Class | None:
+    chosen = primary(value)
+    return chosen.cls if isinstance(chosen, Instance) and chosen.cls and chosen.cls.dataclass is not None else None
+
+
+def _in_control_flow(function: FunctionFacts) -> Iterator[Hazard]:
+    carried: list[tuple[Event, Class | None]] = [
+        (event, dataclass_of(event.after)) for event in function.events(LoopChange)
+    ]
+    for branch in function.events(BranchMismatch):
+        classes = [side and dataclass_of(side.value) for side in branch.sides]
+        carried.append((branch, classes[0] if all(classes) else None))
+    for event, cls in carried:
+        if cls and cls.site:
+            message = f"A loop or branch that depends on a tensor cannot carry the dataclass `{cls.name}`, so tracing would raise. {_WAY_OUT}"
+            yield Hazard(ID, header(event.site), "raises", message, event, ((header(cls.site), "the class"),))
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    yield from _in_control_flow(function)
     for event in (*function.events(Argument), *function.events(Result)):
         cls = event.value.cls if isinstance(event.value, Instance) else None
         if event.problem == "dataclass" and cls and cls.site:

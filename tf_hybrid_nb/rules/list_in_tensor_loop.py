@@ -9,6 +9,7 @@ from tf_hybrid_nb.analysis.events import (
     Write,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.values import CONTENT
 from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
 
 ID = "list-in-tensor-loop"
@@ -19,7 +20,12 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         if not write.outer and write.context.control:
             around = write.context.control[-1]
             kind = "branch" if isinstance(around.node, ast.If | ast.IfExp) else "loop"
-            message = f"{quote(write.site)} is in a {kind} that depends on a tensor, whose body is traced once, whatever the data. Use a `tf.TensorArray`."
+            way_out = (
+                "Use a `tf.TensorArray`."
+                if write.key is CONTENT
+                else "Set it beforehand, and assign it in the body itself."
+            )
+            message = f"{quote(write.site)} is in a {kind} that depends on a tensor, whose body is traced once, whatever the data. {way_out}"
             yield Hazard(
                 ID,
                 write.site,

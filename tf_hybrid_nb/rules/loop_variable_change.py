@@ -8,6 +8,7 @@ from tf_hybrid_nb.analysis.events import (
     LoopChange,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.rules.dataclass_boundary import dataclass_of
 from tf_hybrid_nb.rules.rule import Hazard, Rule, header
 
 ID = "loop-variable-change"
@@ -21,6 +22,8 @@ _WAYS_OUT = {
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(LoopChange):
+        if dataclass_of(event.after):
+            continue
         message = f"`{event.name}` changes its {event.what} in a loop that depends on a tensor, so tracing would raise. {_WAYS_OUT[event.what]}"
         yield Hazard(
             ID, event.site, "raises", message, event, ((header(event.loop), "this loop becomes part of the graph"),)

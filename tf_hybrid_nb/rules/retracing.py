@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tf_hybrid_nb.analysis import boundary
 from tf_hybrid_nb.analysis.events import (
     Event,
 )
@@ -74,10 +75,7 @@ def _across_calls(function: FunctionFacts, calls: list[Call]) -> Iterator[tuple[
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     options = function.graph.options if function.graph else {}
-    relaxes = any(
-        isinstance(flag := options.get(name), Py) and flag.value is True
-        for name in ("reduce_retracing", "experimental_relax_shapes")
-    )
+    relaxes = boundary.relaxes_shapes(function.graph)
     definition = function.definition
     for variation, call in variations(function):
         if ("input_signature" in options and variation.kind != "function") or (relaxes and variation.kind == "shape"):

@@ -42,6 +42,7 @@ def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
             if event.once:
                 message = f"{callee(event.site)} is not built when `call` is first traced, so under Keras 3 it would get no gradients. Decorate the training step, or build the sublayers first."
                 yield Hazard(ID, event.site, "raises", message, event)
+                return
 
 
 RULE = Rule(

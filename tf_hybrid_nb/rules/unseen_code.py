@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
@@ -10,7 +11,7 @@ from tf_hybrid_nb.analysis.events import (
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
 from tf_hybrid_nb.analysis.library import arrays, symbols
-from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, quote
 
 ID = "unseen-code"
 
@@ -24,7 +25,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             if event.with_tensors
             else "would run only while TensorFlow traces, and the analyser cannot see"
         )
-        yield Hazard(ID, event.site, "unknown", f"{callee(event.site)} {handed} what it does. {_TRIAL}", event)
+        message = f"{callee(event.site)} {handed} what it does. {_TRIAL}"
+        if not isinstance(event.site.node, ast.Call):
+            message = f"The analyser cannot see what kind of object {quote(event.site)} works on. {_TRIAL}"
+        yield Hazard(ID, event.site, "unknown", message, event)
     for call in function.events(LibraryCall):
         if (
             call.suspect

@@ -16,7 +16,7 @@ ID = "unsupported-argument"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Argument):
         if event.problem == "unhashable":
-            message = f"{quote(event.site)} is a set, by which `tf.function` cannot look a trace up, so the call would raise. Pass a tuple."
+            message = f"{quote(event.site)} is a set or a deque, by which `tf.function` cannot look a trace up, so the call would raise. Pass a tuple."
             yield Hazard(
                 ID, event.site, "raises", message, event, ((event.call, "it is passed here"),) if event.call else ()
             )
@@ -27,7 +27,8 @@ RULE = Rule(
     "An argument is of a type that `tf.function` cannot take.",
     explanation="""
     `tf.function` looks a trace up by its arguments, so each must be a tensor, a list, tuple or dict of them, or
-    hashable. A set is none of these. Pass a tuple or a `frozenset`.
+    hashable. A
+    set or a deque is none of these. Pass a tuple or a `frozenset`.
     """,
     hazard="""
     def step(x, options):

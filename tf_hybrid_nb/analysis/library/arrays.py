@@ -187,7 +187,8 @@ def method(call: Invocation, receiver: Array | Tensor) -> Value:
     m, name = call.m, call.name
     if name == "numpy":  # it is the result of a graph function after all
         return receiver
-    m.misuse(receiver, call.site, f"calls its `{name}`")
+    if isinstance(receiver, Array):
+        m.misuse(receiver, call.site, f"calls its `{name}`")
     tensors = (*m.tensors([receiver]), *call.tensors)
     if name in ("item", "tolist"):
         if tensors:

@@ -65,7 +65,7 @@ def _number(call: Invocation) -> Value:
     kind: Any = call.last
     if m.trace and isinstance(value, Tensor) and (m.context.autograph or value.valueless):
         m.touch([value])
-        cause = value.cause or (None if m.context.autograph and value.variable != "keras" else call.site)
+        cause = value.cause or (None if m.context.autograph else call.site)
         dtype = dtypes.TENSORFLOW_DEFAULTS[kind]
         return Tensor(dtype, (), True, eagerly="number", origin=call.site, cause=cause, foldable=value.foldable)
     if isinstance(value, Py):
@@ -172,12 +172,13 @@ def _collect(call: Invocation) -> Value:
     over = _over(call)
     if key := call.get(None, "key"):
         branches.python_truth(m, call.call(key, element(over)), call.site)
-    elif name in ("sorted", "set", "frozenset") and call.tensors and not isinstance(call.first, Tensor):
-        branches.python_truth(m, call.tensors[0], call.site)
+    elif name in ("sorted", "set", "frozenset") and not isinstance(call.first, Tensor):
+        each = primary(element(over))
+        branches.python_truth(m, members(each)[0] if isinstance(each, Items) and members(each) else each, call.site)
     items = over.items[::-1] if name == "reversed" and over.items else over.items
     if name not in ("list", "tuple", "reversed") and items:
         over, items = Items("list", None, element(over), over.length if name == "sorted" else INT), None
-    kind: Any = {"tuple": "tuple", "reversed": "iterator", "set": "set", "frozenset": "set"}.get(name, "list")
+    kind: Any = {"tuple": "tuple", "reversed": "iterator", "set": "set", "frozenset": "tuple"}.get(name, "list")
     if over.kind == "shape" and items is None:
         return over
     content = Items(kind, items, over.element, over.length)
@@ -257,11 +258,9 @@ def _any(call: Invocation) -> Value:
 @MODELS.of("abs round")
 def _abs(call: Invocation) -> Value:
     value = call.first
-    if isinstance(value, Tensor) and (call.last == "abs" or call.tensors):
+    if isinstance(value, Tensor):
         return operators.derived(call.m, value.dtype, value.shape, [value])
     if isinstance(value, Py):
-        if call.last == "round":
-            call.m.misuse(value, call.site, "rounds it")
         return Py("int" if call.last == "round" and len(call.args) == 1 else value.kind, varies=value.varies)
     return value if isinstance(value, Array) else call.m.unknown_from([value])
 

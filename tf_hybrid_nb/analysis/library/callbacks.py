@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from tf_hybrid_nb.analysis import branches, calls, iteration
 from tf_hybrid_nb.analysis.events import TensorControl
 from tf_hybrid_nb.analysis.lattice import element, join_all, members, primary, sequence
@@ -17,6 +19,7 @@ from tf_hybrid_nb.analysis.values import (
     Py,
     Shaped,
     Symbol,
+    Tensor,
     Unknown,
     Value,
     Wrapped,
@@ -34,6 +37,8 @@ def as_tensors(m: Machine, value: Value, rows: bool = False, depth: int = 0) -> 
         return m.new_list(converted) if isinstance(value, ListObject) else converted
     if isinstance(value, DictObject) and depth < 4:
         return m.new_dict({key: as_tensors(m, each, rows, depth + 1) for key, each in m.entries(value).items()})
+    if isinstance(value, Tensor) and value.vague:
+        return replace(m.tensor(), vague=True)
     if isinstance(value, Shaped):
         return m.tensor(value.dtype, shapes.without_first(value.shape) if rows else value.shape)
     if isinstance(value, Py) and value.kind != "none":
@@ -42,7 +47,7 @@ def as_tensors(m: Machine, value: Value, rows: bool = False, depth: int = 0) -> 
 
 
 def _in_graph(call: Invocation, callback: Value | None, *args: Value, converts: bool = False) -> Value:
-    """Only `map_fn` and its kin have AutoGraph convert a callback that is defined elsewhere."""
+    """Only `map_fn` has AutoGraph convert a callback that is defined elsewhere."""
     m = call.m
     m.work()
     with (
@@ -50,7 +55,7 @@ def _in_graph(call: Invocation, callback: Value | None, *args: Value, converts: 
         m.within(autograph=converts and m.context.autograph),
         m.playing("graph"),
     ):
-        return call.call(callback, *args)
+        return calls.call(m, callback or UNKNOWN, args, {}, call.site)
 
 
 @MODELS.of("cond case switch_case keras.ops.cond")
@@ -66,8 +71,8 @@ def _while_loop(call: Invocation) -> Value:
     state = as_tensors(m, call.get(2, "loop_vars") or UNKNOWN)
     listed = m.frozen(state)
     values = members(listed) if isinstance(listed, Items) else (listed,)
-    _in_graph(call, call.get(0, "cond"), *values, converts=True)
-    _in_graph(call, call.get(1, "body"), *values, converts=True)
+    _in_graph(call, call.get(0, "cond"), *values)
+    _in_graph(call, call.get(1, "body"), *values)
     return state
 
 
@@ -75,7 +80,7 @@ def _while_loop(call: Invocation) -> Value:
 def _map(call: Invocation) -> Value:
     m = call.m
     rows = as_tensors(m, call.get(1, "elems") or UNKNOWN, rows=True)
-    result = m.frozen(primary(_in_graph(call, call.get(0, "fn"), rows, converts=True)))
+    result = m.frozen(primary(_in_graph(call, call.get(0, "fn"), rows, converts=call.last == "map_fn")))
     if isinstance(result, Items):
         return sequence("tuple", [m.tensor() for _ in result.items]) if result.items else m.tensor()
     return m.tensor(result.dtype, (None, *result.shape)) if isinstance(result, Shaped) else m.tensor()
@@ -117,7 +122,7 @@ def _map_structure(call: Invocation) -> Value:
                 {key: mapped([each.get(key, UNKNOWN) for each in columns], depth + 1) for key in columns[0]}
             )
         if not isinstance(first, Items | ListObject) or depth >= 4:
-            return calls.call(m, call.first, structures, {}, call.site)
+            return call.call(call.first, *structures)
         parts = [iteration.iterate(m, each, call.site, "map_structure") for each in structures]
         rows = iteration.zipped(parts)
         results = [mapped(list(members(row)), depth + 1) for row in members(rows) if isinstance(row, Items)]

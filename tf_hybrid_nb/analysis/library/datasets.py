@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from tf_hybrid_nb.analysis import iteration
+from tf_hybrid_nb.analysis import calls, iteration
 from tf_hybrid_nb.analysis.lattice import element as element_of
 from tf_hybrid_nb.analysis.lattice import members, primary, sequence
 from tf_hybrid_nb.analysis.library import callbacks, dtypes, shapes
@@ -22,7 +23,6 @@ from tf_hybrid_nb.analysis.values import (
     Dynamic,
     Instance,
     Items,
-    OneOf,
     Py,
     Shaped,
     Tensor,
@@ -53,7 +53,7 @@ def iterator(call: Invocation, dataset: Instance) -> Instance:
 
 
 def _spec(m: Machine, dataset: Instance) -> Value:
-    return m.peek(dataset, CONTENT) or Tensor()
+    return m.peek(dataset, CONTENT) or Tensor(vague=True)
 
 
 def _each_leaf(m: Machine, value: Value, change: Callable[[Shaped], Value], depth: int = 0) -> Value:
@@ -64,8 +64,9 @@ def _each_leaf(m: Machine, value: Value, change: Callable[[Shaped], Value], dept
         return sequence("tuple", [_each_leaf(m, each, change, depth + 1) for each in content.items], content)
     if isinstance(content, DictObject) and depth < 4:
         return m.new_dict({key: _each_leaf(m, each, change, depth + 1) for key, each in m.entries(content).items()})
-    if isinstance(value, OneOf) and any(isinstance(each, Items) for each in value.options):
-        return OneOf(tuple(_each_leaf(m, each, change, depth + 1) for each in value.options))
+    if isinstance(content, Tensor) and content.vague:
+        changed = change(content)
+        return replace(changed, vague=True) if isinstance(changed, Tensor) else UNKNOWN
     if isinstance(content, Instance) and content.kind == "dataset":
         return content
     return change(content if isinstance(content, Shaped) else Shaped(None, ()) if isinstance(content, Py) else Shaped())
@@ -82,15 +83,10 @@ def element(m: Machine, dataset: Instance, site: Site) -> Value:
     return _each_leaf(m, _spec(m, dataset), seen)
 
 
-def _unknown_structure() -> Value:
-    """One tensor, or a tuple of them."""
-    return OneOf((Tensor(), Items("tuple", None, Tensor())))
-
-
 def call(call: Invocation) -> Value | None:
     m, name = call.m, call.last
     if call.name == "tensorflow_datasets.load":
-        return UNKNOWN if "split" not in call.kwargs or "with_info" in call.kwargs else of(call, _unknown_structure())
+        return UNKNOWN if "split" not in call.kwargs or "with_info" in call.kwargs else of(call, Tensor(vague=True))
     if ".data.Dataset." not in call.name and not name.endswith(_SOURCES):
         return None
     match name:
@@ -100,7 +96,7 @@ def call(call: Invocation) -> Value | None:
             size = call.first if len(call.args) == 1 and isinstance(call.first, Py) else INT
             return of(call, Tensor(dtypes.named(call.get(None, "output_type")) or "int64", ()), size)
         case "zip":
-            parts = [_spec(m, each) if isinstance(each, Instance) else _unknown_structure() for each in call.leaves]
+            parts = [_spec(m, each) if isinstance(each, Instance) else Tensor(vague=True) for each in call.leaves]
             return of(call, sequence("tuple", parts))
         case "from_generator":
             with m.playing("py_function"):
@@ -108,11 +104,11 @@ def call(call: Invocation) -> Value | None:
             yielded = element_of(iteration.iterate(m, made, call.site, name))
             return of(
                 call,
-                _unknown_structure()
+                Tensor(vague=True)
                 if isinstance(yielded, Unknown)
                 else _each_leaf(m, yielded, lambda each: Tensor(None, each.shape)),
             )
-    return of(call, _unknown_structure())
+    return of(call, Tensor(vague=True))
 
 
 def _from_values(call: Invocation) -> Instance:
@@ -128,7 +124,7 @@ def _from_values(call: Invocation) -> Instance:
         sizes.append(shapes.length(whole))
         return Tensor(whole.dtype, whole.shape if call.last == "from_tensors" else shapes.without_first(whole.shape))
 
-    each = converted(call.first) if not isinstance(call.first, Unknown) else _unknown_structure()
+    each = converted(call.first) if not isinstance(call.first, Unknown) else Tensor(vague=True)
     return of(call, each, constant(1) if call.last == "from_tensors" else sizes[0] if sizes else INT)
 
 
@@ -163,7 +159,7 @@ def method(call: Invocation, dataset: Instance) -> Value:
             return m.tensor("int64", ())
         case "save":
             return NONE
-    return of(call, _unknown_structure())
+    return of(call, Tensor(vague=True))
 
 
 def _batched(call: Invocation, spec: Value, size: Py) -> Instance:
@@ -189,14 +185,18 @@ def _mapped(call: Invocation, dataset: Instance) -> Instance:
     m, each = call.m, element(call.m, dataset, call.site)
     is_tuple = isinstance(each, Items) and each.items is not None and not each.cls
     args = members(each) if is_tuple and isinstance(each, Items) else (primary(each),)
+    rest = {} if is_tuple or not getattr(each, "vague", False) else {calls.REST: each}
+    operations = m.trace.operations if m.trace else 0
     with m.playing("graph"), m.within(autograph=True):
-        result = call.call(call.first, *args, **({} if is_tuple or not isinstance(each, OneOf) else {"*": m.tensor()}))
+        result = calls.call(m, call.first, args, rest, call.site)
+    if m.trace:
+        m.trace.operations = operations  # they are in a graph already
     if call.name == "filter":
         return of(call, _spec(m, dataset))
     if call.name != "map":
-        return of(call, _spec(m, result) if isinstance(result, Instance) else _unknown_structure())
+        return of(call, _spec(m, result) if isinstance(result, Instance) else Tensor(vague=True))
     spec = (
-        _unknown_structure()
+        Tensor(vague=True)
         if isinstance(result, Unknown)
         else _each_leaf(m, result, lambda leaf: Tensor(leaf.dtype, leaf.shape))
     )

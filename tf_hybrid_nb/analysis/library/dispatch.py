@@ -22,6 +22,7 @@ from tf_hybrid_nb.analysis.library.invocation import Invocation
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
+    CONTENT,
     Array,
     Bound,
     Class,
@@ -36,6 +37,8 @@ from tf_hybrid_nb.analysis.values import (
     Value,
     Wrapped,
 )
+
+_DICT_METHODS = ("keys", "values", "items", "get", "pop", "copy", "update")
 
 
 def _invocation(
@@ -70,6 +73,8 @@ def method(
     m: Machine, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site
 ) -> Value:
     call = _invocation(m, name, args, kwargs, site, reads=not isinstance(receiver, ListObject | DictObject))
+    if isinstance(receiver, Tensor) and receiver.vague and name in _DICT_METHODS:
+        receiver = m.new_dict({CONTENT: receiver})
     if m.trace:
         frozen = {key: m.frozen(value) for key, value in kwargs.items()}
         outer = m.is_outer(receiver)

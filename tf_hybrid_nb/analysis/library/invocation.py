@@ -43,7 +43,9 @@ class Invocation:
         return default if found is None else found.value if isinstance(found, Py) else Py("other").value
 
     def call(self, callee: Value | None, *args: Value, **kwargs: Value) -> Value:
-        return calls.call(self.m, callee, args, kwargs, self.site) if callee else UNKNOWN
+        """Call back into the user's code, which AutoGraph does not follow through a library."""
+        with self.m.within(autograph=False):
+            return calls.call(self.m, callee, args, kwargs, self.site) if callee else UNKNOWN
 
     def callbacks(self) -> list[Value]:
         """The user's functions among the arguments."""

@@ -67,7 +67,12 @@ def call(call: Invocation) -> Value | None:
     if call.last in ("load_model", "clone_model", "model_from_json") or (
         ".applications." in name and call.last[0].isupper()
     ):
-        return objects.ready_made(m, "layer", call.site)
+        model = objects.ready_made(m, "layer", call.site)
+        m.emit(Creation(call.site, "layer", model))
+        if call.last == "clone_model" and isinstance(call.first, Instance):
+            model.library = call.first.library
+            m.poke(model, INNER, m.peek(call.first, INNER) or sequence("list", []))
+        return model
     if call.last in ("to_categorical", "pad_sequences", "img_to_array"):
         return m.tensor() if call.tensors else m.array("int32" if call.last == "pad_sequences" else None)
     if call.last == "register_keras_serializable":
@@ -113,9 +118,11 @@ def initialise(call: Invocation, layer: Instance) -> None:
 
 def _build_all(m: Machine, model: Instance, site: Site) -> None:
     """A model that knows its input builds at once."""
-    if not m.trace or m.peek(model, _OUTPUTS) is None:
+    if m.trace:
+        m.emit(Creation(site, "layer", model))
+    else:
         with m.playing("graph"):
-            apply(m, model, [m.tensor("float32")], {}, site)
+            apply(m, model, [objects.tensor_or_several(m.tensor("float32"))], {}, site)
     m.poke(model, BUILT, TRUE)
 
 
@@ -137,13 +144,16 @@ def build(m: Machine, layer: Instance, args: Sequence[Value], site: Site) -> Non
 def _as_input(m: Machine, value: Value, depth: int = 0) -> Value:
     """Keras converts arrays, and casts floats to its own dtype."""
     chosen = primary(value)
+    if isinstance(chosen, Tensor) and chosen.vague:
+        return objects.tensor_or_several(m.tensor())
     if isinstance(chosen, Shaped):
         return m.tensor("float32" if dtypes.is_float(chosen.dtype) else chosen.dtype, chosen.shape)
     content = m.frozen(chosen)
     if isinstance(content, Items) and content.items is not None and content.kind != "shape" and depth < 3:
         converted = sequence(content.kind, [_as_input(m, each, depth + 1) for each in content.items], content)
         return m.new_list(converted) if isinstance(chosen, ListObject) else converted
-    return m.tensor() if isinstance(chosen, Unknown) and depth == 0 and not chosen.assumed else value
+    is_data = isinstance(chosen, Unknown) and depth == 0 and not chosen.assumed
+    return objects.tensor_or_several(m.tensor()) if is_data else value
 
 
 def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
@@ -182,13 +192,17 @@ def _forward(m: Machine, layer: Instance, first: Value, site: Site) -> Value:
     name, inner = symbols.last(layer.library), m.frozen(m.peek(layer, INNER) or sequence("list", []))
     given = first if isinstance(first, Shaped) else Shaped()
     value = first
-    for listed in inner.items or () if isinstance(inner, Items) else ():
-        for each in options(listed):
+    parts = inner.items or () if isinstance(inner, Items) else ()
+    if m.peek(layer, _OUTPUTS):  # a functional model's layers are built, so only the user's code in them is news
+        m.work(_OPERATIONS_PER_LAYER * len(parts))
+        parts = tuple(each for each in parts if _holds_user_code(m, each))
+    for listed in parts:
+        for each in (option for option in options(listed) if not isinstance(option, Tensor)):
             is_chained = name in ("Sequential", "Lambda")
             value = calls.call(
                 m,
                 each,
-                [value if is_chained else m.tensor("float32")],
+                [value if is_chained else objects.tensor_or_several(m.tensor("float32"))],
                 {} if isinstance(each, Instance) else {calls.REST: m.tensor()},
                 site,
             )
@@ -207,6 +221,13 @@ def _forward(m: Machine, layer: Instance, first: Value, site: Site) -> Value:
     ):
         return result
     return objects.tensor_or_several(result)
+
+
+def _holds_user_code(m: Machine, layer: Value) -> bool:
+    if not isinstance(layer, Instance) or layer.cls or m.peek(layer, CONTENT):
+        return True
+    inner = m.peek(layer, INNER)
+    return isinstance(inner, Items) and bool(inner.items)
 
 
 def _output_shape(m: Machine, layer: Instance, name: str, given: Shaped) -> Shape:

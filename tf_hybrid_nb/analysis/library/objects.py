@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tf_hybrid_nb.analysis import attributes, calls, classes, iteration
 from tf_hybrid_nb.analysis.events import Creation
@@ -38,7 +39,6 @@ from tf_hybrid_nb.analysis.values import (
     Items,
     ListObject,
     Method,
-    OneOf,
     Py,
     Shaped,
     Symbol,
@@ -73,8 +73,8 @@ def kind_of(library: str) -> str:
     return next((kind for pattern, kind in _KINDS if pattern.search(library)), "tensorflow")
 
 
-def tensor_or_several(tensor: Tensor) -> Value:
-    return OneOf((tensor, Items("tuple", None, tensor)))
+def tensor_or_several(tensor: Tensor) -> Tensor:
+    return replace(tensor, vague=True)
 
 
 def named_tuple(call: Invocation, **fields: Value) -> Items:
@@ -258,7 +258,7 @@ def _measure(call: Invocation, instance: Instance) -> Value | None:
         with m.within(autograph=m.context.autograph and not keras.is_keras_3(instance)):
             for hook in ("call", "update_state", "result"):
                 if own := attributes.own_attribute(m, instance, hook, call.site):
-                    call.call(own, *(args if hook != "result" else ()))
+                    calls.call(m, own, args if hook != "result" else (), {}, call.site)
     m.work(2)
     return m.tensor("float32", () if instance.kind == "metric" else ANY_SHAPE)
 
@@ -295,8 +295,9 @@ def _tape(call: Invocation) -> Value:
         m.trace.has_tape = True
         m.trace.steps += 1
     sources = call.get(1, "sources") or UNKNOWN
+    target = call.first
     for each in m.leaves([sources]):
-        if isinstance(each, Tensor) and not each.variable:
+        if isinstance(each, Tensor) and not each.variable and each is not target:
             m.misuse(each, call.site, "takes a gradient with respect to it")
     content = m.frozen(sources)
     if isinstance(content, Items) and content.items is None:

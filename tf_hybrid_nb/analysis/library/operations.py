@@ -39,6 +39,7 @@ DATA_SIZED = frozenset(
     "boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression".split()
 )
 
+_RESIZING = ("resize", "resize_with_pad", "resize_with_crop_or_pad", "random_crop", "tile", "repeat")
 _Rule = Callable[[Invocation, Shaped], Shape]
 _RULES: dict[str, _Rule] = {}
 
@@ -65,7 +66,15 @@ def shape_of(call: Invocation, first: Shaped) -> Shape:
         return _reduced(call, first, 1, default)
     if name in DATA_SIZED:
         return (shapes.selection(call.m, call.get(1, "mask") or call.first, call.site), ...)
+    if name in _RESIZING and (
+        sizes := [each.varies for each in call.m.leaves(call.args[1:]) if isinstance(each, Py) and each.varies > 1]
+    ):
+        return Varying(max(sizes)), ...
     return _RULES[name](call, first) if name in _RULES else ANY_SHAPE
+
+
+def is_modelled(name: str) -> bool:
+    return name in SAME_SHAPE or name in BINARY or name.removeprefix("reduce_") in REDUCTIONS or name in _RULES
 
 
 def _operand(call: Invocation, position: int, *keywords: str) -> Shaped:

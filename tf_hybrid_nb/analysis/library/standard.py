@@ -8,6 +8,7 @@ from tf_hybrid_nb.analysis.library import builtins
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
 from tf_hybrid_nb.analysis.values import (
     CONTENT,
+    DEQUE,
     MANY,
     NONE,
     UNKNOWN,
@@ -130,7 +131,9 @@ def _namedtuple(call: Invocation) -> Value:
 
 @MODELS.of("collections.deque")
 def _deque(call: Invocation) -> Value:
-    return call.m.new_list(_over(call, call.get(0) or sequence("list", [])), call.site)
+    made = call.m.new_list(_over(call, call.get(0) or sequence("list", [])), call.site)
+    call.m.poke(made, DEQUE, NONE)
+    return made
 
 
 @MODELS.of("collections.defaultdict collections.Counter")

@@ -89,6 +89,8 @@ def call(call: Invocation) -> Value:
         return model(call)
     if name.endswith(("random.set_seed", "set_random_seed")):
         m.poke(m.records, "seeded", NONE)
+    if call.last == "experimental_enable_numpy_behavior":
+        m.poke(m.records, "numpy behaviour", NONE)
     if call.name.startswith(_NOT_OPERATIONS):
         return m.instance("opaque", call.name, call.site)
     if found := keras.call(call) or datasets.call(call):
@@ -124,6 +126,9 @@ def operation(call: Invocation) -> Tensor:
     )
     shape = shapes.given(m, call.get(0, "shape"), call.site) if is_draw else operations.shape_of(call, first)
     result = m.tensor(_dtype(call, first, inputs), shape)
+    result.vague = (
+        result.dtype is None and shape == ANY_SHAPE and name not in _KEEPS_DTYPE and not operations.is_modelled(name)
+    )
     if name in ("shape", "size", "rank"):
         result.foldable = not any(isinstance(dim, Dynamic) for dim in first.shape)
     else:

@@ -87,7 +87,8 @@ def method(call: Invocation, tensor: Tensor) -> Value:
     if name in ARRAY_ONLY:
         return arrays.method(call, tensor)
     if name in ASSIGNMENTS:
-        m.misuse(tensor, call.site, f"calls its `{name}`")
+        if tensor.variable:
+            m.misuse(tensor, call.site, f"calls its `{name}`")
         new = call.first
         if tensor.variable == "tf" and isinstance(new, Tensor) and new.eagerly and not new.cause:
             if tensor.dtype and new.dtype not in (None, tensor.dtype):

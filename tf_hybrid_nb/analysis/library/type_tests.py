@@ -33,7 +33,8 @@ def outcome(call: Invocation, test: Callable[[Value], bool | None]) -> Py:
     answers = set()
     for value in options(call.args[0]) if call.args else ():
         answers.add(answer := test(value))
-        call.m.misuse(value, call.site, "tests its type")
+        if answer is not None and answer != test(Tensor()):
+            call.m.misuse(value, call.site, "tests its type")
         if isinstance(value, Tensor) and value.symbolic and not value.cause:
             eagerly = {"array": Array(), "number": Py("int" if value.dtype == "int32" else "float"), None: Tensor()}[
                 value.eagerly

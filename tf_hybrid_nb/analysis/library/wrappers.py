@@ -69,7 +69,8 @@ def call(m: Machine, wrapped: Wrapped, args: Sequence[Value], kwargs: dict[str, 
         case "context":
             return Wrapped("context", element(iteration.iterate(m, run(), site, "with")))
         case "gradient":
-            return _with_custom_gradient(m, run(), site)
+            with m.within(autograph=False):
+                return _with_custom_gradient(m, run(), site)
         case "cache" if tensors := m.tensors([*args, *kwargs.values()]):
             m.emit(LibraryCall(site, "builtins.hash", tuple(args), {}, tensors, False))
     return run()
