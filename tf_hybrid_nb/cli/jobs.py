@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,7 +38,9 @@ class Job:
         except MemoryError:
             return failure(target.path, "not enough memory")
         except Exception as error:
-            return failure(target.path, f"a fault in tf-hybrid-nb, please report it: {type(error).__name__}: {error}")
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            fault = f"{error!r} at {Path(frame.filename).name}:{frame.lineno}"
+            return failure(target.path, f"a fault in tf-hybrid-nb, please report it: {fault}")
 
     def _result(self, file: SourceFile, target: Target) -> FileResult:
         if file.language:
