@@ -43,6 +43,7 @@ def test_agrees_with_every_value_compared(setup, body):
         ("rng = np.random.default_rng(0)", "return x * (rng.random() < 2)", "draws from `rng`"),
         ("", "return x, time.time()", "`result[1]` changes from call to call eagerly"),
         ("", "return tf.random.normal([2], seed=1), tf.random.normal([2], seed=1)", "same seed"),
+        ("", "tf.random.set_seed(1)\nreturn tf.random.normal([])", "In call 2, `result` is"),
         ("n = 0", "global n\nn += 1\nreturn x", "After 8 calls, `n` is 8 eagerly and 1 in the graph."),
         ("seen = []", "seen.append(1)", "`seen` is a list of 8 eagerly and a list of 1"),
         ("counts = np.zeros(2)", "counts[1] += 1", "`counts[1]` is 8 eagerly and 1"),

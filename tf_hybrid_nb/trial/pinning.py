@@ -76,6 +76,7 @@ class Pins:
                 (stateless, "stateless_truncated_normal_v2", self._stateless("truncated")),
             ]
         with ExitStack() as stack:
+            stack.enter_context(runtime.instead_of_seeding(lambda: self._counter.assign(0)))
             for replacement in replacements:
                 stack.enter_context(runtime.replaced(*replacement))
             yield

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import types
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import tensorflow as tf
@@ -193,13 +193,17 @@ def op_seed_state() -> object:
     return source and source.getstate()
 
 
+def instead_of_seeding(action: Callable[[], object]) -> AbstractContextManager[None]:
+    return replaced(context.Context, "_set_global_seed", lambda self, seed: action())
+
+
 @contextmanager
 def scratch_seed(seed: int | None) -> Iterator[None]:
     """Draw from kernels other than the user's. Their counters live in a cache that seeding would clear."""
     state = vars(context.context())
     saved = {name: state[name] for name in ("_seed", "_rng") if name in state}
     with ExitStack() as stack:
-        stack.enter_context(replaced(context.Context, "_set_global_seed", lambda self, seed: None))
+        stack.enter_context(instead_of_seeding(lambda: None))
         stack.enter_context(replaced(context.Context, "clear_kernel_cache", lambda self: None))
         state.update(_seed=seed, _rng=_OneSeed())
         try:
