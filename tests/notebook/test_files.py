@@ -51,6 +51,7 @@ def test_cells_are_numbered_among_all_cells():
         (b"{}", "no list of `cells`"),
         (b'{"cells": {}}', "no list of `cells`"),
         (b'{"cells": [1]}', "cell 1 has no `cell_type`"),
+        (b'{"cells": [{"cell_type": "Code", "source": ""}]}', "cell 1 has the unknown type 'Code'"),
         (b'{"cells": [{"cell_type": "code"}]}', "cell 1 has no `source`"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "cell 1 is not text"),
         (b'{"cells": [{"cell_type": "code", "source": "caf\xe9"}]}', "not UTF-8"),

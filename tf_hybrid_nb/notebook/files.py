@@ -20,6 +20,7 @@ MEGABYTE = 1_000_000
 MAX_NOTEBOOK_BYTES = 500 * MEGABYTE
 MAX_CODE_BYTES = 5 * MEGABYTE
 SUFFIXES = (".ipynb", ".py")
+_CELL_TYPES = ("code", "markdown", "raw", "heading")  # the last is nbformat 3's
 
 
 class FileError(Exception):
@@ -112,8 +113,10 @@ class _Notebook(SourceFile):
         for number, cell in enumerate(cells, 1):
             if not isinstance(cell, dict) or "cell_type" not in cell:
                 raise FileError(f"not a valid notebook: cell {number} has no `cell_type`")
-            metadata = _loaded(cell, "metadata")
-            if not is_python_cell(_loaded(cell, "cell_type"), metadata):
+            cell_type, metadata = _loaded(cell, "cell_type"), _loaded(cell, "metadata")
+            if cell_type not in _CELL_TYPES:
+                raise FileError(f"not a valid notebook: cell {number} has the unknown type {cell_type!r:.40}")
+            if not is_python_cell(cell_type, metadata):
                 continue
             span = cell.get(source_key)
             if span is None:
