@@ -41,7 +41,10 @@ def of_function(function: FunctionFacts, verdict: Verdict) -> Iterator[str]:
     if not function.called:
         yield "Nothing calls it yet, so it is judged on its annotations and on how it uses its parameters."
     elif guessed:
-        yield f"The calls do not show the type of {', '.join(f'`{name}`' for name in guessed)}, which is judged by its use."
+        yield (
+            f"The calls do not show the type of {', '.join(f'`{name}`' for name in guessed)}, which is judged by its "
+            "use."
+        )
     if verdict != "ready":
         return
     if any(result.problem == "number" for result in function.events(Result)):

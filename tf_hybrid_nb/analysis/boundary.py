@@ -44,7 +44,7 @@ def arguments(
 ) -> dict[str, Value]:
     declared = graph.options.get("input_signature") if graph else None
     specs = list(declared.items or ()) if isinstance(declared, Items) else []
-    converted = {}
+    converted: dict[str, Value] = {}
     for position, (name, value) in enumerate(given.items()):
         parameter = definition.site.at(definition.parameters[name])
         if position == 0 and definition.cls and isinstance(value, Instance):

@@ -219,10 +219,13 @@ def graph_dtype(value: Value) -> str | None:
 def from_graph(m: Machine, values: Sequence[Value], site: Site) -> Value:
     """What comes out of a graph's branch or loop that may give any of the values: numbers and arrays as tensors."""
     converted = join_all(_as_tensor(m, value, site) for value in values)
-    if isinstance(converted, Tensor) and any(isinstance(dim, Varying) for dim in converted.shape):
-        if len({value.shape for value in values if isinstance(value, Tensor)}) > 1:
-            shape = tuple(Dynamic(site) if isinstance(dim, Varying) else dim for dim in converted.shape)
-            return replace(converted, shape=shape)
+    if (
+        isinstance(converted, Tensor)
+        and any(isinstance(dim, Varying) for dim in converted.shape)
+        and len({value.shape for value in values if isinstance(value, Tensor)}) > 1
+    ):
+        shape = tuple(Dynamic(site) if isinstance(dim, Varying) else dim for dim in converted.shape)
+        return replace(converted, shape=shape)
     return converted
 
 

@@ -95,7 +95,7 @@ def call(m: Machine, callee: Value, args: Sequence[Value], kwargs: dict[str, Val
 
 def unseen(m: Machine, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
     """A call into code that the analyser cannot see."""
-    leaves = list(m.leaves([*args, *kwargs.values()], site.node))
+    leaves = m.leaves([*args, *kwargs.values()], site.node)
     m.touch(leaves)
     m.emit(UnseenCall(site, any(map(may_be_symbolic, leaves))))
     return m.unknown_from(leaves)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
+from typing import Literal
 
 from tf_hybrid_nb.analysis import branches, iteration, loops, names
 from tf_hybrid_nb.analysis.lattice import join, join_all, sequence
@@ -63,7 +64,7 @@ class _Collector:
         self.exact = self.exact and over.items is not None and passes == len(over.items)
 
     def content(self) -> Items:
-        kind = "set" if isinstance(self.node, ast.SetComp) else "list"
+        kind: Literal["set", "list"] = "set" if isinstance(self.node, ast.SetComp) else "list"
         if self.exact:
             return sequence(kind, self.values)
         generators = self.node.generators

@@ -50,9 +50,12 @@ def class_statement(m: Machine, node: ast.ClassDef) -> None:
     site = m.site(node)
     cls = classes.derive(node.name, [primary(m.eval(base)) for base in node.bases], site)
     for statement in node.body:
-        if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
-            if "ClassVar" not in ast.dump(statement.annotation):
-                cls.fields[statement.target.id] = statement.annotation
+        if (
+            isinstance(statement, ast.AnnAssign)
+            and isinstance(statement.target, ast.Name)
+            and "ClassVar" not in ast.dump(statement.annotation)
+        ):
+            cls.fields[statement.target.id] = statement.annotation
     outer = m.frame
     enclosing = outer.enclosing or outer.scope
     body = Scope(enclosing)

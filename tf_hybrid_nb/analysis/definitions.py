@@ -74,7 +74,11 @@ def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
     for node in pending:
         yield node
         if not isinstance(node, _SCOPES):
-            pending.extend(ast.iter_child_nodes(node))
+            for child in vars(node).values():  # several times faster than `ast.iter_child_nodes`
+                if type(child) is list:
+                    pending += [each for each in child if isinstance(each, ast.AST)]
+                elif isinstance(child, ast.expr):
+                    pending.append(child)
 
 
 def assigned_names(roots: Iterable[ast.AST]) -> set[str]:

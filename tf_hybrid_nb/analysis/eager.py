@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from tf_hybrid_nb.analysis import calls, guesses, signatures, tracing
 from tf_hybrid_nb.analysis.definitions import Definition
-from tf_hybrid_nb.analysis.events import Creation, LateCreation, StaleRead, Write
+from tf_hybrid_nb.analysis.events import Creation, ItemAssignment, LateCreation, LimitReached, StaleRead, Write
 from tf_hybrid_nb.analysis.facts import Call, Read, Trace, Variation
-from tf_hybrid_nb.analysis.lattice import same, sequence
+from tf_hybrid_nb.analysis.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -34,6 +34,7 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 _TRACES_FOR_ANY_CHANGE = 3
+_MAX_RECALLED_CALLS = 200
 _MAX_TRACES = 24  # for arguments of new kinds
 
 
@@ -42,6 +43,7 @@ class _Row(NamedTuple):
     kinds: Hashable
     owner: tuple[Function, Value | None]  # the `tf.function` that would hold the trace
     trace: Trace
+    is_pure: bool
 
 
 def call(m: Machine, function: Function, arguments: dict[str, Value], site: Site | None) -> Value:
@@ -64,26 +66,85 @@ def call(m: Machine, function: Function, arguments: dict[str, Value], site: Site
         m.context.tape,
     )
     m.log.calls.append(record)
+    is_settled = _trace_if_new(m, function, record, arguments, graph, guessed)
+    result = (
+        _run_or_recall(m, function, record, arguments, graph)
+        if is_settled
+        else _run(m, function, arguments, site, graph)
+    )
+    record.result = m.frozen(result)
+    returned = next((each.site for each in m.last_returns if each.site), None)
+    return _marked(m, result, Returned(definition, returned)) if returned and m.role == "eager" else result
+
+
+def _trace_if_new(
+    m: Machine,
+    function: Function,
+    call: Call,
+    arguments: dict[str, Value],
+    graph: Wrapped | None,
+    guessed: tuple[str, ...],
+) -> bool:
+    """Returns whether the call depends on no state that has changed, and changes none."""
+    definition = function.definition
     rows: tuple[_Row, ...] = m.rows(m.records, definition)
-    matching = [row for row in rows if signatures.may_coincide(row.signature, signature)]
-    stale = [_report_stale(m, row.trace, site) for row in matching]
+    matching = [row for row in rows if signatures.may_coincide(row.signature, call.signature)]
+    stale = [_report_stale(m, row.trace, call.site) for row in matching]
     traced = arguments if len(rows) < _TRACES_FOR_ANY_CHANGE else _without_numbers(arguments)
     kinds = tuple(signatures.key(m, value, exact=False) for value in traced.values())
     # Changed state may lead elsewhere: a replay buffer that has filled up, for one.
     has_new_state = bool(stale) and all(stale) and len(matching) < _TRACES_FOR_ANY_CHANGE
-    if has_new_state or _needs_trace(rows, signature, kinds):
-        trace = tracing.trace(m, function, traced, site, graph)
+    if has_new_state or _needs_trace(rows, call.signature, kinds):
+        trace = tracing.trace(m, function, traced, call.site, graph)
         trace.guessed = guessed
         m.log.traces.append(trace)
         receiver = next(iter(arguments.values()), None) if definition.cls else None
         covered = (function, *(signatures.key(m, value) for value in traced.values()))
-        row = _Row(covered, kinds, (function, receiver), trace)
-        _check_late_creation(m, rows, row, site)
+        row = _Row(covered, kinds, (function, receiver), trace, _is_pure(trace))
+        _check_late_creation(m, rows, row, call.site)
         m.poke(m.records, definition, Table((*rows, row)))
-    result = _run(m, function, arguments, site, graph)
-    record.result = m.frozen(result)
-    returned = next((each.site for each in m.last_returns if each.site), None)
-    return _marked(m, result, Returned(definition, returned)) if returned and m.role == "eager" else result
+        matching.append(row)
+    return bool(matching) and not any(stale) and all(row.is_pure for row in matching)
+
+
+def _is_pure(trace: Trace) -> bool:
+    return not any(
+        isinstance(event, Write | ItemAssignment | LimitReached) or (isinstance(event, Creation) and not event.once)
+        for event in trace.events
+    )
+
+
+class _Run(NamedTuple):
+    key: Hashable
+    times: float
+    result: Value
+    returns: list[Binding]
+    calls: list[Call]
+
+
+def _run_or_recall(
+    m: Machine, function: Function, call: Call, arguments: dict[str, Value], graph: Wrapped | None
+) -> Value:
+    """Running a pure function again on like arguments shows nothing new, so its inner calls are only counted."""
+    slot, kinds = (
+        (function.definition, _Run),
+        tuple(signatures.key(m, each, exact=False) for each in arguments.values()),
+    )
+    key = call.signature, kinds, call.variations, call.role, call.taped, call.callers, m.repeats
+    runs: tuple[_Run, ...] = m.rows(m.records, slot)
+    if run := next((each for each in runs if each.key == key), None):
+        m.log.calls += [replace(each, times=each.times * call.times / run.times) for each in run.calls]
+        m.last_returns = run.returns
+        return run.result
+    start = len(m.log.calls)
+    result = _run(m, function, arguments, call.site, graph)
+    if _is_immutable(result) and len(m.log.calls) - start <= _MAX_RECALLED_CALLS:
+        m.poke(m.records, slot, Table((*runs[-3:], _Run(key, call.times, result, m.last_returns, m.log.calls[start:]))))
+    return result
+
+
+def _is_immutable(value: Value) -> bool:
+    return all(map(_is_immutable, members(value))) if isinstance(value, Items) else isinstance(value, Tensor | Py)
 
 
 def _without_numbers(arguments: dict[str, Value]) -> dict[str, Value]:

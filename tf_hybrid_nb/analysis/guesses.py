@@ -109,11 +109,14 @@ def _uses(m: Machine, function: Function) -> dict[str, Guess]:
                 certain.update((name, "int") for argument in args for name in _operands(argument))
             case ast.Call(ast.Name(name), _, keywords) if any(keyword.arg == "training" for keyword in keywords):
                 certain.setdefault(name, "layer")
-        if isinstance(node, ast.Call) and isinstance(symbol := _resolved(m, function.scope, node.func), Symbol):
-            if symbols.family(symbol.name) == "tensorflow":
-                uses_tensorflow = True
-                if node.args and not _TAKES_SIZES.fullmatch(symbol.name.rpartition(".")[2]):
-                    likely.update((name, "tensor") for name in _operands(node.args[0]))
+        if (
+            isinstance(node, ast.Call)
+            and isinstance(symbol := _resolved(m, function.scope, node.func), Symbol)
+            and symbols.family(symbol.name) == "tensorflow"
+        ):
+            uses_tensorflow = True
+            if node.args and not _TAKES_SIZES.fullmatch(symbol.name.rpartition(".")[2]):
+                likely.update((name, "tensor") for name in _operands(node.args[0]))
     is_forward = definition.cls is not None and definition.name.rpartition(".")[2] in ("call", "__call__", "forward")
     for name in definition.parameters:
         if _TENSOR_NAMES.fullmatch(name) and (uses_tensorflow or is_forward or "layer" in certain.values()):

@@ -122,7 +122,7 @@ def _group(value: Value) -> Hashable:
         case Symbol():
             return Symbol, value.name
         case Array() | Unknown() | Table():
-            return type(value)
+            return type(value).__name__
     return value
 
 
@@ -206,13 +206,21 @@ def widen(before: Value, after: Value, trips: int) -> Value:
         case Py(), Py() if after.kind not in ("none", "bool"):
             varies = max(trips, after.varies)
             return Py(after.kind, varies=varies, absent=after.absent, returned=after.returned)
-        case (Tensor(), Tensor()) | (Array(), Array()) if after.rank is not None and before.rank == after.rank:
-            pairs = zip(before.shape, after.shape, strict=True)
-            grown = [isinstance(old, int) and isinstance(new, int) and old != new for old, new in pairs]
-            shape = tuple(Varying(trips) if grows else dim for grows, dim in zip(grown, after.shape, strict=True))
-            return replace(after, shape=shape) if any(grown) else after
+        case Shaped(), Tensor() | Array():
+            return _grown(before, after, trips)
         case Items(items=tuple(old)), Items(items=tuple(new)) if len(old) == len(new):
             return sequence(after.kind, [widen(*pair, trips) for pair in zip(old, new, strict=True)], after)
         case Items(), Items():
             return Items(after.kind, None, element(after), Py("int", varies=trips), after.cls)
     return after
+
+
+def _grown(before: Shaped, after: Shaped, trips: int) -> Shaped:
+    if after.rank is None or before.rank != after.rank:
+        return after
+    grown = [
+        isinstance(old, int) and isinstance(new, int) and old != new
+        for old, new in zip(before.shape, after.shape, strict=True)
+    ]
+    shape = tuple(Varying(trips) if grows else dim for grows, dim in zip(grown, after.shape, strict=True))
+    return replace(after, shape=shape) if any(grown) else after

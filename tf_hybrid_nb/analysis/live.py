@@ -163,7 +163,7 @@ class Namespace:
                     for each in _listed(_members(value).get(key))
                 ]
                 described = [self._describe(each, depth) for each in inner if _is_layer(each)]
-                m.poke(made, keras.INNER, sequence("list", described))
+                keras.contain(m, made, described)
             return made
         if cls is GeneratorType:
             return m.instance("generator", "", None)

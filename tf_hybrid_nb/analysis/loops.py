@@ -155,10 +155,16 @@ def _settle_lengths(m: Machine, start: Mark, trips: Py) -> None:
     """Once the loop is over, a list that it grew has one length, unless the loop's own length varies."""
     for (owner, key), before in m.heap.before(start).items():
         after = owner.slots.get(key)
-        if key is CONTENT and before and after and isinstance(before.value, Items) and isinstance(after.value, Items):
-            if after.value.items is None:
-                length = Py("int", varies=max(before.value.length.varies, trips.varies))
-                m.heap.set(owner, key, Binding(replace(after.value, length=length), after.site))
+        if (
+            key is CONTENT
+            and before
+            and after
+            and isinstance(before.value, Items)
+            and isinstance(after.value, Items)
+            and after.value.items is None
+        ):
+            length = Py("int", varies=max(before.value.length.varies, trips.varies))
+            m.heap.set(owner, key, Binding(replace(after.value, length=length), after.site))
 
 
 def _graph_loop(

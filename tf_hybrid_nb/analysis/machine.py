@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import AbsentSize, Context, Event, ResultUse, Write
@@ -35,6 +35,7 @@ from tf_hybrid_nb.analysis.values import (
     Scope,
     Shape,
     Slice,
+    Symbol,
     Table,
     Tensor,
     Unknown,
@@ -46,6 +47,7 @@ from tf_hybrid_nb.analysis.values import (
 if TYPE_CHECKING:
     from tf_hybrid_nb.analysis.modules import Modules
 
+_ATOMS = frozenset((Tensor, Py, Array, Unknown, Symbol))
 _MAX_NESTING = 5  # of containers searched for tensors
 
 
@@ -239,14 +241,14 @@ class Machine:
 
     def new_list(self, content: Items, site: Site | None = None) -> ListObject:
         made = ListObject(site)
-        kind = "set" if content.kind == "set" else "list"
+        kind: Literal["set", "list"] = "set" if content.kind == "set" else "list"
         made.slots[CONTENT] = Binding(Items(kind, content.items, content.element, content.length), site)
         return made
 
     def list_of(self, values: Iterable[Value]) -> ListObject:
         return self.new_list(sequence("list", list(values)))
 
-    def new_dict(self, entries: dict[Hashable, Value], site: Site | None = None) -> DictObject:
+    def new_dict(self, entries: Mapping[Any, Value], site: Site | None = None) -> DictObject:
         """`entries` may hold CONTENT, for the values under unknown keys."""
         made = DictObject(site)
         made.slots = {key: Binding(value, site) for key, value in entries.items()}
@@ -255,7 +257,7 @@ class Machine:
 
     def unknown_from(self, values: Iterable[Value]) -> Value:
         """The result of something that the analyser does not model."""
-        leaves = list(self.leaves(values))
+        leaves = self.leaves(values)
         if any(isinstance(leaf, Unknown) and leaf.assumed for leaf in leaves):
             return Unknown(self.trace is not None, True)
         return SUSPECT if self.trace and any(map(may_be_symbolic, leaves)) else UNKNOWN
@@ -278,31 +280,32 @@ class Machine:
     def frozen(self, value: Value) -> Value:
         return self.items(value) if isinstance(value, ListObject) else value
 
-    def leaves(self, values: Iterable[Value], node: ast.AST | None = None, depth: int = 0) -> Iterator[Value]:
+    def leaves(self, values: Iterable[Value], node: ast.AST | None = None, depth: int = 0) -> list[Value]:
         """Everything inside containers. With `node`, the containers count as read there."""
+        found: list[Value] = []
         for value in values:
-            match value:
-                case Tensor() | Py():
-                    yield value
-                    continue
-                case ListObject():
-                    inside: Iterable[Value] = members(self.items(value, node))
-                case Items():
-                    inside = members(value)
-                case DictObject():
-                    inside = self.entries(value, node).values()
-                case OneOf():
-                    inside = value.options
-                case Slice():
-                    inside = value.start, value.stop, value.step
-                case Instance(kind="generator"):
-                    inside = [self.peek(value, CONTENT) or UNKNOWN]
-                case _:
-                    yield value
-                    continue
-            self.fuel -= 1
-            if depth < _MAX_NESTING:
-                yield from self.leaves(inside, node, depth + 1)
+            if type(value) in _ATOMS or (inside := self._inside(value, node)) is None:
+                found.append(value)
+            elif depth < _MAX_NESTING:
+                self.fuel -= 1
+                found += self.leaves(inside, node, depth + 1)
+        return found
+
+    def _inside(self, value: Value, node: ast.AST | None) -> Iterable[Value] | None:
+        match value:
+            case ListObject():
+                return members(self.items(value, node))
+            case Items():
+                return members(value)
+            case DictObject():
+                return self.entries(value, node).values()
+            case OneOf():
+                return value.options
+            case Slice():
+                return value.start, value.stop, value.step
+            case Instance(kind="generator"):
+                return [self.peek(value, CONTENT) or UNKNOWN]
+        return None
 
     def tensors(self, values: Iterable[Value]) -> tuple[Tensor, ...]:
         """While tracing, the tensors among the values that have no value."""

@@ -44,20 +44,20 @@ class Modules:
         if level:
             here = Path(m.frame.source.path).parent if m.frame.source.path else self._folder
             package = here.joinpath(*[".."] * (level - 1)) if here else None
-            module = package and self._module(m, package / first if first else package / "__init__")
-            if module is None and package and not first:
-                module = self._scope(m, package)
-            module = module or UNKNOWN
+            module = self._relative(m, package, first) if package else UNKNOWN
         elif symbols.family(first) == "unseen" and first not in sys.stdlib_module_names:
             located = self._locate(first) if self._locate else None
             base = located or (self._folder / first if self._folder else None)
-            module = base and self._module(m, base)
+            module = self._module(m, base) if base else None
         if module is None:
             m.log.symbols.add(dotted)
             return symbols.named(dotted)
         for name in rest:
             module = self._submodule(m, module, name) if isinstance(module, Scope) else UNKNOWN
         return module
+
+    def _relative(self, m: Machine, package: Path, name: str) -> Value:
+        return self._module(m, package / (name or "__init__")) or (UNKNOWN if name else self._scope(m, package))
 
     def member(self, m: Machine, package: Scope, name: str) -> Value:
         return m.peek(package, name) or self._submodule(m, package, name)

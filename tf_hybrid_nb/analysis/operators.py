@@ -195,17 +195,21 @@ def _elementwise(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value
 def check_mixing(m: Machine, operands: Sequence[Value], site: Site) -> None:
     """TensorFlow converts an array or a number to the other operand's dtype, but never converts a tensor."""
     for one in operands:
-        if not (isinstance(one, Tensor) and one.eagerly and one.dtype and not one.cause):
-            continue
-        for other in operands:
-            if isinstance(other, Tensor) and other.dtype not in (None, one.dtype) and not other.cause:
-                if not other.eagerly or dtypes.is_float(other.dtype) >= dtypes.is_float(one.dtype):
-                    return m.emit(MixedTypes(site, one, str(other.dtype)))
-            elif isinstance(other, Py | Array) and not dtypes.is_float(one.dtype):
-                if dtypes.is_float(branches.graph_dtype(other)) or (
-                    one.dtype == "bool" and isinstance(other, Py) and other.kind == "int"
-                ):
-                    return m.emit(MixedTypes(site, one, "float32"))
+        if isinstance(one, Tensor) and one.eagerly and one.dtype and not one.cause:
+            for other in operands:
+                if wanted := _clash(one, other):
+                    m.emit(MixedTypes(site, one, wanted))
+                    return
+
+
+def _clash(converted: Tensor, other: Value) -> str | None:
+    """The dtype that `converted` would need beside the other operand."""
+    is_float = dtypes.is_float(converted.dtype)
+    if isinstance(other, Tensor) and other.dtype not in (None, converted.dtype) and not other.cause:
+        return other.dtype if not other.eagerly or dtypes.is_float(other.dtype) >= is_float else None
+    if isinstance(other, Py | Array) and not is_float:
+        counts_booleans = converted.dtype == "bool" and isinstance(other, Py) and other.kind == "int"
+        return "float32" if counts_booleans or dtypes.is_float(branches.graph_dtype(other)) else None
     return None
 
 
@@ -271,7 +275,8 @@ def unary(m: Machine, node: ast.UnaryOp) -> Value:
 
 
 def compare(m: Machine, node: ast.Compare) -> Value:
-    site, left, results = m.site(node), m.eval(node.left), []
+    site, left = m.site(node), m.eval(node.left)
+    results: list[Value] = []
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = m.eval(comparator)
         if isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import gc
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -38,17 +40,26 @@ def analyse(document: Document, namespace: Mapping[str, object] | None = None) -
     for cell in document.cells:
         sources.append(parse(cell.source, occurrences[cell.source]))
         occurrences[cell.source] += 1
-    with _lock:
-        limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(limit, _STACK_FRAMES))
-        try:
-            if namespace is not None:
-                session = _Session(Modules(document.folder, document.root, live.locate))
-                session.machine.live = live.Namespace(session.machine, namespace, sources).refine
-                return session.walk(document, tuple(sources))
+    with _lock, _room_to_work():
+        if namespace is None:
             return _walk_cached(document, tuple(sources))
-        finally:
-            sys.setrecursionlimit(limit)
+        session = _Session(Modules(document.folder, document.root, live.locate))
+        session.machine.live = live.Namespace(session.machine, namespace, sources).refine
+        return session.walk(document, tuple(sources))
+
+
+@contextmanager
+def _room_to_work() -> Iterator[None]:
+    """A deeper stack, and no garbage collection: nearly all that a walk allocates stays alive."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(limit, _STACK_FRAMES))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
 
 
 def forget() -> None:

@@ -163,7 +163,7 @@ def _try(m: Machine, node: ast.Try) -> Signal | None:
 
     only_imports = all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in node.body)
     arms: list[branches.Arm] = [lambda: signal or run(m, node.orelse)]
-    arms += [lambda handler=handler: handle(handler) for handler in node.handlers if not only_imports]  # type: ignore[misc]
+    arms += [lambda handler=handler: handle(handler) for handler in node.handlers if not only_imports]
     ended = branches.fork(m, arms)
     return run(m, node.finalbody) or ended
 

@@ -16,7 +16,7 @@ _BRACE_SPEC = re.compile(r"\{[^{}]*:[^{}]+\}")
 
 
 def formatted(m: Machine, values: Sequence[Value], site: Site, as_number: bool = False) -> Py:
-    leaves = list(m.leaves(values, site.node))
+    leaves = m.leaves(values, site.node)
     m.touch(leaves)
     if tensors := m.tensors(leaves):
         m.emit(Formatting(site, tensors, as_number))

@@ -114,9 +114,9 @@ def _of_sequence(m: Machine, items: Items, index: Value) -> Value:
         return Items(items.kind, None, element(items), shapes.size(size))
     if isinstance(index, Py) and index.known and index.kind in ("int", "bool"):
         if items.items is not None and -len(items.items) <= index.value < len(items.items):
-            return items.items[index.value]
+            return items.items[int(index.value)]
         if items.kind == "shape":
-            return items.leading[index.value] if 0 <= index.value < len(items.leading) else Py("int")
+            return items.leading[int(index.value)] if 0 <= index.value < len(items.leading) else Py("int")
     chosen = element(items)
     if isinstance(chosen, Py) and not chosen.known:
         varies = index.varies if isinstance(index, Py) else m.repeats
@@ -173,10 +173,15 @@ def store(m: Machine, receiver: Value, index: Value, value: Value, site: Site) -
 
 def _replaced(items: Items, index: Value, value: Value) -> Items:
     known = items.items
-    if known is not None and isinstance(index, Py) and index.known and index.kind == "int":
-        if -len(known) <= index.value < len(known):
-            position = index.value % len(known)
-            return sequence(items.kind, (*known[:position], value, *known[position + 1 :]))
+    if (
+        known is not None
+        and isinstance(index, Py)
+        and index.known
+        and index.kind == "int"
+        and -len(known) <= index.value < len(known)
+    ):
+        position = index.value % len(known)
+        return sequence(items.kind, (*known[:position], value, *known[position + 1 :]))
     return Items(items.kind, None, join_all([*members(items), value]), items.length)
 
 

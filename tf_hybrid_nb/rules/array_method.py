@@ -22,7 +22,21 @@ from tf_hybrid_nb.rules.rule import Hazard, Rule
 
 ID = "array-method"
 
-_EQUIVALENTS = {"T": "tf.transpose", "astype": "tf.cast", "flatten": "tf.reshape", "ravel": "tf.reshape", "size": "tf.size", "copy": "tf.identity", "dot": "tf.tensordot", "clip": "tf.clip_by_value", "std": "tf.math.reduce_std"} | {name: f"tf.reduce_{name}" for name in ("sum", "mean", "max", "min", "prod", "any", "all")} | {name: f"tf.{name}" for name in ("reshape", "transpose", "squeeze", "argmax", "argmin", "cumsum")}  # fmt: skip
+_EQUIVALENTS = (
+    {
+        "T": "tf.transpose",
+        "astype": "tf.cast",
+        "flatten": "tf.reshape",
+        "ravel": "tf.reshape",
+        "size": "tf.size",
+        "copy": "tf.identity",
+        "dot": "tf.tensordot",
+        "clip": "tf.clip_by_value",
+        "std": "tf.math.reduce_std",
+    }
+    | {name: f"tf.reduce_{name}" for name in ("sum", "mean", "max", "min", "prod", "any", "all")}
+    | {name: f"tf.{name}" for name in ("reshape", "transpose", "squeeze", "argmax", "argmin", "cumsum")}
+)
 _WITH_NUMPY_BEHAVIOUR = ("T", "astype", "reshape", "ravel", "transpose", "size", "clip", "max", "min", "flatten")
 
 
@@ -34,7 +48,8 @@ def _hazard(event: Event, tensor: Tensor, lack: str, way_out: str, effect: Effec
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     enabled = _WITH_NUMPY_BEHAVIOUR if all(trace.numpy_behaviour for trace in function.traces) else ()
-    for use in (*function.events(MethodCall), *function.events(AttributeRead)):
+    uses: list[MethodCall | AttributeRead] = [*function.events(MethodCall), *function.events(AttributeRead)]
+    for use in uses:
         tensor = use.receiver
         if (
             isinstance(tensor, Tensor)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 
 from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import Result
 from tf_hybrid_nb.analysis.facts import Analysis, Call, FunctionFacts
 
 # A call of a graph costs about as much as five small eager operations.
@@ -44,12 +45,11 @@ def _own_reason(function: FunctionFacts) -> str | None:
             return "It is a callback that has to run as Python."
         if "graph" in roles:
             return "It is only reached from a graph, which Keras or a `tf.function` builds."
-    if (
-        function.definition.short_name == "call"
-        and function.definition.cls
-        and not any(call.role == "eager" for call in eager)
-    ):
-        return "Keras calls it: convert the step that uses the layer."
+    is_forward_pass = function.definition.short_name == "call" and function.definition.cls
+    if is_forward_pass and all(call.role == "assumed" or call.taped for call in eager):
+        return "It is a layer's forward pass: convert the step that uses the layer."
+    if any(result.problem == "object" for result in function.events(Result)):
+        return "It builds an object."
     if max((trace.operations for trace in traces), default=0) < _FEWEST_OPERATIONS:
         return "It is too small to pay for the call into a graph."
     if any(trace.loops_over_steps for trace in traces):

@@ -22,7 +22,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         problem = (
             f"Only one branch sets {subject}" if None in event.sides else f"The branches give {subject} different types"
         )
-        message = f"{problem}, and the condition is a tensor, so tracing would raise. Give both branches a value of the same dtype and structure."
+        message = (
+            f"{problem}, and the condition is a tensor, so tracing would raise. Give both branches a value of the "
+            "same dtype and structure."
+        )
         related = tuple((side.site, "one branch's value") for side in event.sides if side and side.site)
         yield Hazard(ID, header(event.site), "raises", message, event, related)
 

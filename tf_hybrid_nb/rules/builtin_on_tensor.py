@@ -16,7 +16,18 @@ from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, quote, root_of
 
 ID = "builtin-on-tensor"
 
-_EQUIVALENTS = {"min": "tf.minimum` or `tf.reduce_min", "max": "tf.maximum` or `tf.reduce_max", "sum": "tf.reduce_sum", "any": "tf.reduce_any", "all": "tf.reduce_all", "repetition": "tf.tile", "int": "tf.cast", "float": "tf.cast", "range": "tf.range", "hash": "x.ref()"}  # fmt: skip
+_EQUIVALENTS = {
+    "min": "tf.minimum` or `tf.reduce_min",
+    "max": "tf.maximum` or `tf.reduce_max",
+    "sum": "tf.reduce_sum",
+    "any": "tf.reduce_any",
+    "all": "tf.reduce_all",
+    "repetition": "tf.tile",
+    "int": "tf.cast",
+    "float": "tf.cast",
+    "range": "tf.range",
+    "hash": "x.ref()",
+}
 
 
 def _raises(name: str, call: LibraryCall) -> bool:
@@ -34,7 +45,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         if call.tensors and name in _EQUIVALENTS and _raises(name, call):
             message = f"`{name}` {NO_VALUE}, so this call would raise. Use `{_EQUIVALENTS[name]}`."
             if name == "repetition":
-                message = f"In a graph the count is a tensor, so {quote(call.site)} would multiply the items, not repeat them. Use `tf.tile` or `tf.fill`."
+                message = (
+                    f"In a graph the count is a tensor, so {quote(call.site)} would multiply the items, not repeat "
+                    "them. Use `tf.tile` or `tf.fill`."
+                )
             if name in ("int", "float", "range") and not call.context.autograph:
                 message += " AutoGraph, which would convert it, does not reach this code."
             yield Hazard(

@@ -39,13 +39,17 @@ def _in_control_flow(function: FunctionFacts) -> Iterator[Hazard]:
         carried.append((branch, classes[0] if all(classes) else None))
     for event, cls in carried:
         if cls and cls.site:
-            message = f"A loop or branch that depends on a tensor cannot carry the dataclass `{cls.name}`, so tracing would raise. {_WAY_OUT}"
+            message = (
+                f"A loop or branch that depends on a tensor cannot carry the dataclass `{cls.name}`, so tracing would "
+                f"raise. {_WAY_OUT}"
+            )
             yield Hazard(ID, header(event.site), "raises", message, event, ((header(cls.site), "the class"),))
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     yield from _in_control_flow(function)
-    for event in (*function.events(Argument), *function.events(Result)):
+    crossing: list[Argument | Result] = [*function.events(Argument), *function.events(Result)]
+    for event in crossing:
         cls = event.value.cls if isinstance(event.value, Instance) else None
         if event.problem == "dataclass" and cls and cls.site:
             verb = "take" if isinstance(event, Argument) else "return"

@@ -15,7 +15,10 @@ ID = "discarded-write"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(DiscardedWrite):
-        message = f"In a graph {callee(event.site)} returns a new array, and this one is thrown away, so the write would be lost. Assign the result."
+        message = (
+            f"In a graph {callee(event.site)} returns a new array, and this one is thrown away, so the write would be "
+            "lost. Assign the result."
+        )
         yield Hazard(ID, event.site, "differs", message, event)
 
 

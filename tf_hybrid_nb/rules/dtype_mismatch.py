@@ -18,7 +18,11 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(MixedTypes):
         origin = event.converted.origin
         subject = quote(header(origin)) if origin else "an operand"
-        message = f"In a graph {subject} gives a tensor of {event.converted.dtype}, which is not converted to {event.wanted} as an {'array' if event.converted.eagerly == 'array' else 'ordinary number'} is, so {quote(event.site)} would raise. Use `tf.cast`."
+        message = (
+            f"In a graph {subject} gives a tensor of {event.converted.dtype}, which is not converted to "
+            f"{event.wanted} as an {'array' if event.converted.eagerly == 'array' else 'ordinary number'} is, so "
+            f"{quote(event.site)} would raise. Use `tf.cast`."
+        )
         related = [(header(origin), "it becomes a tensor here")] if origin else []
         if origin and isinstance(origin.node, ast.arg):
             related += [

@@ -5,25 +5,34 @@ from __future__ import annotations
 import re
 
 from tf_hybrid_nb.analysis.events import LibraryCall, MethodCall
+from tf_hybrid_nb.analysis.facts import FunctionFacts
 from tf_hybrid_nb.analysis.values import Instance, Items
 
 _DRAW = re.compile(
     r"(numpy\.random|random|secrets)\.(?!seed$|default_rng$|[gs]et_?state$)[a-z]\w*|uuid\.uuid[14]|os\.urandom|.*\.rvs"
 )
 _CLOCK = re.compile(
-    r"time\.(time|perf_counter|monotonic|process_time|strftime|ctime|localtime)(_ns)?|timeit\.default_timer|datetime\..*(now|today)"
+    r"time\.(time|perf_counter|monotonic|process_time|strftime|ctime|localtime)(_ns)?|timeit\.default_timer|"
+    r"datetime\..*(now|today)"
 )
 _INPUT = re.compile(
-    r"builtins\.(input|open)|numpy\.(load|loadtxt|genfromtxt|fromfile)|(json|pickle)\.load|pandas\.read_\w+|.*\.imread|PIL\.Image\.open|os\.listdir|glob\.glob|requests\..*"
+    r"builtins\.(input|open)|numpy\.(load|loadtxt|genfromtxt|fromfile)|(json|pickle)\.load|pandas\.read_\w+|"
+    r".*\.imread|PIL\.Image\.open|os\.listdir|glob\.glob|requests\..*"
 )
 _OUTPUT = re.compile(
-    r"(matplotlib|pylab|seaborn|plotly|wandb|mlflow|IPython|subprocess|shutil|heapq)\..*|logging\.(debug|info|warning|error|log)|warnings\.warn"
-    r"|time\.sleep|sys\.std(out|err)\.write|pprint\.pprint|numpy\.save\w*|(json|pickle)\.dump|.*\.imwrite|os\.(system|makedirs|mkdir|remove|rename)"
+    r"(matplotlib|pylab|seaborn|plotly|wandb|mlflow|IPython|subprocess|shutil|heapq)\..*|logging\.(debug|info|"
+    r"warning|error|log)|warnings\.warn"
+    r"|time\.sleep|sys\.std(out|err)\.write|pprint\.pprint|numpy\.save\w*|(json|pickle)\.dump|.*\.imwrite|"
+    r"os\.(system|makedirs|mkdir|remove|rename)"
     r"|tensorflow\.saved_model\.save|tqdm\..*write"
 )
 _CHANGING_METHOD = re.compile(
     r"write\w*|put\w*|get|update|log\w*|set_\w+|save\w*|to_csv|append|partial_fit|fit\w*|plot|imshow|send|flush"
 )
+
+
+def library_calls(function: FunctionFacts) -> list[LibraryCall | MethodCall]:
+    return [*function.events(LibraryCall), *function.events(MethodCall)]
 
 
 def _kind(call: MethodCall) -> str | None:

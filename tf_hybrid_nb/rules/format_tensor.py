@@ -19,7 +19,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     printing = [call.site for call in function.events(LibraryCall) if call.name == "builtins.print"]
     for event in function.events(Formatting):
         outcome = "would raise" if event.raises else "would give the tensor's description in place of its value"
-        message = f"Formatting a tensor in {quote(event.site)} {outcome} while TensorFlow traces. Give the tensor to `tf.print` as an argument, or use `tf.strings.format`."
+        message = (
+            f"Formatting a tensor in {quote(event.site)} {outcome} while TensorFlow traces. Give the tensor to "
+            "`tf.print` as an argument, or use `tf.strings.format`."
+        )
         around = next(
             (site for site in printing if site.source is event.site.source and event.site.node in ast.walk(site.node)),
             None,

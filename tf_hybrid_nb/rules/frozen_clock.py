@@ -17,7 +17,10 @@ ID = "frozen-clock"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(LibraryCall):
         if clock_read(call):
-            message = f"{callee(call.site)} would be read once, while TensorFlow traces, and every call would see that time. Use `tf.timestamp`, or take the time outside."
+            message = (
+                f"{callee(call.site)} would be read once, while TensorFlow traces, and every call would see that "
+                "time. Use `tf.timestamp`, or take the time outside."
+            )
             yield Hazard(ID, call.site, "differs", message, call)
 
 

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.events import (
-    LibraryCall,
-    MethodCall,
-)
 from tf_hybrid_nb.analysis.facts import FunctionFacts
-from tf_hybrid_nb.rules.effects import is_input
+from tf_hybrid_nb.rules.effects import is_input, library_calls
 from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
 
 ID = "frozen-input"
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
-    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+    for call in library_calls(function):
         if is_input(call) and not call.once:
-            message = f"{quote(header(call.site))} would fetch once, while TensorFlow traces, and every call would reuse that data. Fetch outside and pass it in, or use a `tf.data` iterator."
+            message = (
+                f"{quote(header(call.site))} would fetch once, while TensorFlow traces, and every call would reuse "
+                "that data. Fetch outside and pass it in, or use a `tf.data` iterator."
+            )
             yield Hazard(ID, call.site, "differs", message, call)
 
 

@@ -6,22 +6,27 @@ from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
     LibraryCall,
-    MethodCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
-from tf_hybrid_nb.rules.effects import is_draw
+from tf_hybrid_nb.rules.effects import is_draw, library_calls
 from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
 
 ID = "frozen-random"
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
-    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+    for call in library_calls(function):
         if is_draw(call) and not call.once:
-            message = f"{callee(call.site)} would draw once, while TensorFlow traces, and every call would reuse that draw. Use `tf.random`, or draw outside and pass the result in."
+            message = (
+                f"{callee(call.site)} would draw once, while TensorFlow traces, and every call would reuse that draw. "
+                "Use `tf.random`, or draw outside and pass the result in."
+            )
             yield Hazard(ID, call.site, "raises" if call.tensors else "differs", message, call)
         elif isinstance(call, LibraryCall) and call.name in ("numpy.random.seed", "random.seed"):
-            message = f"{callee(call.site)} would reset the global stream only while TensorFlow traces. Use a generator of the function's own."
+            message = (
+                f"{callee(call.site)} would reset the global stream only while TensorFlow traces. Use a generator of "
+                "the function's own."
+            )
             yield Hazard(ID, call.site, "differs", message, call)
 
 

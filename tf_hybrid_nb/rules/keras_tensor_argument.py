@@ -16,7 +16,10 @@ ID = "keras-tensor-argument"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Argument):
         if event.problem == "keras-tensor":
-            message = f"{quote(event.site)} is a Keras tensor, which `tf.function` cannot take. This function builds a model: leave it, and convert the step that calls the model."
+            message = (
+                f"{quote(event.site)} is a Keras tensor, which `tf.function` cannot take. This function builds a "
+                "model: leave it, and convert the step that calls the model."
+            )
             yield Hazard(
                 ID, event.site, "raises", message, event, ((event.call, "it is passed here"),) if event.call else ()
             )

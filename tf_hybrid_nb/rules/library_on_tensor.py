@@ -21,7 +21,15 @@ ID = "library-on-tensor"
 _IN_TF_MATH = frozenset(
     "sqrt exp log log1p sin cos tan tanh floor ceil erf erfc erfinv lgamma digamma atan2 pow".split()
 )
-_RENAMED = {"softmax": "tf.nn.softmax", "log_softmax": "tf.nn.log_softmax", "expit": "tf.sigmoid", "logsumexp": "tf.reduce_logsumexp", "gammaln": "tf.math.lgamma", "isnan": "tf.math.is_nan", "fabs": "tf.abs"}  # fmt: skip
+_RENAMED = {
+    "softmax": "tf.nn.softmax",
+    "log_softmax": "tf.nn.log_softmax",
+    "expit": "tf.sigmoid",
+    "logsumexp": "tf.reduce_logsumexp",
+    "gammaln": "tf.math.lgamma",
+    "isnan": "tf.math.is_nan",
+    "fabs": "tf.abs",
+}
 _PASS_THROUGH = ("tqdm.",)
 
 

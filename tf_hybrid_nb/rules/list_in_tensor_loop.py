@@ -25,7 +25,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 if write.key is CONTENT
                 else "Set it beforehand, and assign it in the body itself."
             )
-            message = f"{quote(write.site)} is in a {kind} that depends on a tensor, whose body is traced once, whatever the data. {way_out}"
+            message = (
+                f"{quote(write.site)} is in a {kind} that depends on a tensor, whose body is traced once, whatever "
+                f"the data. {way_out}"
+            )
             yield Hazard(
                 ID,
                 write.site,

@@ -24,7 +24,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(LoopChange):
         if dataclass_of(event.after):
             continue
-        message = f"`{event.name}` changes its {event.what} in a loop that depends on a tensor, so tracing would raise. {_WAYS_OUT[event.what]}"
+        message = (
+            f"`{event.name}` changes its {event.what} in a loop that depends on a tensor, so tracing would raise. "
+            f"{_WAYS_OUT[event.what]}"
+        )
         yield Hazard(
             ID, event.site, "raises", message, event, ((header(event.loop), "this loop becomes part of the graph"),)
         )

@@ -18,7 +18,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(AbsentSize):
         compared = isinstance(event.site.node, ast.Compare) and isinstance(event.site.node.ops[0], ast.Eq | ast.NotEq)
         outcome = "would always give the same answer" if compared else "would raise"
-        message = f"{quote(event.read)} holds `None` in a graph, where this size depends on data, so {quote(event.site)} {outcome}. Use `tf.shape`."
+        message = (
+            f"{quote(event.read)} holds `None` in a graph, where this size depends on data, so {quote(event.site)} "
+            f"{outcome}. Use `tf.shape`."
+        )
         related = ((event.lost, "the size is not static from here"), (event.site, "it is used as a number here"))
         yield Hazard(ID, event.read, "differs" if compared else "raises", message, event, related)
 

@@ -15,7 +15,10 @@ ID = "numeric-condition"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(NumericCondition):
-        message = f"In a graph {quote(event.site)} tests a tensor of {event.value.dtype}, and only a boolean one can be a condition, so tracing would raise. Compare it with zero."
+        message = (
+            f"In a graph {quote(event.site)} tests a tensor of {event.value.dtype}, and only a boolean one can be a "
+            "condition, so tracing would raise. Compare it with zero."
+        )
         yield Hazard(ID, event.site, "raises", message, event, root=event.value.cause)
 
 

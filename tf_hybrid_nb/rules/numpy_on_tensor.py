@@ -23,7 +23,10 @@ ID = "numpy-on-tensor"
 
 _EQUIVALENTS = {
     **{name: f"tf.reduce_{name}" for name in ("sum", "mean", "max", "min", "prod", "all", "any")},
-    **{name: f"tf.{name}" for name in "abs exp sqrt square tanh sin cos sign floor round maximum minimum where stack reshape transpose squeeze expand_dims argmax argmin argsort sort cumsum matmul tile zeros_like ones_like einsum".split()},
+    **{name: f"tf.{name}" for name in (
+"abs exp sqrt square tanh sin cos sign floor round maximum minimum where stack reshape transpose squeeze "
+"expand_dims argmax argmin argsort sort cumsum matmul tile zeros_like ones_like einsum"
+).split()},
     **{name: f"tf.math.{name}" for name in ("log", "log1p", "expm1", "ceil", "cumprod", "count_nonzero")},
     "amax": "tf.reduce_max", "amin": "tf.reduce_min", "std": "tf.math.reduce_std", "var": "tf.math.reduce_variance",
     "clip": "tf.clip_by_value", "concatenate": "tf.concat", "power": "tf.pow", "dot": "tf.tensordot", "norm": "tf.norm",
@@ -64,7 +67,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             yield Hazard(ID, method.site, "raises", message, method, root=root_of(method.tensors))
     for store in function.events(ItemAssignment):
         if isinstance(store.receiver, Array):
-            message = f"Storing a tensor in a numpy array {NO_VALUE}, so this would raise. Return the tensor and store it outside, or use a `tf.Variable`."
+            message = (
+                f"Storing a tensor in a numpy array {NO_VALUE}, so this would raise. Return the tensor and store it "
+                "outside, or use a `tf.Variable`."
+            )
             yield Hazard(ID, store.site, "raises", message, store)
 
 

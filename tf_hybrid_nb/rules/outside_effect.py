@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.events import (
-    LibraryCall,
-    MethodCall,
-)
 from tf_hybrid_nb.analysis.facts import FunctionFacts
-from tf_hybrid_nb.rules.effects import is_output
+from tf_hybrid_nb.rules.effects import is_output, library_calls
 from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, root_of
 
 ID = "outside-effect"
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
-    for call in (*function.events(LibraryCall), *function.events(MethodCall)):
+    for call in library_calls(function):
         if is_output(call) and not call.once:
-            message = f"{callee(call.site)} would run only while TensorFlow traces, not on each call. Move it out of the function."
+            message = (
+                f"{callee(call.site)} would run only while TensorFlow traces, not on each call. Move it out of the "
+                "function."
+            )
             yield Hazard(ID, call.site, "differs", message, call, root=root_of(call.tensors))
 
 

@@ -15,7 +15,10 @@ ID = "pruned-operation"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(DiscardedCheck):
-        message = f"Nothing uses the result of {callee(event.site)}, so a graph would drop it, and any error that it raises. Use a `tf.debugging` check."
+        message = (
+            f"Nothing uses the result of {callee(event.site)}, so a graph would drop it, and any error that it "
+            "raises. Use a `tf.debugging` check."
+        )
         yield Hazard(ID, event.site, "differs", message, event)
 
 

@@ -17,7 +17,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(LibraryCall):
         if call.name == "builtins.print" and not call.once:
             shown = ", and would show a tensor's description in place of its value" if call.tensors else ""
-            message = f"`print` would run only while TensorFlow traces, not on each call{shown}. Use `tf.print`, or print outside the function."
+            message = (
+                f"`print` would run only while TensorFlow traces, not on each call{shown}. Use `tf.print`, or print "
+                "outside the function."
+            )
             yield Hazard(ID, call.site, "differs", message, call)
 
 

@@ -69,7 +69,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 if write.how in ("name", "attribute")
                 else "Return the value, and store it outside the function."
             )
-            message = f"{quote(write.site)} changes Python state, which would happen only while TensorFlow traces{leak}. {way_out}"
+            message = (
+                f"{quote(write.site)} changes Python state, which would happen only while TensorFlow traces{leak}. "
+                f"{way_out}"
+            )
             yield Hazard(ID, write.site, "raises" if stores_tensor else "differs", message, write)
 
 

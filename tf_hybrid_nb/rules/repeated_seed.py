@@ -33,7 +33,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             if not isinstance(call, LibraryCall):
                 continue
             if call.name.endswith(("random.set_seed", "utils.set_random_seed")):
-                message = f"{callee(call.site)} would reset the random stream only while TensorFlow traces, not on each call. Use stateless random operations."
+                message = (
+                    f"{callee(call.site)} would reset the random stream only while TensorFlow traces, not on each "
+                    "call. Use stateless random operations."
+                )
                 yield Hazard(ID, call.site, "differs", message, call)
             if not _draws(call):
                 continue
@@ -49,7 +52,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             )
             earlier = first.setdefault(key, call) if key else call
             if earlier is not call and (is_seeded or _in_separate_graphs(earlier, call)):
-                message = f"{callee(call.site)} would repeat another draw's numbers in a graph, where both get the same seed. Use a `tf.random.Generator`, or distinct seeds."
+                message = (
+                    f"{callee(call.site)} would repeat another draw's numbers in a graph, where both get the same "
+                    "seed. Use a `tf.random.Generator`, or distinct seeds."
+                )
                 related = ((earlier.site, "the other draw"),) if earlier.site != call.site else ()
                 yield Hazard(ID, call.site, "differs", message, call, related)
 

@@ -44,7 +44,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             else "an intermediate value"
         )
         outcome = "a tensor" if what != "an intermediate value" else "a copy that nothing depends on"
-        message = f"This returns {what}, which a graph would return as {outcome}, and the caller {use.how}. Do that inside the function, or convert the result in the caller."
+        message = (
+            f"This returns {what}, which a graph would return as {outcome}, and the caller {use.how}. Do that inside "
+            "the function, or convert the result in the caller."
+        )
         yield Hazard(ID, use.returned, "raises", message, use, ((use.site, f"the caller {use.how}"),))
 
 

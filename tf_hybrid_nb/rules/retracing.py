@@ -38,10 +38,8 @@ def variations(function: FunctionFacts) -> Iterator[tuple[Variation, Call]]:
     calls = [call for call in function.calls if call.role == "eager"]
     total = sum(call.times for call in calls)
     receiver = next(iter(function.definition.parameters), None) if function.definition.cls else None
-    for variation, call in (
-        *((each, call) for call in calls for each in call.variations),
-        *_across_calls(function, calls),
-    ):
+    within_calls = [(variation, call) for call in calls for variation in call.variations]
+    for variation, call in (*within_calls, *_across_calls(function, calls)):
         is_bounded = variation.parameter in ("", receiver) or variation not in call.variations
         if variation.traces >= TOO_MANY and not (
             is_bounded and total >= _CALLS_THAT_PAY_FOR_A_TRACE * variation.traces
@@ -86,7 +84,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             else header(definition.site)
         )
         problem, way_out = _ADVICE[variation.kind]
-        message = f"`{variation.parameter or definition.short_name}` {problem}, so a graph would be traced again and again, which is slower than eager. {way_out}"
+        message = (
+            f"`{variation.parameter or definition.short_name}` {problem}, so a graph would be traced again and again, "
+            f"which is slower than eager. {way_out}"
+        )
         yield Hazard(
             ID, site, "retraces", message, Event(site), ((call.site, "it is called here"),) if call.site else ()
         )

@@ -26,7 +26,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             if isinstance(event.receiver, DictObject)
             else "a Python sequence"
         )
-        message = f"Looking a tensor up in {what} {NO_VALUE}, so {quote(event.site)} would raise. Use `tf.gather`, or `tf.switch_case` to choose between functions."
+        message = (
+            f"Looking a tensor up in {what} {NO_VALUE}, so {quote(event.site)} would raise. Use `tf.gather`, or "
+            "`tf.switch_case` to choose between functions."
+        )
         made = tuple(
             (each.origin, "this is a tensor in a graph") for each in event.tensors[:1] if each.origin and not each.cause
         )

@@ -19,7 +19,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             message = f"`assert` {NO_VALUE}, so it would raise. Use `tf.debugging.Assert`."
             yield Hazard(ID, event.site, "raises", message, event, root=event.test.cause)
         else:
-            message = "This `raise` depends on a tensor, and tracing takes both branches, so it would always raise. Use `tf.debugging.Assert`."
+            message = (
+                "This `raise` depends on a tensor, and tracing takes both branches, so it would always raise. Use "
+                "`tf.debugging.Assert`."
+            )
             yield Hazard(
                 ID,
                 event.site,

@@ -16,9 +16,15 @@ ID = "tensor-break"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(TensorExit):
         if event.in_graph:
-            message = "AutoGraph cannot convert a `return` inside a loop that depends on a tensor, so tracing would raise. Set a result, and `break`."
+            message = (
+                "AutoGraph cannot convert a `return` inside a loop that depends on a tensor, so tracing would raise. "
+                "Set a result, and `break`."
+            )
         else:
-            message = "This ends a Python loop on a tensor's value, which AutoGraph cannot convert, so tracing would raise. Loop over `tf.range`, or start the loop's test as a tensor."
+            message = (
+                "This ends a Python loop on a tensor's value, which AutoGraph cannot convert, so tracing would "
+                "raise. Loop over `tf.range`, or start the loop's test as a tensor."
+            )
         places = (
             (event.loop, "the loop"),
             *((each, "the condition") for each in event.context.control[-1:] if each != event.loop),

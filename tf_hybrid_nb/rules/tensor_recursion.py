@@ -15,7 +15,10 @@ ID = "tensor-recursion"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Recursion):
-        message = f"{callee(event.site)} recurses under a tensor condition, and tracing takes both branches, so it would never end. Write a `while` loop."
+        message = (
+            f"{callee(event.site)} recurses under a tensor condition, and tracing takes both branches, so it would "
+            "never end. Write a `while` loop."
+        )
         yield Hazard(
             ID,
             event.site,

@@ -15,7 +15,10 @@ ID = "traced-branch"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(IndexOutOfRange):
-        message = f"{quote(event.site)} is out of range for one of the calls, and tracing takes both branches of a tensor condition, so it would raise. Test the static `.shape`."
+        message = (
+            f"{quote(event.site)} is out of range for one of the calls, and tracing takes both branches of a tensor "
+            "condition, so it would raise. Test the static `.shape`."
+        )
         yield Hazard(
             ID,
             event.site,

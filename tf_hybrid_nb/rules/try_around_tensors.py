@@ -15,7 +15,10 @@ ID = "try-around-tensors"
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Guarded):
-        message = "A graph's operations run after Python has left this `try`, so the handler would not catch their errors. Test with a tensor condition, or catch the error in the caller."
+        message = (
+            "A graph's operations run after Python has left this `try`, so the handler would not catch their errors. "
+            "Test with a tensor condition, or catch the error in the caller."
+        )
         yield Hazard(ID, event.site, "raises", message, event, ((header(event.handler), "this handler would not run"),))
 
 

@@ -17,7 +17,10 @@ ID = "type-test"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     asking = (call for call in function.events(LibraryCall) if call.name == "tensorflow.executing_eagerly")
     for event in (*function.events(TypeTest), *asking):
-        message = f"{quote(event.site)} would answer otherwise in a graph, so another path would run. Make both paths do the same, or ask in the caller."
+        message = (
+            f"{quote(event.site)} would answer otherwise in a graph, so another path would run. Make both paths do "
+            "the same, or ask in the caller."
+        )
         yield Hazard(ID, event.site, "differs", message, event)
 
 

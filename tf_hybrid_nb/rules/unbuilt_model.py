@@ -24,7 +24,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         for event in reversed(trace.events):
             builds = builds or (isinstance(event, Creation) and event.once and event.what != "optimizer")
             if builds and isinstance(event, AttributeRead) and isinstance(event.receiver, Instance):
-                message = f"{quote(event.site)} is read before the model is built, so the first call sees no variables, and a graph would not repeat that. Read it after calling the model, or build the model first."
+                message = (
+                    f"{quote(event.site)} is read before the model is built, so the first call sees no variables, and "
+                    "a graph would not repeat that. Read it after calling the model, or build the model first."
+                )
                 yield Hazard(ID, event.site, "differs", message, event)
     if function.definition.short_name == "call":
         yield from _decorated_call(function)
@@ -33,14 +36,20 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
 def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(MethodCall):
         if call.name == "add_loss":
-            message = f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. Decorate the training step, not `call`."
+            message = (
+                f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. Decorate the "
+                "training step, not `call`."
+            )
             yield Hazard(ID, call.site, "raises", message, call)
     first = function.calls[0] if function.calls else None
     receiver = next(iter(first.arguments.values()), None) if first else None
     if first and first.taped and isinstance(receiver, Instance) and receiver.library.startswith("keras."):
         for event in function.events(Creation):
             if event.once:
-                message = f"{callee(event.site)} is not built when `call` is first traced, so under Keras 3 it would get no gradients. Decorate the training step, or build the sublayers first."
+                message = (
+                    f"{callee(event.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
+                    "gradients. Decorate the training step, or build the sublayers first."
+                )
                 yield Hazard(ID, event.site, "raises", message, event)
                 return
 

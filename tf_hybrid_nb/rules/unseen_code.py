@@ -36,7 +36,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             and symbols.family(call.name) in ("numpy", "host")
             and call.name not in arrays.WORK_ON_TENSORS
         ):
-            message = f"{callee(call.site)} would raise if it is given a tensor, and the analyser cannot see what it is given. {_TRIAL}"
+            message = (
+                f"{callee(call.site)} would raise if it is given a tensor, and the analyser cannot see what it is "
+                f"given. {_TRIAL}"
+            )
             yield Hazard(ID, call.site, "unknown", message, call)
 
 

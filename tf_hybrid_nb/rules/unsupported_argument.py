@@ -16,7 +16,10 @@ ID = "unsupported-argument"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Argument):
         if event.problem == "unhashable":
-            message = f"{quote(event.site)} is a set or a deque, by which `tf.function` cannot look a trace up, so the call would raise. Pass a tuple."
+            message = (
+                f"{quote(event.site)} is a set or a deque, by which `tf.function` cannot look a trace up, so the call "
+                "would raise. Pass a tuple."
+            )
             yield Hazard(
                 ID, event.site, "raises", message, event, ((event.call, "it is passed here"),) if event.call else ()
             )

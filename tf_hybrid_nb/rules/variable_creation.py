@@ -29,7 +29,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 made,
             )
         what = "a new variable" if event.what == "variable" and not event.context.building else "new variables"
-        message = f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. Make it once, outside the function."
+        message = (
+            f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. Make it once, outside the "
+            "function."
+        )
         yield Hazard(
             ID,
             made,
@@ -39,7 +42,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             ((event.site, "its variables are made here"),) if made != event.site else (),
         )
     for late in function.events(LateCreation):
-        message = f"{callee(late.site)} would make variables in a later trace, which a `tf.function` refuses. Build the object before the first call, or give it a `tf.function` of its own."
+        message = (
+            f"{callee(late.site)} would make variables in a later trace, which a `tf.function` refuses. Build the "
+            "object before the first call, or give it a `tf.function` of its own."
+        )
         yield Hazard(
             ID, late.site, "raises", message, late, ((late.call, "this call brings a new object"),) if late.call else ()
         )

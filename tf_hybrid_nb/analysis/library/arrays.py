@@ -36,8 +36,9 @@ _INDICES = frozenset(
 )
 _AVERAGES = frozenset("mean std var median average nanmean norm percentile quantile".split())
 _KEEPS_DTYPE = frozenset(
-    """reshape transpose squeeze expand_dims concatenate stack vstack hstack tile repeat pad ravel flatten swapaxes moveaxis
-    take diag diff max min amax amin unique delete broadcast_to atleast_1d atleast_2d ptp""".split()
+    """reshape transpose squeeze expand_dims concatenate stack vstack hstack tile repeat pad ravel
+    flatten swapaxes moveaxis take diag diff max min amax amin unique delete broadcast_to atleast_1d
+    atleast_2d ptp""".split()
 )
 _IN_PLACE = frozenset("fill sort put resize itemset partition".split())
 _VIEWS = frozenset("reshape ravel squeeze transpose swapaxes view asarray".split())

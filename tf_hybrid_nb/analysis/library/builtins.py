@@ -185,7 +185,6 @@ def _collect(call: Invocation) -> Value:
     return m.new_list(content, call.site) if kind in ("list", "set") else content
 
 
-@MODELS.of("dict")
 def make_dict(call: Invocation) -> DictObject:
     entries: dict[Hashable, Value] = {}
     if call.args and isinstance(call.first, DictObject):
@@ -380,6 +379,7 @@ def _slice(call: Invocation) -> Value:
     return Slice(start, stop, step)
 
 
+MODELS["dict"] = make_dict
 MODELS["open"] = lambda call: call.m.instance("file", call.name, call.site)
 MODELS["input"] = MODELS["chr"] = MODELS["hex"] = lambda call: STR
 MODELS["id"] = MODELS["hash"] = MODELS["ord"] = lambda call: INT

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tf_hybrid_nb.analysis import branches, iteration, operators, strings, subscripts
 from tf_hybrid_nb.analysis.events import TensorIndex
 from tf_hybrid_nb.analysis.lattice import element, join, join_all, members, sequence
@@ -92,7 +94,9 @@ def dict_method(call: Invocation, owner: DictObject) -> Value:
             entries = m.entries(owner, site.node)
             keys = [STR if key is CONTENT else constant(key) for key in entries]
             pairs = [sequence("tuple", pair) for pair in zip(keys, entries.values(), strict=True)]
-            view = {"keys": keys, "values": list(entries.values()), "items": pairs}[call.name]
+            view: Sequence[Value] = (
+                keys if call.name == "keys" else pairs if call.name == "items" else [*entries.values()]
+            )
             return Items("range", None, join_all(view)) if CONTENT in entries else sequence("range", view)
         case "update":
             for key, value in m.entries(builtins.make_dict(call)).items():

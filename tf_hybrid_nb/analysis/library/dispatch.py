@@ -44,7 +44,7 @@ _DICT_METHODS = ("keys", "values", "items", "get", "pop", "copy", "update")
 def _invocation(
     m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site, reads: bool
 ) -> Invocation:
-    leaves = list(m.leaves([*args, *kwargs.values()], site.node if reads else None))
+    leaves = m.leaves([*args, *kwargs.values()], site.node if reads else None)
     found = tuple(each for each in leaves if isinstance(each, Tensor) and m.lacks_value(each)) if m.trace else ()
     return Invocation(m, name, args, kwargs, site, leaves, found)
 

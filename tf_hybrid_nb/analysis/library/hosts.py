@@ -81,9 +81,14 @@ def _math(call: Invocation) -> Value:
     scalars = [each for each in call.leaves if isinstance(each, Py)]
     for each in scalars:
         call.m.need_number(each, call.site)
-    if call.last in ("ceil", "floor", "sqrt") and len(scalars) == 1 and scalars[0].known and scalars[0].numeric:
-        if 0 <= scalars[0].value < 1e15:
-            return constant(getattr(math, call.last)(scalars[0].value))
+    if (
+        call.last in ("ceil", "floor", "sqrt")
+        and len(scalars) == 1
+        and scalars[0].known
+        and scalars[0].numeric
+        and 0 <= scalars[0].value < 1e15
+    ):
+        return constant(getattr(math, call.last)(scalars[0].value))
     is_whole = call.last in _WHOLE_NUMBERS or (call.last == "prod" and all(each.kind == "int" for each in scalars))
     varies = max((each.varies for each in scalars), default=1) if len(scalars) == len(call.leaves) else call.m.repeats
     return Py("int" if is_whole else "float", varies=varies)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from tf_hybrid_nb.analysis import attributes, calls
 from tf_hybrid_nb.analysis.events import AttributeRead, Creation
@@ -30,6 +31,7 @@ from tf_hybrid_nb.analysis.values import (
     Shape,
     Shaped,
     Symbol,
+    Table,
     Tensor,
     Unknown,
     Value,
@@ -37,9 +39,11 @@ from tf_hybrid_nb.analysis.values import (
     constant,
 )
 
-BUILT, INNER, COMPILED, _WIDTH, _RETURNS_STATE, _OUTPUTS = (object() for _ in range(6))
+BUILT, INNER, COMPILED, _WIDTH, _RETURNS_STATE, _OUTPUTS, _RESULTS, _OWNERS = (object() for _ in range(8))
+_MAY_GIVE_SEVERAL = ("Model", "Bidirectional", "RNN", "MultiHeadAttention", "KerasLayer")
 _WEIGHTLESS = re.compile(
-    r"Flatten|Reshape|Permute|Activation|\w*ReLU|ELU|Softmax|\w*Pool(ing)?\dD|Add|Subtract|Multiply|Average|Maximum|Minimum"
+    r"Flatten|Reshape|Permute|Activation|\w*ReLU|ELU|Softmax|\w*Pool(ing)?\dD|Add|Subtract|Multiply|Average|"
+    r"Maximum|Minimum"
     r"|Concatenate|Dot|Lambda|ZeroPadding\dD|Cropping\dD|UpSampling\dD|RepeatVector|Rescaling|Resizing|Masking|Identity"
     r"|InputLayer|Sequential|Model|Layer|CenterCrop|Attention|UnitNormalization|CategoryEncoding"
 )
@@ -71,7 +75,7 @@ def call(call: Invocation) -> Value | None:
         m.emit(Creation(call.site, "layer", model))
         if call.last == "clone_model" and isinstance(call.first, Instance):
             model.library = call.first.library
-            m.poke(model, INNER, m.peek(call.first, INNER) or sequence("list", []))
+            contain(m, model, inner(m, call.first))
         return model
     if call.last in ("to_categorical", "pad_sequences", "img_to_array"):
         return m.tensor() if call.tensors else m.array("int32" if call.last == "pad_sequences" else None)
@@ -92,28 +96,27 @@ def initialise(call: Invocation, layer: Instance) -> None:
     if re.search("Dropout|Random|Gaussian", name) and is_keras_3(layer):
         m.emit(Creation(call.site, "layer", layer))  # its seed generator has a variable
     outputs = [each for each in call.leaves if isinstance(each, Tensor) and each.layers is not None]
-    inner = [each for each in call.leaves if isinstance(each, Instance) and each.kind == "layer"] + call.callbacks()
+    parts = [each for each in call.leaves if isinstance(each, Instance) and each.kind == "layer"] + call.callbacks()
     if name == "Sequential":
         listed = m.frozen(call.get(0, "layers") or sequence("list", []))
-        inner = [
-            each
-            for each in (members(listed) if isinstance(listed, Items) else [listed])
-            if not isinstance(each, Tensor)
-        ]
+        parts = list(members(listed)) if isinstance(listed, Items) else [listed]
     elif outputs:
-        inner = list(dict.fromkeys(each for output in outputs for each in output.layers or ()))
+        parts = [each for output in outputs for each in output.layers or ()]
         m.poke(layer, _OUTPUTS, m.frozen(call.get(1, "outputs") or UNKNOWN))
-    m.poke(layer, INNER, Items("list", tuple(dict.fromkeys(inner))))
+    if parts:
+        contain(m, layer, parts)
     if width := call.get(0 if name == "Dense" else None, "units"):
         m.poke(layer, _WIDTH, width)
     if call.get(None, "return_state") or name.endswith("Cell"):
         m.poke(layer, _RETURNS_STATE, TRUE)
     if "input_shape" in call.kwargs or "input_dim" in call.kwargs or name == "InputLayer":
         m.poke(layer, "input_shape", UNKNOWN)
-    if outputs or (
-        name == "Sequential" and inner and isinstance(inner[0], Instance) and m.peek(inner[0], "input_shape")
-    ):
+    if outputs or (name == "Sequential" and parts and _declares_input(m, parts[0])):
         _build_all(m, layer, call.site)
+
+
+def _declares_input(m: Machine, first: Value) -> bool:
+    return isinstance(first, Tensor) or (isinstance(first, Instance) and m.peek(first, "input_shape") is not None)
 
 
 def _build_all(m: Machine, model: Instance, site: Site) -> None:
@@ -124,6 +127,12 @@ def _build_all(m: Machine, model: Instance, site: Site) -> None:
         with m.playing("graph"):
             apply(m, model, [objects.tensor_or_several(m.tensor("float32"))], {}, site)
     m.poke(model, BUILT, TRUE)
+
+
+def _build_added(m: Machine, model: Instance, added: Value, site: Site) -> None:
+    m.poke(model, BUILT, TRUE)
+    if isinstance(added, Instance) and added.kind == "layer":
+        _build_all(m, added, site)
 
 
 def is_keras_3(instance: Instance) -> bool:
@@ -168,9 +177,12 @@ def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, 
             "float32", layers=tuple(dict.fromkeys((*(x for each in symbolic for x in each.layers or ()), layer)))
         )
     first = primary(inputs[0] if inputs else next(iter(kwargs.values()), UNKNOWN))
-    build(m, layer, [_shapes_of(m, first, site)], site)
+    if not m.peek(layer, BUILT):
+        build(m, layer, [_shapes_of(m, first, site)], site)
     m.read(layer, CONTENT, site.node)
     m.work(0 if layer.cls else _OPERATIONS_PER_LAYER)
+    if _is_plain(m, layer):
+        return _forward(m, layer, first, site)
     # Keras 3 does not have AutoGraph convert the code that a layer runs.
     with m.within(autograph=m.context.autograph and not is_keras_3(layer)):
         if own := attributes.own_attribute(m, layer, "call", site):
@@ -189,45 +201,75 @@ def _shapes_of(m: Machine, value: Value, site: Site) -> Value:
 
 
 def _forward(m: Machine, layer: Instance, first: Value, site: Site) -> Value:
-    name, inner = symbols.last(layer.library), m.frozen(m.peek(layer, INNER) or sequence("list", []))
-    given = first if isinstance(first, Shaped) else Shaped()
-    value = first
-    parts = inner.items or () if isinstance(inner, Items) else ()
+    """What one of Keras's own layers or models does."""
+    name, given = symbols.last(layer.library), first if isinstance(first, Shaped) else Shaped()
+    parts = inner(m, layer)
+    if parts and (known := _remembered(m, layer, given, len(parts))):
+        return known
+    value = _through(m, layer, parts, first, site)
+    if name not in ("Sequential", "Lambda") or value is first or isinstance(value, Unknown):
+        value = _output(m, layer, name, given)
+    if parts and isinstance(value, Tensor) and all(_is_plain(m, each) for each in parts):
+        m.poke(layer, _RESULTS, Table((*m.rows(layer, _RESULTS), (given.rank, value))))
+    return value
+
+
+def _remembered(m: Machine, model: Instance, given: Shaped, layers: int) -> Tensor | None:
+    """Once a model with none of the user's code has run, walking its layers again shows nothing new."""
+    for rank, result in m.rows(model, _RESULTS):
+        if rank == given.rank:
+            m.work(_OPERATIONS_PER_LAYER * layers)
+            shape = (given.dim(0), *result.shape[1:]) if result.rank else shapes.keeping_first(given)
+            return replace(m.tensor(result.dtype, shape), vague=result.vague)
+    return None
+
+
+def _through(m: Machine, layer: Instance, parts: Sequence[Value], first: Value, site: Site) -> Value:
+    is_chained = symbols.last(layer.library) in ("Sequential", "Lambda")
     if m.peek(layer, _OUTPUTS):  # a functional model's layers are built, so only the user's code in them is news
         m.work(_OPERATIONS_PER_LAYER * len(parts))
-        parts = tuple(each for each in parts if _holds_user_code(m, each))
-    for listed in parts:
-        for each in (option for option in options(listed) if not isinstance(option, Tensor)):
-            is_chained = name in ("Sequential", "Lambda")
-            value = calls.call(
-                m,
-                each,
-                [value if is_chained else objects.tensor_or_several(m.tensor("float32"))],
-                {} if isinstance(each, Instance) else {calls.REST: m.tensor()},
-                site,
-            )
-    if name in ("Sequential", "Lambda") and value is not first and not isinstance(value, Unknown):
-        return value
-    result = m.tensor(
-        None if "Lookup" in name or "Vectorization" in name else "float32", _output_shape(m, layer, name, given)
-    )
-    outputs = m.peek(layer, _OUTPUTS)
+        parts = [each for each in parts if not _is_plain(m, each)]
+    value = first
+    for each in parts:
+        given = value if is_chained else objects.tensor_or_several(m.tensor("float32"))
+        value = calls.call(m, each, [given], {} if isinstance(each, Instance) else {calls.REST: m.tensor()}, site)
+    return value
+
+
+def _is_plain(m: Machine, layer: Value) -> bool:
+    return isinstance(layer, Instance) and not layer.cls and not inner(m, layer)
+
+
+def inner(m: Machine, layer: Instance) -> tuple[Value, ...]:
+    """The layers and the user's functions that a layer calls."""
+    return m.rows(layer, INNER)
+
+
+def contain(m: Machine, layer: Instance, parts: Iterable[Value]) -> None:
+    listed = [each for part in parts for each in options(part) if not isinstance(each, Tensor)]
+    m.poke(layer, INNER, Table(tuple(dict.fromkeys((*inner(m, layer), *listed)))))
+    m.poke(layer, _RESULTS, Table(()))
+    for each in listed:
+        if isinstance(each, Instance) and each is not layer:
+            m.poke(each, _OWNERS, Table((*m.rows(each, _OWNERS)[-3:], layer)))
+
+
+def reconfigure(m: Machine, layer: Instance, value: Value, site: Site, depth: int = 0) -> None:
+    """A change such as `trainable` changes each model that holds the layer."""
+    m.poke(layer, CONTENT, value, site)
+    for owner in m.rows(layer, _OWNERS) if depth < 4 else ():
+        reconfigure(m, owner, value, site, depth + 1)
+
+
+def _output(m: Machine, layer: Instance, name: str, given: Shaped) -> Value:
+    dtype = None if "Lookup" in name or "Vectorization" in name else "float32"
+    result, outputs = m.tensor(dtype, _output_shape(m, layer, name, given)), m.peek(layer, _OUTPUTS)
     if isinstance(outputs, Items):
         return m.list_of([result] * len(members(outputs)))
     if m.peek(layer, _RETURNS_STATE):
         return Items("tuple", None, result)
-    if isinstance(outputs, Tensor) or (
-        layer.library and name not in ("Model", "Bidirectional", "RNN", "MultiHeadAttention", "KerasLayer")
-    ):
-        return result
-    return objects.tensor_or_several(result)
-
-
-def _holds_user_code(m: Machine, layer: Value) -> bool:
-    if not isinstance(layer, Instance) or layer.cls or m.peek(layer, CONTENT):
-        return True
-    inner = m.peek(layer, INNER)
-    return isinstance(inner, Items) and bool(inner.items)
+    result.vague = name in _MAY_GIVE_SEVERAL and not isinstance(outputs, Tensor)
+    return result
 
 
 def _output_shape(m: Machine, layer: Instance, name: str, given: Shaped) -> Shape:
@@ -261,13 +303,8 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         case "losses":
             return m.new_list(Items("list", None, m.tensor("float32", ())))
         case "layers" | "submodules":
-            inner = m.peek(layer, INNER)
-            is_listed = symbols.last(layer.library) == "Sequential" and isinstance(inner, Items) and inner.items
-            return (
-                m.list_of(members(inner))
-                if is_listed and isinstance(inner, Items)
-                else m.new_list(Items("list", None, layer))
-            )
+            is_listed = symbols.last(layer.library) == "Sequential" and inner(m, layer)
+            return m.list_of(inner(m, layer)) if is_listed else m.new_list(Items("list", None, layer))
         case "metrics":
             return m.new_list(Items("list", None, objects.ready_made(m, "metric", site)))
         case "optimizer" | "compiled_metrics":
@@ -298,19 +335,9 @@ def method(call: Invocation, layer: Instance) -> Value | None:
             m.work(_OPERATIONS_PER_LAYER)
             return _forward(m, layer, call.first, site)
         case "add":
-            inner = m.peek(layer, INNER)
-            added = () if isinstance(call.first, Tensor) else (call.first,)
-            m.poke(
-                layer,
-                INNER,
-                Items("list", tuple(dict.fromkeys((*(members(inner) if isinstance(inner, Items) else ()), *added)))),
-            )
-            if (
-                not added
-                or (isinstance(call.first, Instance) and m.peek(call.first, "input_shape"))
-                or m.peek(layer, BUILT)
-            ):
-                _build_all(m, layer, site)
+            contain(m, layer, [call.first])
+            if _declares_input(m, call.first) or m.peek(layer, BUILT):
+                _build_added(m, layer, call.first, site)
             return NONE
         case "add_weight" | "add_variable":
             m.work()

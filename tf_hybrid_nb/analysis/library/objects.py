@@ -176,10 +176,8 @@ def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -
         return True
     if instance.kind == "layer" and name == "built":
         return True
-    if instance.kind == "layer" and (name == "trainable" or not instance.cls):
-        m.write(instance, CONTENT if not m.trace else name, value, site, "attribute")
-        if m.trace:
-            return True
+    if instance.kind == "layer" and (name == "trainable" or not instance.cls) and not m.trace:
+        keras.reconfigure(m, instance, value, site)
     return False
 
 

@@ -11,27 +11,28 @@ from tf_hybrid_nb.analysis.library.invocation import Invocation
 from tf_hybrid_nb.analysis.values import ANY_SHAPE, Dim, Dynamic, Items, Py, Shape, Shaped, Value, Varying
 
 REAL_VALUED = frozenset(
-    """exp expm1 exp2 log log1p log2 log10 sqrt rsqrt cbrt sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 asin acos
-    atan atan2 hypot logaddexp divide true_divide reciprocal""".split()
+    """exp expm1 exp2 log log1p log2 log10 sqrt rsqrt cbrt sin cos tan sinh cosh tanh arcsin arccos
+    arctan arctan2 asin acos atan atan2 hypot logaddexp divide true_divide reciprocal""".split()
 )
 PREDICATES = frozenset(
     """equal not_equal greater greater_equal less less_equal logical_and logical_or logical_not logical_xor isnan isinf
     isfinite is_nan is_inf is_finite isclose""".split()
 )
-BINARY = frozenset(
-    """add subtract multiply divide true_divide truediv realdiv divide_no_nan floor_divide floordiv mod floormod pow power
-    maximum minimum squared_difference atan2 arctan2 hypot logaddexp equal not_equal greater greater_equal less less_equal
-    logical_and logical_or logical_xor isclose xlogy bias_add""".split()
+BINARY: frozenset[str] = frozenset(
+    """add subtract multiply divide true_divide truediv realdiv divide_no_nan floor_divide floordiv mod
+    floormod pow power maximum minimum squared_difference atan2 arctan2 hypot logaddexp equal not_equal
+    greater greater_equal less less_equal logical_and logical_or logical_xor isclose xlogy bias_add""".split()
 )
-SAME_SHAPE = (REAL_VALUED | PREDICATES) - BINARY | frozenset(
-    """abs absolute fabs negative square sign floor ceil round rint clip clip_by_value clip_by_norm sigmoid log_sigmoid
-    softmax log_softmax softplus softsign relu relu6 leaky_relu elu selu gelu silu swish erf identity stop_gradient cast
-    astype copy dropout l2_normalize zeros_like ones_like full_like empty_like sort argsort reverse flip roll tril triu
-    band_part nan_to_num constant convert_to_tensor array asarray ascontiguousarray ensure_shape check_numerics shuffle
-    flip_left_right flip_up_down random_flip_left_right convert_image_dtype tensor_scatter_nd_update tensor_scatter_nd_add
-    inv cholesky batch_normalization""".split()
+SAME_SHAPE: frozenset[str] = (REAL_VALUED | PREDICATES) - BINARY | frozenset(
+    """abs absolute fabs negative square sign floor ceil round rint clip clip_by_value clip_by_norm
+    sigmoid log_sigmoid softmax log_softmax softplus softsign relu relu6 leaky_relu elu selu gelu silu
+    swish erf identity stop_gradient cast astype copy dropout l2_normalize zeros_like ones_like
+    full_like empty_like sort argsort reverse flip roll tril triu band_part nan_to_num constant
+    convert_to_tensor array asarray ascontiguousarray ensure_shape check_numerics shuffle
+    flip_left_right flip_up_down random_flip_left_right convert_image_dtype tensor_scatter_nd_update
+    tensor_scatter_nd_add inv cholesky batch_normalization""".split()
 )
-REDUCTIONS = frozenset(
+REDUCTIONS: frozenset[str] = frozenset(
     """sum mean max min amax amin prod std var variance all any logsumexp median nanmean nansum nanmax nanmin average
     argmax argmin count_nonzero ptp euclidean_norm""".split()
 )

@@ -38,10 +38,11 @@ _RENAMED = (
 _NUMBERS = {"pi": math.pi, "e": math.e, "tau": math.tau, "inf": math.inf, "Inf": math.inf, "nan": math.nan}
 _NUMBER_MODULES = ("numpy", "math", "scipy.constants", "tensorflow.experimental.numpy")
 _STAR_NUMPY = frozenset(
-    """abs all any arange argmax argmin argsort array asarray ceil clip concatenate cos cumsum dot e exp expand_dims eye
-    float32 float64 floor hstack inf int32 int64 linalg linspace log log10 log2 matmul max maximum mean median min minimum
-    newaxis ones ones_like outer pi power prod random reshape round sign sin sort sqrt square squeeze stack std sum tan
-    tanh tile transpose var vstack where zeros zeros_like""".split()
+    """abs all any arange argmax argmin argsort array asarray ceil clip concatenate cos cumsum dot e exp
+    expand_dims eye float32 float64 floor hstack inf int32 int64 linalg linspace log log10 log2 matmul
+    max maximum mean median min minimum newaxis ones ones_like outer pi power prod random reshape round
+    sign sin sort sqrt square squeeze stack std sum tan tanh tile transpose var vstack where zeros
+    zeros_like""".split()
 )
 
 

@@ -41,9 +41,11 @@ from tf_hybrid_nb.analysis.values import (
 MODELS = Models()
 _NOT_OPERATIONS = tuple(
     f"tensorflow.{name}"
-    for name in """config. test. debugging.set_ debugging.enable_ debugging.disable_ debugging.experimental get_logger sysconfig.
-    random.set_seed autograph. profiler. train.latest_checkpoint io.gfile. saved_model.save lite. feature_column. compat.as_
-    compat.v1.disable_ compat.v1.enable_ compat.v1.logging experimental.numpy.experimental_ summary.trace_""".split()
+    for name in """config. test. debugging.set_ debugging.enable_ debugging.disable_
+    debugging.experimental get_logger sysconfig. random.set_seed autograph. profiler.
+    train.latest_checkpoint io.gfile. saved_model.save lite. feature_column. compat.as_
+    compat.v1.disable_ compat.v1.enable_ compat.v1.logging experimental.numpy.experimental_
+    summary.trace_""".split()
 )
 _CONTEXTS = "device name_scope init_scope control_dependencies summary.record_if variable_creator_scope"
 _INDICES = ("argmax", "argmin", "count_nonzero", "categorical")
@@ -77,8 +79,9 @@ _KEEPS_DTYPE = (
     | _MIXING
     | {f"reduce_{name}" for name in operations.REDUCTIONS}
     | set(
-        """reshape transpose squeeze expand_dims gather gather_nd embedding_lookup boolean_mask tile pad repeat slice norm cumsum
-        cumprod linspace l2_loss broadcast_to split unstack max_pool max_pool2d avg_pool moments diag_part solve""".split()
+        """reshape transpose squeeze expand_dims gather gather_nd embedding_lookup boolean_mask tile pad
+        repeat slice norm cumsum cumprod linspace l2_loss broadcast_to split unstack max_pool max_pool2d
+        avg_pool moments diag_part solve""".split()
     )
 )
 
@@ -211,7 +214,8 @@ def _split(call: Invocation) -> Value:
 
 
 @MODELS.of(
-    "nn.moments math.top_k nn.top_k unique linalg.eigh linalg.eig linalg.qr linalg.slogdet keras.ops.top_k keras.ops.moments"
+    "nn.moments math.top_k nn.top_k unique linalg.eigh linalg.eig linalg.qr linalg.slogdet keras.ops.top_k "
+    "keras.ops.moments"
 )
 def _pair(call: Invocation) -> Value:
     first = operation(call)
@@ -312,8 +316,9 @@ MODELS["random.get_global_generator"] = lambda call: call.m.instance("tensorflow
 
 
 @MODELS.of(
-    """summary.create_file_writer summary.create_noop_writer distribute.get_strategy distribute.get_replica_context
-    saved_model.load random.Generator.from_seed random.Generator.from_non_deterministic_state random.Generator.from_state"""
+    """summary.create_file_writer summary.create_noop_writer distribute.get_strategy
+    distribute.get_replica_context saved_model.load random.Generator.from_seed
+    random.Generator.from_non_deterministic_state random.Generator.from_state"""
 )
 def _factory(call: Invocation) -> Value:
     return objects.construct(call)

@@ -29,9 +29,9 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 ARRAY_ONLY = frozenset(
-    """T size flat real imag nbytes astype reshape flatten ravel squeeze transpose swapaxes sum mean std var max min argmax
-    argmin argsort cumsum cumprod prod clip round dot copy tolist item all any nonzero repeat take trace diagonal fill sort
-    tobytes view values to_numpy iloc loc columns""".split()
+    """T size flat real imag nbytes astype reshape flatten ravel squeeze transpose swapaxes sum mean std
+    var max min argmax argmin argsort cumsum cumprod prod clip round dot copy tolist item all any
+    nonzero repeat take trace diagonal fill sort tobytes view values to_numpy iloc loc columns""".split()
 )
 ASSIGNMENTS = frozenset(
     "assign assign_add assign_sub scatter_update scatter_add scatter_sub scatter_nd_update scatter_nd_add".split()
@@ -90,9 +90,15 @@ def method(call: Invocation, tensor: Tensor) -> Value:
         if tensor.variable:
             m.misuse(tensor, call.site, f"calls its `{name}`")
         new = call.first
-        if tensor.variable == "tf" and isinstance(new, Tensor) and new.eagerly and not new.cause:
-            if tensor.dtype and new.dtype not in (None, tensor.dtype):
-                m.emit(MixedTypes(call.site, new, tensor.dtype))
+        if (
+            tensor.variable == "tf"
+            and isinstance(new, Tensor)
+            and new.eagerly
+            and not new.cause
+            and tensor.dtype
+            and new.dtype not in (None, tensor.dtype)
+        ):
+            m.emit(MixedTypes(call.site, new, tensor.dtype))
         m.work()
     if name == "get_shape":
         return shapes.static_shape(tensor, call.site)
