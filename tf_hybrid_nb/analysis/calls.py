@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tf_hybrid_nb.analysis import attributes, branches, classes, eager, iteration, statements
 from tf_hybrid_nb.analysis.events import BranchMismatch, Context, LimitReached, Recursion, Step, UnseenCall
 from tf_hybrid_nb.analysis.lattice import element, join_all, primary, same, sequence
-from tf_hybrid_nb.analysis.library import dispatch, keras, wrappers
+from tf_hybrid_nb.analysis.library import dispatch, layers, wrappers
 from tf_hybrid_nb.analysis.machine import Frame, Machine, Signal, may_be_symbolic
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -89,7 +89,7 @@ def call(m: Machine, callee: Value, args: Sequence[Value], kwargs: dict[str, Val
         case Py(kind="none"):
             return UNKNOWN
         case Unknown(assumed=True):
-            return keras.assumed_call(m, [*args, *kwargs.values()])
+            return layers.assumed_call(m, [*args, *kwargs.values()])
     return unseen(m, args, kwargs, site)
 
 

@@ -176,6 +176,7 @@ def _run(
 def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
     """Look for state that the trace froze and that has changed since. Returns whether there is any."""
     changed = False
+    m.fuel -= len(trace.reads) // 8
     for (owner, key), read in trace.reads.items():
         now = m.heap.get(owner, key)
         if now is read.binding or now is None or (read.binding and _equivalent(read, read.binding.value, now)):

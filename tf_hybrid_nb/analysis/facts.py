@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import Context, Event
@@ -98,6 +99,8 @@ class FunctionFacts:
     traces: list[Trace] = field(default_factory=list)
     between: list[Event] = field(default_factory=list)
     graph: Wrapped | None = None  # the `tf.function` around it, as a decorator or a call; its `site` is that
+    # What other modules work out from the above. The object lives on in later analyses while the above is unchanged.
+    derived: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
     def called(self) -> bool:
@@ -129,11 +132,11 @@ class Analysis:
 
     def eager(self, node: ast.AST) -> list[Value]:
         """The values of an expression under eager execution. Empty where it never runs."""
-        return [value for log in self.logs for value in log.values.get(node, ())]
+        return self._values.get(node, [])
 
     def trips(self, loop: ast.AST) -> int:
         """About how often the body of a `for` or `while` runs in all, the loops and calls around it included."""
-        return sum(log.trips.get(loop, 0) for log in self.logs)
+        return self._trips[loop]
 
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
@@ -153,6 +156,22 @@ class Analysis:
         cell = self.document.cells[index]
         shift = cell.first_line - 1
         return Place(line + shift, column, end_line + shift, end_column, cell.number, cell.execution_count, None, index)
+
+    @cached_property
+    def _values(self) -> Values:
+        merged: Values = {}
+        for log in self.logs:
+            shared = {node: merged[node] + log.values[node] for node in log.values.keys() & merged.keys()}
+            merged |= log.values
+            merged |= shared
+        return merged
+
+    @cached_property
+    def _trips(self) -> Counter[ast.AST]:
+        total: Counter[ast.AST] = Counter()
+        for log in self.logs:
+            total.update(log.trips)
+        return total
 
     @cached_property
     def _indexes(self) -> dict[Source, int]:

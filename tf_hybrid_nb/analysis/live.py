@@ -10,6 +10,7 @@ import ast
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, GeneratorType, ModuleType
 from typing import Any
@@ -17,7 +18,7 @@ from typing import Any
 from tf_hybrid_nb.analysis import attributes
 from tf_hybrid_nb.analysis.definitions import assigned_names
 from tf_hybrid_nb.analysis.lattice import MAX_ITEMS, join_all, sequence
-from tf_hybrid_nb.analysis.library import keras, objects, symbols
+from tf_hybrid_nb.analysis.library import layers, objects, symbols
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site, Source
 from tf_hybrid_nb.analysis.values import (
@@ -36,6 +37,7 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 _MAX_DEPTH = 3
+_MAX_FILES = 40  # an installed package with more is a library, not a set of helpers
 _KINDS = {
     "Layer": "layer",
     "Optimizer": "optimizer",
@@ -78,7 +80,10 @@ def locate(name: str) -> Path | None:
     if type(file) is not str or not file.endswith(".py"):
         return None
     path = Path(file)
-    return path.parent if path.stem == "__init__" else path.with_suffix("")
+    if path.stem != "__init__":
+        return path.with_suffix("")
+    is_small = sum(1 for _ in islice(path.parent.rglob("*.py"), _MAX_FILES + 1)) <= _MAX_FILES
+    return path.parent if is_small or "site-packages" not in path.parts else None
 
 
 class Namespace:
@@ -163,7 +168,7 @@ class Namespace:
                     for each in _listed(_members(value).get(key))
                 ]
                 described = [self._describe(each, depth) for each in inner if _is_layer(each)]
-                keras.contain(m, made, described)
+                layers.contain(m, made, described)
             return made
         if cls is GeneratorType:
             return m.instance("generator", "", None)
@@ -171,7 +176,7 @@ class Namespace:
         if not isinstance(own, Class):
             return UNKNOWN
         made = Instance(objects.kind_of(own.library or ""), own.library or "", None, 1, own)
-        m.poke(made, keras.BUILT, constant(True))
+        m.poke(made, layers.BUILT, constant(True))
         for name, member in list(_members(value).items())[:200]:
             if type(name) is str and not (kind and name.startswith("_")):
                 made.slots[name] = Binding(self._describe(member, depth + 1), None)

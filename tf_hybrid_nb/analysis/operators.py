@@ -177,6 +177,13 @@ def _elementwise(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value
         if any(isinstance(each, Unknown) for each in (a, b)) and m.unknown_from([a, b]) is not UNKNOWN:
             return m.unknown_from([a, b])
         return m.array("bool" if name in _COMPARISONS else dtypes.of_arrays(name, a, b), shape)
+    if isinstance(a, Array) and isinstance(b, Tensor) and b.variable == "keras":  # numpy's operator runs, not Keras's
+        dtype = "bool" if name in _COMPARISONS else dtypes.of_arrays(name, a, Array(b.dtype))
+        if not m.lacks_value(b):
+            return m.array(dtype, shape)
+        m.touch([b])
+        m.emit(LibraryCall(site, "numpy.operator", (a, b), {}, (b,), False))
+        return Tensor(dtype, shape, True, eagerly="array", origin=site, cause=site)
     check_mixing(m, [a, b], site)
     dtype = next(
         (each.dtype for each in sorted(tensors, key=lambda each: each.eagerly is not None) if each.dtype), None

@@ -17,14 +17,15 @@ from tf_hybrid_nb.analysis.definitions import Definition, assigned_names, defini
 from tf_hybrid_nb.analysis.events import Context, LimitReached, Step
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts, Log
 from tf_hybrid_nb.analysis.heap import Changes
+from tf_hybrid_nb.analysis.lattice import same
 from tf_hybrid_nb.analysis.machine import Frame, Machine, OutOfBudget
 from tf_hybrid_nb.analysis.modules import Modules
 from tf_hybrid_nb.analysis.source import Site, Source, parse
-from tf_hybrid_nb.analysis.values import UNKNOWN, Class, Function, Instance
+from tf_hybrid_nb.analysis.values import UNKNOWN, Binding, Class, Function, Instance, Symbol
 from tf_hybrid_nb.notebook.document import Document
 
-STEPS_PER_STATEMENT = 400_000
-_STEPS_PER_CHARACTER = 40  # so that a whole document's time stays linear in its size
+STEPS_PER_STATEMENT = 150_000
+_STEPS_PER_CHARACTER = 10  # so that a whole document's time stays linear in its size
 _STACK_FRAMES = 4000
 _VERSIONS_KEPT = 3  # of each cell's walk
 _SESSIONS_KEPT = 2
@@ -81,6 +82,13 @@ def _walk_cached(document: Document, sources: tuple[Source, ...]) -> Analysis:
     return analysis
 
 
+def _unchanged(now: Binding | None, then: Binding | None) -> bool:
+    """A cell of imports that is walked again binds the same library symbols anew."""
+    return now is then or (
+        now is not None and then is not None and isinstance(now.value, Symbol) and same(now.value, then.value)
+    )
+
+
 class _Walk(NamedTuple):
     inputs: Changes
     outputs: Changes
@@ -92,13 +100,14 @@ class _Session:
     def __init__(self, modules: Modules) -> None:
         self.machine = Machine(modules, expressions.evaluators())
         self._walks: dict[Hashable, list[_Walk]] = {}
+        self._facts: dict[Hashable, tuple[FunctionFacts, int]] = {}
         self._age = 0
         self._budget = 0
 
     def walk(self, document: Document, sources: tuple[Source, ...]) -> Analysis:
         m = self.machine
         self._age += 1
-        self._budget = 4 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
+        self._budget = 2 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
         start = m.heap.mark()
         gathered = _Gathered(sources)
         for source in sources:
@@ -115,13 +124,22 @@ class _Session:
         m.heap.undo(start)
         recent = self._age - 4 * _VERSIONS_KEPT
         self._walks = {key: walks for key, walks in self._walks.items() if walks[0].age > recent}
-        return Analysis(document, sources, gathered.functions, tuple(gathered.logs))
+        functions = {definition: self._kept(facts) for definition, facts in gathered.functions.items()}
+        self._facts = {key: kept for key, kept in self._facts.items() if kept[1] > recent}
+        return Analysis(document, sources, functions, tuple(gathered.logs))
+
+    def _kept(self, facts: FunctionFacts) -> FunctionFacts:
+        """The same object as in an earlier walk, if nothing in it has changed."""
+        key = facts.definition, facts.graph, *facts.calls, *facts.traces, *facts.between
+        kept = self._facts[key][0] if key in self._facts else facts
+        self._facts[key] = kept, self._age
+        return kept
 
     def _remembered(self, key: Hashable, action: Callable[[], None]) -> Log:
         m, walks = self.machine, self._walks.get(key, [])
         mark = m.heap.start_cell()
         for walk in walks:
-            if all(owner.slots.get(name) is binding for (owner, name), binding in walk.inputs.items()):
+            if all(_unchanged(owner.slots.get(name), binding) for (owner, name), binding in walk.inputs.items()):
                 for (owner, name), binding in walk.outputs.items():
                     m.heap.set(owner, name, binding)
                 break
@@ -153,7 +171,7 @@ class _Session:
     def _bounded(self, action: Callable[[], object], site: Site | None, *affected: Definition) -> bool:
         """Run within the budget. Where it runs out, no function that was involved can be called ready."""
         m = self.machine
-        m.fuel = granted = max(min(STEPS_PER_STATEMENT, self._budget), STEPS_PER_STATEMENT // 400)
+        m.fuel = granted = max(min(STEPS_PER_STATEMENT, self._budget), STEPS_PER_STATEMENT // 300)
         calls_before, role = len(m.log.calls), m.role
         try:
             action()

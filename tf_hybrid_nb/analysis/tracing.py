@@ -10,7 +10,7 @@ from tf_hybrid_nb.analysis.machine import Machine, OutOfBudget
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import CONTENT, Binding, Function, Py, Value, Wrapped, clock
 
-STEPS_PER_TRACE = 40_000
+STEPS_PER_TRACE = 30_000
 
 
 def trace(

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from tf_hybrid_nb.analysis import attributes, calls, classes, eager, guesses
 from tf_hybrid_nb.analysis.definitions import Definition
-from tf_hybrid_nb.analysis.library import keras
+from tf_hybrid_nb.analysis.library import layers
 from tf_hybrid_nb.analysis.machine import Frame, Machine
 from tf_hybrid_nb.analysis.values import Class, Function, Instance, Items, Py, Scope, Unknown, Value, Wrapped
 
@@ -37,7 +37,7 @@ def call(
         arguments[first] = function.owner if is_class_method else receiver or _instance(m, function.owner, definition)
         own = arguments[first]
         if isinstance(own, Instance) and own.kind == "layer" and definition.short_name not in ("build", "__init__"):
-            keras.build(m, own, [Items("shape", None, Py("int"))], definition.site)
+            layers.build(m, own, [Items("shape", None, Py("int"))], definition.site)
     m.entering = graph
     eager.call(m, function, arguments, None)
 

@@ -15,6 +15,12 @@ RULES: Mapping[str, Rule] = {module.RULE.id: module.RULE for module in _MODULES 
 
 def hazards(function: FunctionFacts) -> list[Hazard]:
     """One for each rule and site, in the order in which tracing meets them."""
+    if hazards not in function.derived:
+        function.derived[hazards] = _detect(function)
+    return list(function.derived[hazards])
+
+
+def _detect(function: FunctionFacts) -> list[Hazard]:
     found: dict[tuple[str, object], Hazard] = {}
     for rule in RULES.values():
         for hazard in rule.detect(function):

@@ -23,6 +23,11 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             f"{event.wanted} as an {'array' if event.converted.eagerly == 'array' else 'ordinary number'} is, so "
             f"{quote(event.site)} would raise. Use `tf.cast`."
         )
+        if not origin:
+            message = (
+                f"A graph takes the dtype of {quote(event.site)} from its first operand, {event.converted.dtype}, and "
+                f"the other is {event.wanted}, so it would raise. Give the first operand that dtype."
+            )
         related = [(header(origin), "it becomes a tensor here")] if origin else []
         if origin and isinstance(origin.node, ast.arg):
             related += [

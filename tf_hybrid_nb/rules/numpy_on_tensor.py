@@ -37,6 +37,8 @@ _SILENT = ("numpy.array_equal", "numpy.array_equiv")  # they catch the error and
 
 
 def _way_out(name: str) -> str:
+    if name == "operator":
+        return "With an array on the left of a Keras variable, the operator is numpy's. Put the variable first."
     if name in _EQUIVALENTS:
         return f"Use `{_EQUIVALENTS[name]}`."
     return "Use a TensorFlow operation, or do this outside the function."

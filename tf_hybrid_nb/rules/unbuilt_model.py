@@ -41,17 +41,16 @@ def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
                 "training step, not `call`."
             )
             yield Hazard(ID, call.site, "raises", message, call)
-    first = function.calls[0] if function.calls else None
-    receiver = next(iter(first.arguments.values()), None) if first else None
-    if first and first.taped and isinstance(receiver, Instance) and receiver.library.startswith("keras."):
-        for event in function.events(Creation):
-            if event.once:
-                message = (
-                    f"{callee(event.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
-                    "gradients. Decorate the training step, or build the sublayers first."
-                )
-                yield Hazard(ID, event.site, "raises", message, event)
-                return
+    receiver = next((value for call in function.calls if call.taped for value in call.arguments.values()), None)
+    if not isinstance(receiver, Instance) or not receiver.cls or not receiver.library.startswith("keras."):
+        return
+    unbuilt = next((event for event in function.events(Creation) if event.once), None)
+    if unbuilt and not any("build" in cls.slots for cls in receiver.cls.mro):
+        message = (
+            f"{callee(unbuilt.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
+            "gradients. Decorate the training step, or build the sublayers first."
+        )
+        yield Hazard(ID, unbuilt.site, "raises", message, unbuilt)
 
 
 RULE = Rule(

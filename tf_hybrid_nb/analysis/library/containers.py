@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tf_hybrid_nb.analysis import branches, iteration, operators, strings, subscripts
 from tf_hybrid_nb.analysis.events import TensorIndex
 from tf_hybrid_nb.analysis.lattice import element, join, join_all, members, sequence
-from tf_hybrid_nb.analysis.library import builtins
+from tf_hybrid_nb.analysis.library import iterables
 from tf_hybrid_nb.analysis.library.invocation import Invocation
 from tf_hybrid_nb.analysis.values import (
     BOOL,
@@ -99,7 +99,7 @@ def dict_method(call: Invocation, owner: DictObject) -> Value:
             )
             return Items("range", None, join_all(view)) if CONTENT in entries else sequence("range", view)
         case "update":
-            for key, value in m.entries(builtins.make_dict(call)).items():
+            for key, value in m.entries(iterables.make_dict(call)).items():
                 subscripts.store(m, owner, UNKNOWN if key is CONTENT else constant(key), value, site)
             return NONE
         case "clear":

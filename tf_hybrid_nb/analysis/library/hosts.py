@@ -7,7 +7,7 @@ import math
 from tf_hybrid_nb.analysis import calls, iteration
 from tf_hybrid_nb.analysis.events import LibraryCall
 from tf_hybrid_nb.analysis.lattice import element
-from tf_hybrid_nb.analysis.library import arrays, builtins, shapes
+from tf_hybrid_nb.analysis.library import arrays, builtins, iterables, shapes
 from tf_hybrid_nb.analysis.library.invocation import Invocation
 from tf_hybrid_nb.analysis.values import (
     ANY_SHAPE,
@@ -33,7 +33,9 @@ def call(call: Invocation) -> Value:
     if module == "tqdm" and call.last in ("tqdm", "tqdm_notebook") and call.args:
         return call.first
     if module == "tqdm" and call.last in ("trange", "tnrange"):
-        return builtins.MODELS["range"](call)
+        return iterables.MODELS["range"](call)
+    if module == "tf_hybrid_nb":
+        return m.instance("opaque", call.name, call.site)
     if module == "random":
         return random_draw(call)
     m.touch(call.leaves)

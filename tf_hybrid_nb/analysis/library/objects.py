@@ -17,6 +17,7 @@ from tf_hybrid_nb.analysis.library import (
     dtypes,
     hosts,
     keras,
+    layers,
     shapes,
     symbols,
     tensors,
@@ -87,7 +88,7 @@ def named_tuple(call: Invocation, **fields: Value) -> Items:
 def ready_made(m: Machine, kind: str, site: Site | None) -> Instance:
     """An object of which only the kind is known."""
     made = Instance(kind, "keras.Model" if kind == "layer" else f"keras.{kind}", site)
-    m.poke(made, keras.BUILT, TRUE)
+    m.poke(made, layers.BUILT, TRUE)
     if kind == "dataset":
         m.poke(made, CONTENT, tensor_or_several(Tensor()))
     return made
@@ -107,7 +108,7 @@ def _set_up(call: Invocation, made: Instance) -> None:
     m = call.m
     match made.kind:
         case "layer":
-            keras.initialise(call, made)
+            layers.initialise(call, made)
         case "optimizer":
             m.emit(Creation(call.site, "optimizer", made))
             if made.library.endswith(".SGD") and not call.constant(1, "momentum"):
@@ -143,7 +144,7 @@ def attribute(m: Machine, instance: Instance, name: str, site: Site, called: boo
             return Tensor(
                 "int64" if name == "iterations" else "float32",
                 (),
-                variable="keras" if keras.is_keras_3(instance) else "tf",
+                variable="keras" if layers.is_keras_3(instance) else "tf",
             )
         case "optimizer" if name in ("variables", "weights"):
             return m.new_list(Items("list", None, Tensor(variable="keras")))
@@ -177,7 +178,7 @@ def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -
     if instance.kind == "layer" and name == "built":
         return True
     if instance.kind == "layer" and (name == "trainable" or not instance.cls) and not m.trace:
-        keras.reconfigure(m, instance, value, site)
+        layers.reconfigure(m, instance, value, site)
     return False
 
 
@@ -214,7 +215,7 @@ def method(call: Invocation, instance: Instance) -> Value:
         return found
     if kind in ("object", "module") or (instance.cls and instance.cls.opaque):
         if _is_guessed(instance):
-            return keras.assumed_call(m, call.args)
+            return layers.assumed_call(m, call.args)
         return tensors.unknown_method(call, UNKNOWN)
     return _tensorflow_method(call, instance)
 
@@ -253,7 +254,7 @@ def _measure(call: Invocation, instance: Instance) -> Value | None:
         return keras.method(call, instance)
     if call.name == "__call__":
         args = [callbacks.as_tensors(m, each) if isinstance(each, Shaped) else each for each in call.args]
-        with m.within(autograph=m.context.autograph and not keras.is_keras_3(instance)):
+        with m.within(autograph=m.context.autograph and not layers.is_keras_3(instance)):
             for hook in ("call", "update_state", "result"):
                 if own := attributes.own_attribute(m, instance, hook, call.site):
                     calls.call(m, own, args if hook != "result" else (), {}, call.site)
@@ -267,8 +268,8 @@ def _optimizer(call: Invocation, optimizer: Instance) -> Value | None:
         return Tensor(variable="keras")
     if call.name not in ("apply_gradients", "apply", "minimize", "build"):
         return None
-    if not m.peek(optimizer, keras.BUILT):
-        m.poke(optimizer, keras.BUILT, TRUE)
+    if not m.peek(optimizer, layers.BUILT):
+        m.poke(optimizer, layers.BUILT, TRUE)
         if not m.peek(optimizer, _SLOTLESS):
             m.emit(Creation(call.site, "optimizer", optimizer))
     if call.name == "build":

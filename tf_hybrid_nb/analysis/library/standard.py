@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tf_hybrid_nb.analysis import classes, iteration, operators, subscripts
 from tf_hybrid_nb.analysis.lattice import count, element, join_all, members, sequence
-from tf_hybrid_nb.analysis.library import builtins
+from tf_hybrid_nb.analysis.library import iterables
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
 from tf_hybrid_nb.analysis.values import (
     CONTENT,
@@ -171,7 +171,7 @@ def _product(call: Invocation) -> Value:
 
 MODELS["itertools.count"] = lambda call: _endless(call, Py("int", varies=MANY))
 MODELS["itertools.repeat"] = lambda call: _endless(call, call.first)
-MODELS["collections.OrderedDict"] = lambda call: builtins.make_dict(call)
+MODELS["collections.OrderedDict"] = lambda call: iterables.make_dict(call)
 MODELS["functools.wraps"] = lambda call: _IDENTITY
 MODELS["abc.abstractmethod"] = MODELS["functools.update_wrapper"] = lambda call: call.first
 MODELS["typing.cast"] = lambda call: call.get(1) or NONE

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from tf_hybrid_nb.analysis import operators
+from tf_hybrid_nb.analysis import branches, operators
 from tf_hybrid_nb.analysis.events import Creation, MixedTypes
-from tf_hybrid_nb.analysis.lattice import MAX_ITEMS, sequence
+from tf_hybrid_nb.analysis.lattice import MAX_ITEMS, primary, sequence
 from tf_hybrid_nb.analysis.library import (
     callbacks,
     datasets,
@@ -27,6 +28,7 @@ from tf_hybrid_nb.analysis.values import (
     NONE,
     STR,
     UNKNOWN,
+    Array,
     Dynamic,
     Items,
     Py,
@@ -48,6 +50,7 @@ _NOT_OPERATIONS = tuple(
     summary.trace_""".split()
 )
 _CONTEXTS = "device name_scope init_scope control_dependencies summary.record_if variable_creator_scope"
+_OPERATOR_LIKE = ("multiply", "divide", "divide_no_nan", "pow")  # these let the tensor decide in a graph too
 _INDICES = ("argmax", "argmin", "count_nonzero", "categorical")
 _FLOAT32 = ("zeros", "ones", "eye", "one_hot", "normal", "uniform", "truncated_normal", "gamma", "resize")
 _DTYPE_POSITION = {
@@ -116,8 +119,11 @@ def operation(call: Invocation) -> Tensor:
             call.call(callback, **{"*": m.tensor()})
     if name in _MIXING and not call.name.startswith("keras.") and "numpy" not in call.name:
         operators.check_mixing(m, inputs, call.site)
+        if name in operations.BINARY and name not in _OPERATOR_LIKE:
+            _check_number_first(call, call.args[:2])
     elif name == "where":
         operators.check_mixing(m, call.args[1:], call.site)
+        _check_number_first(call, call.args[1:])
     first = shapes.describe(m, call.first, call.site)
     is_draw = ".random." in call.name and name in (
         "normal",
@@ -137,6 +143,16 @@ def operation(call: Invocation) -> Tensor:
     else:
         result.foldable = ".random." not in call.name and not any(map(shapes.depends_on_data, inputs))
     return result
+
+
+def _check_number_first(call: Invocation, operands: Sequence[Value]) -> None:
+    """A graph takes an operation's dtype from its first operand, even a Python number. Eagerly the tensor decides."""
+    match [primary(each) for each in operands]:
+        case [Py() | Array() as first, Tensor(dtype=str(wanted), cause=None)]:
+            own = branches.graph_dtype(first)
+            if own not in (None, wanted):
+                converted = Tensor(own, (), eagerly="number" if isinstance(first, Py) else "array")
+                call.m.emit(MixedTypes(call.site, converted, wanted))
 
 
 def _dtype(call: Invocation, first: Shaped, inputs: list[Tensor]) -> str | None:
