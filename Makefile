@@ -32,7 +32,7 @@ dist: .venv/.all
 	$(BIN)/uv build --quiet
 
 dist-check: dist browser
-	$(BIN)/pytest -v tests/dist/check_installs.py
+	$(BIN)/pytest -v tests/installs/check_installs.py
 
 $(BIN)/uv:
 	test -d .venv || $(PYTHON) -m venv .venv

@@ -22,11 +22,21 @@ export async function confirmRepair(repair: Repair, cells: Snapshot): Promise<bo
   return button.accept;
 }
 
-export async function confirmReplace(path: string): Promise<boolean> {
+export function confirmReplace(path: string): Promise<boolean> {
+  const body = `${path} exists. It is replaced only if the new export passes validation.`;
+  return warn('Replace the existing export?', body, 'Replace');
+}
+
+export function confirmSideEffects(): Promise<boolean> {
+  const body = 'A trial calls the code many times. What it cannot put back, such as a written file, happens each time.';
+  return warn('Run with side effects?', body, 'Run');
+}
+
+async function warn(title: string, body: string, label: string): Promise<boolean> {
   const { button } = await showDialog({
-    title: 'Replace the existing export?',
-    body: `${path} exists. It is replaced only if the new export passes validation.`,
-    buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: 'Replace' })],
+    title,
+    body,
+    buttons: [Dialog.cancelButton(), Dialog.warnButton({ label })],
     defaultButton: 0,
   });
   return button.accept;
@@ -122,7 +132,7 @@ export async function showUntrusted(title: string, data: Record<string, string>,
 
 export async function showManual(rule: string, manual: Promise<string>, rendermime: IRenderMimeRegistry) {
   try {
-    await showUntrusted(`Rule ${rule}`, { 'text/markdown': await manual }, rendermime);
+    await showUntrusted('About this rule', { 'text/markdown': await manual }, rendermime);
   } catch (error) {
     await showErrorMessage(`Cannot explain ${rule}`, errorMessage(error));
   }

@@ -49,17 +49,14 @@ export interface Timing {
   mode: string;
   median: number | null;
   noise: boolean;
-  payback_calls: number | null;
 }
 
 export interface Trial {
   outcome: 'agrees' | 'differs' | 'raises' | 'retraces' | 'fails-eagerly' | 'not-run';
   message: string;
-  device: string | null;
   speedup: number | null;
   notes?: string[];
   excerpt?: string;
-  repaired?: boolean;
   timings?: Timing[];
 }
 

@@ -2,12 +2,14 @@ import { ICodeCellModel } from '@jupyterlab/cells';
 import { NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
-import { askForCall, askForExport, confirmReplace } from './dialogs';
+import { askForCall, askForExport, confirmReplace, confirmSideEffects } from './dialogs';
 import { Bundle, runMagic } from './kernel';
 import { ExportReport, FunctionReport, REPORT_TYPE, Report, Restructuring, Trial } from './report';
 import { Result } from './result';
 import { Snapshot, sameCode, takeSnapshot } from './snapshot';
 import { cellList, errorMessage } from './text';
+
+export const SIDE_EFFECTS_OPTION = '--allow-side-effects';
 
 export type TrialKind = 'verify' | 'benchmark';
 export type Subject = FunctionReport | Restructuring;
@@ -55,9 +57,18 @@ export class Runs {
     }
   }
 
-  async trial(result: Result, subject: Subject, kind: TrialKind, { ask = false } = {}): Promise<void> {
+  async trial(
+    result: Result,
+    subject: Subject,
+    kind: TrialKind,
+    { ask = false, sideEffects = false } = {},
+  ): Promise<void> {
+    if (sideEffects && !(await confirmSideEffects())) {
+      return;
+    }
+    const options = `--${kind}${sideEffects ? ` ${SIDE_EFFECTS_OPTION}` : ''}`;
     if ('kind' in subject) {
-      return this.start(result, subject, kind, `--${kind} ${subject.kind === 'fuse' ? '--fuse' : ''}`, '');
+      return this.start(result, subject, kind, subject.kind === 'fuse' ? `${options} --fuse` : options, '');
     }
     const key = result.keyOf(subject);
     let call = this.typedCalls.get(key) ?? subject.example_call;
@@ -68,7 +79,7 @@ export class Runs {
       }
       this.typedCalls.set(key, call);
     }
-    await this.start(result, subject, kind, `--${kind}`, call);
+    await this.start(result, subject, kind, options, call);
   }
 
   async export(result: Result, func: FunctionReport): Promise<void> {

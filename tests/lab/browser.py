@@ -2,12 +2,13 @@
 
 import contextlib
 import itertools
+import re
 import shutil
 
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT_MS = 90_000
+TIMEOUT_MS = 25_000
 _FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 _FLAGS += ["--disable-component-update", "--disable-sync"]
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
@@ -44,10 +45,9 @@ class Lab:
         """Save a notebook whose cells are sources or nbformat cells."""
         cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
         kernelspec = {"name": "python3", "display_name": "Python 3", "language": language}
+        metadata = {"kernelspec": kernelspec, "language_info": {"name": language, "mimetype": f"text/x-{language}"}}
         name = name or f"notebook{next(_numbers)}.ipynb"
-        nbformat.write(
-            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec}), self.jupyter.root / name
-        )
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.jupyter.root / name)
         return name
 
     def open(self, *cells, kernel=None, state="ready", **options):
@@ -65,7 +65,8 @@ class Lab:
         self.page.evaluate("[...jupyterapp.shell.widgets('main')].filter(w => w.context).forEach(w => w.dispose())")
 
     def wait(self, state="ready"):
-        expect(self.panel).to_have_attribute("data-state", state)
+        expect(self.panel).to_have_attribute("data-state", re.compile(f"{state}|error"))
+        assert self.panel.get_attribute("data-state") == state, self.jupyter.log.read_text()[-3000:]
 
     def command(self, command, **arguments):
         self.page.evaluate(
@@ -102,9 +103,14 @@ class Lab:
     def underlines(self):
         return self.page.locator(".jp-NotebookPanel:visible .tfh-underline")
 
-    def hover(self, underline):
+    def expect_underlined(self, text):
+        """Highlighting may split one underline into several elements."""
+        pieces = "[...panel.node.querySelectorAll('.tfh-underline')]"
+        self.until(f"{pieces}.map(piece => piece.textContent).join('') === arg", text)
+
+    def hover(self):
         self.page.mouse.move(0, 0)
-        underline.hover()
+        self.underlines.first.hover()
         return self.page.locator(".cm-tooltip-lint")
 
 

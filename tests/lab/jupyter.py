@@ -35,6 +35,9 @@ class Jupyter:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}{BASE_URL}"
         self.log = self.home / "jupyter.log"
+        settings = self.home / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / "apputils-extension"
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false", "checkForUpdates": false}')
         options = {
             "ServerApp.ip": "127.0.0.1",
             "ServerApp.port": self.port,

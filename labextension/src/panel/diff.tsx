@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import { diffWordsWithSpace, structuredPatch } from 'diff';
 import * as React from 'react';
 
 import { CellChange, cellChanges } from '../edits';
@@ -46,16 +46,36 @@ function CellDiff({ cell, after }: CellChange) {
   return (
     <figure className="tfh-diff">
       <figcaption>cell {cell.number}</figcaption>
-      <div className="tfh-diff-scroll" tabIndex={0} role="group" aria-label={`Changes to cell ${cell.number}`}>
-        {hunks.map(hunk => (
-          <pre key={hunk.oldStart}>
-            {hunk.lines.map((line, i) => {
-              const Line = line.startsWith('+') ? 'ins' : line.startsWith('-') ? 'del' : 'span';
-              return <Line key={i}>{line.trimEnd() || ' '}</Line>;
-            })}
-          </pre>
-        ))}
-      </div>
+      {hunks.map(hunk => (
+        <pre key={hunk.oldStart}>
+          {hunk.lines.map((line, i) => (
+            <DiffLine key={i} line={line} counterpart={counterpart(hunk.lines, i)} />
+          ))}
+        </pre>
+      ))}
     </figure>
   );
+}
+
+/** A narrow panel wraps long lines, so the words that differ from the counterpart are marked. */
+function DiffLine({ line, counterpart }: { line: string; counterpart?: string }) {
+  const Line = line.startsWith('+') ? 'ins' : line.startsWith('-') ? 'del' : 'span';
+  const text = line.slice(1).trimEnd();
+  const words = diffWordsWithSpace((counterpart ?? line).slice(1).trimEnd(), text).filter(word => !word.removed);
+  return (
+    <Line>
+      {line[0]}
+      {words.map(({ added, value }, i) => (added ? <b key={i}>{value}</b> : value))}
+    </Line>
+  );
+}
+
+/** Where some lines replace as many others, the one that corresponds to `lines[index]`. */
+function counterpart(lines: string[], index: number): string | undefined {
+  const signs = lines.map(line => line[0]).join('');
+  const block = [...signs.matchAll(/(-+)(\++)/g)].find(
+    match => index >= match.index && index < match.index + match[0].length,
+  );
+  const count = block?.[1]?.length;
+  return count && count === block[2]?.length ? lines[signs[index] === '-' ? index + count : index - count] : undefined;
 }

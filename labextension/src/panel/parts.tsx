@@ -3,7 +3,7 @@
 import { Button, caretDownIcon, caretRightIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
-import { Place } from '../report';
+import { Place, needsAttention } from '../report';
 import { Item, Result, repairOf } from '../result';
 import { messagePieces, placeLabel } from '../text';
 import { Session, Workspace } from '../workspace';
@@ -67,7 +67,11 @@ export function ApplyButton({ context, item }: { context: Context; item: Item })
     void session.fixes.apply(result.keyOf(item));
   };
   return (
-    <Action primary={!unsafe && !('rule' in item)} title={repair.summary.replaceAll('`', '')} onClick={apply}>
+    <Action
+      primary={!unsafe && ('kind' in item || ('verdict' in item && needsAttention(item)))}
+      title={repair.summary.replaceAll('`', '')}
+      onClick={apply}
+    >
       {unsafe ? `${verb} (unsafe)…` : verb}
     </Action>
   );

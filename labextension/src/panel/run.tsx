@@ -2,8 +2,7 @@ import * as React from 'react';
 
 import { showUntrusted } from '../dialogs';
 import { Trial } from '../report';
-import { Run, Subject } from '../runs';
-import { plural } from '../text';
+import { Run, SIDE_EFFECTS_OPTION, Subject } from '../runs';
 import { Context, Link, Prose, Tone } from './parts';
 
 const OUTCOMES: Record<Trial['outcome'], { headline: string; tone: Tone }> = {
@@ -43,7 +42,6 @@ export function RunStatus({ context, subject, run }: { context: Context; subject
       {run.call && (
         <p className="tfh-muted">
           <code>{run.call}</code>
-          {run.trial?.device && ` on ${run.trial.device}`}
         </p>
       )}
       <div className="tfh-links">
@@ -54,6 +52,11 @@ export function RunStatus({ context, subject, run }: { context: Context; subject
         )}
         {run.call && kind !== 'export' && (
           <Link onClick={() => void session.runs.trial(result, subject, kind, { ask: true })}>Another call…</Link>
+        )}
+        {kind !== 'export' && run.trial?.message.includes(SIDE_EFFECTS_OPTION) && (
+          <Link onClick={() => void session.runs.trial(result, subject, kind, { sideEffects: true })}>
+            Allow side effects…
+          </Link>
         )}
       </div>
     </div>
@@ -76,9 +79,7 @@ function describe({ trial, exported, error }: Run): { headline: string; tone: To
   const details = [
     trial.message,
     trial.excerpt ? `At \`${trial.excerpt.trim()}\`` : '',
-    trial.repaired ? 'This is the repaired code, as in the diff.' : '',
     timings.flatMap(({ mode, median }) => (median ? `${mode} ${duration(median)}` : [])).join(' · '),
-    graph?.payback_calls ? `Tracing pays back after ${plural(graph.payback_calls, 'call')}.` : '',
     ...(trial.notes ?? []),
   ];
   if (trial.outcome !== 'agrees' || !speedup) {
@@ -88,7 +89,7 @@ function describe({ trial, exported, error }: Run): { headline: string; tone: To
     return { headline: `${headline}, at about the same speed`, tone: 'plain', details };
   }
   return speedup >= 1
-    ? { headline: `${headline} and is ${speedup.toFixed(1)}× as fast`, tone, details }
+    ? { headline: `${headline} and is ${speedup.toFixed(speedup < 10 ? 1 : 0)}× as fast`, tone, details }
     : { headline: `${headline} but is slower, at ${speedup.toFixed(2)}×`, tone: 'warn', details };
 }
 

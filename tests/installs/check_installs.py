@@ -1,0 +1,98 @@
+"""Each way of installing, into a new environment outside the checkout. `make dist-check` builds dist/ and runs this.
+
+The Git URL installs the last commit, not the work tree.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tests.lab.browser import Lab, button, chromium
+from tests.lab.jupyter import Jupyter
+
+CHECKOUT = Path(__file__).parents[2]
+CELLS = [
+    "import numpy as np\nimport tensorflow as tf\n\nw = tf.Variable(tf.ones((4, 4)))",
+    """def step(x):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.square(tf.matmul(x, w))) / np.mean(x)
+    w.assign_sub(0.001 * tape.gradient(loss, w))
+    return loss""",
+    "batch = tf.ones((8, 4))\nfor _ in range(20):\n    loss = step(batch)",
+]
+
+
+class Environment:
+    def __init__(self, home):
+        self.home = home
+        self.bin = home / "venv" / "bin"
+
+    def run(self, program, *arguments, status=0):
+        path = f"{self.bin}{os.pathsep}{os.defpath}"
+        variables = {**os.environ, "PATH": path, "PYTHONPATH": "", "JUPYTER_DATA_DIR": str(self.home / "data")}
+        done = subprocess.run(
+            [self.bin / program, *arguments], cwd=self.home, env=variables, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    def write(self, name, *sources):
+        nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]), self.home / name)
+
+
+@pytest.fixture(scope="module", params=["wheel", "sdist", "git"])
+def installed(request, tmp_path_factory):
+    if request.param == "git":
+        url = f"git+{CHECKOUT.as_uri()}"
+    else:
+        [file] = CHECKOUT.glob("dist/*.whl" if request.param == "wheel" else "dist/*.tar.gz")
+        url = file.as_uri()
+    environment = Environment(tmp_path_factory.mktemp(request.param))
+    uv = [sys.executable, "-m", "uv", "--quiet", "--directory", environment.home]
+    subprocess.run([*uv, "venv", "--python", sys.executable, "venv"], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", "venv", f"tf-hybrid-nb[all] @ {url}"], check=True)
+    location = environment.run("python", "-c", "import tf_hybrid_nb; print(tf_hybrid_nb.__file__)")
+    assert Path(location.strip()).is_relative_to(environment.home)
+    yield environment
+    shutil.rmtree(environment.home)
+
+
+def test_command(installed):
+    installed.write("command.ipynb", *CELLS)
+    report = json.loads(installed.run("tf-hybrid-nb", "check", "--format", "json", "command.ipynb", status=1))
+    assert report["files"][0]["functions"][0]["verdict"] == "fixable"
+    assert "numpy-on-tensor" in installed.run("tf-hybrid-nb", "check", "--format", "html", "command.ipynb", status=1)
+    installed.run("tf-hybrid-nb", "fix", "command.ipynb")
+    assert "@tf.function" in (installed.home / "command.ipynb").read_text()
+
+
+def test_preprocessor(installed):
+    installed.write("batch.ipynb", *CELLS)
+    assert "numpy-on-tensor" in installed.run("jupyter", "nbconvert", "batch.ipynb", "--to=hybridize-html", "--stdout")
+
+
+def test_magic(installed):
+    installed.write("magic.ipynb", "%load_ext tf_hybrid_nb", *CELLS[:2], "%%hybridize --verify\n" + CELLS[2])
+    executed = installed.run("jupyter", "nbconvert", "magic.ipynb", "--to=notebook", "--execute", "--stdout")
+    shown = {
+        kind: data for out in json.loads(executed)["cells"][-1]["outputs"] for kind, data in out.get("data", {}).items()
+    }
+    assert shown["application/vnd.tf-hybrid-nb.report+json"]["functions"][0]["trial"]["outcome"] == "agrees"
+
+
+def test_panel(installed):
+    with Jupyter(installed.home, python=installed.bin / "python") as jupyter, chromium() as browser:
+        lab = Lab(browser, jupyter)
+        lab.visit("lab")
+        lab.open(*CELLS)
+        lab.expect_underlined("np.mean(x)")
+        button(lab.row("step"), "Convert").click()
+        expect(lab.panel).to_contain_text("Changed cell 2")
+        assert lab.sources[1].startswith("@tf.function")
