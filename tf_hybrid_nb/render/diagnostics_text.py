@@ -14,7 +14,7 @@ from tf_hybrid_nb.render.diagnostics import Diagnostic, FileResult, printable
 from tf_hybrid_nb.report import FunctionReport, Place
 
 _LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
-_VERDICT_STYLES = {"ready": "green", "fixable": "cyan", "blocked": "red", "uncertain": "yellow"}
+_VERDICT_STYLES = {"ready": "green", "fixable": "yellow", "blocked": "red", "uncertain": "cyan"}
 _MAX_LINES, _MAX_WIDTH, _LEAD_IN = 4, 140, 40
 
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,6 +19,7 @@ from tf_hybrid_nb.report import FunctionReport, Place, Repair, Restructuring
 from tf_hybrid_nb.rules import RULES
 
 _MAX_EXCERPT_LINES = 6
+_TRAINING = re.compile(r"GradientTape|apply_gradients")
 _CODE = re.compile(r"`([^`]+)`")
 
 
@@ -83,11 +85,12 @@ def _candidates(file: int, result: FileResult) -> Iterator[_Candidate]:
         is_live_fault = function.decorated and function.findings and function.verdict != "uncertain"
         if is_live_fault or (function.suggested and not function.decorated):
             effort, work = _effort(function)
-            rank = (_gain(function), effort, len(function.findings))
+            needs_a_person = function.verdict not in ("ready", "fixable")
+            rank = (_gain(function), needs_a_person, not _trains(result, function.place), effort)
             yield _Candidate(rank, file, f"f{file}-{number}", function.name, function.place, function.verdict, work)
     for number, each in enumerate(result.report.restructurings):
         work = f"{each.kind.capitalize()} it, with {'an unsafe' if each.repair.changes else 'a safe'} fix"
-        rank = (_gain(each), 3 if each.repair.changes else 2, 0)
+        rank = (_gain(each), False, not _trains(result, each.place), 3 if each.repair.changes else 2)
         yield _Candidate(rank, file, f"r{file}-{number}", each.name, each.place, "fixable", work)
 
 
@@ -96,6 +99,17 @@ def _gain(subject: FunctionReport | Restructuring) -> float:
     if subject.trial is None or subject.trial.outcome == "not-run":
         return -1
     return -(subject.trial.speedup or 1) if subject.trial.outcome == "agrees" else 0
+
+
+def _trains(result: FileResult, place: Place) -> bool:
+    """Whether the block that starts at `place` takes gradients. Training steps are called most, and gain most."""
+    if place.index is None:
+        return False
+    cell = result.document.cells[place.index]
+    first, *rest = split_lines(cell.source)[place.line - cell.first_line :]
+    indent = first[: len(first) - len(first.lstrip())]
+    inside = re.compile(rf"{indent}[ \t)]|\s*(?:#|$)")
+    return any(map(_TRAINING.search, [first, *takewhile(inside.match, rest)]))
 
 
 def _effort(function: FunctionReport) -> tuple[int, str]:
