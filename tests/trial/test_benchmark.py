@@ -81,6 +81,13 @@ def test_dropout_is_compared_under_xla():
     assert trial.notes == ()
 
 
+@pytest.mark.parametrize("initialiser", ["'glorot_uniform'", "lambda shape, dtype: tf.random.normal(shape)"])
+def test_a_layer_that_is_not_built_yet_is_tried_under_xla(initialiser):
+    scratch = Scratch(f"layer = keras.layers.Dense(99, kernel_initializer={initialiser})", "f = lambda x: layer(x)")
+    trial = scratch.trial("f(tf.ones([1, 3]))", benchmark=True, xla=True, budget=0.05)
+    assert [timing.outcome for timing in trial.timings] == ["agrees"] * 3, trial
+
+
 def test_xla_that_differs_is_not_timed():
     scratch = Scratch("def f(x):\n    tf.debugging.assert_positive(x)\n    return x")
     recording = scratch.record("f", "f(tf.ones([]))\ntry: f(-tf.ones([]))\nexcept Exception: pass")

@@ -41,7 +41,7 @@ class Pins:
         self._executed = tf.Variable(tf.zeros([_MAX_SEEDED_OPS]), trainable=False)
         self._ops_by_seed: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
         self._seeded_ops = 0
-        _tables()
+        self._constants: dict[tuple[object, str], Any] = {}
 
     def repeated_a_seed(self) -> bool:
         """Whether two ops with one seed ran since the last time. In a graph, each starts the same stream anew."""
@@ -93,7 +93,7 @@ class Pins:
         def draw(shape: Any, key: Any, counter: Any, alg: Any, dtype: Any = tf.float32, name: Any = None) -> Any:
             self.stateless += 1
             words = tf.bitcast(tf.concat([key, counter[:1]], 0), tf.int64) % _TABLE_SIZE
-            return _numbers(table, shape, dtype, words[0] * 31 + words[1] * _STRIDE)
+            return self._numbers(table, shape, dtype, words[0] * 31 + words[1] * _STRIDE)
 
         return draw
 
@@ -104,7 +104,15 @@ class Pins:
             self._executed.assign_add(tf.one_hot(self._seeded_ops, _MAX_SEEDED_OPS))
             self._seeded_ops += 1
         self._counter.assign_add(_STRIDE)
-        return _numbers(table, shape, dtype, self._counter.read_value())
+        return self._numbers(table, shape, dtype, self._counter.read_value())
+
+    def _numbers(self, table: str, shape: Any, dtype: Any, offset: Any) -> Any:
+        # Each graph gets its own constant: an initialiser that captured one could not be lifted out, as XLA needs.
+        key = None if tf.executing_eagerly() else tf.compat.v1.get_default_graph(), table
+        if key not in self._constants:
+            self._constants[key] = tf.constant(_tables()[table])
+        places = (tf.range(tf.reduce_prod(tf.cast(shape, tf.int64))) + offset) % _TABLE_SIZE
+        return tf.cast(tf.reshape(tf.gather(self._constants[key], places), shape), dtype)
 
     def _random_uniform(self, shape: Any, dtype: Any, seed: Any = 0, seed2: Any = 0, name: Any = None) -> Any:
         return self._draw("uniform", shape, dtype, seed, seed2)
@@ -143,11 +151,6 @@ def _unscrambled(seed: Any, name: Any = None) -> tuple[Any, Any]:
     return words[:1], tf.concat([words[1:], words[:1]], 0)
 
 
-def _numbers(table: str, shape: Any, dtype: Any, offset: Any) -> Any:
-    places = (tf.range(tf.reduce_prod(tf.cast(shape, tf.int64))) + offset) % _TABLE_SIZE
-    return tf.cast(tf.reshape(tf.gather(_tables()[table], places), shape), dtype)
-
-
 @cache
 def _tables() -> dict[str, Any]:
     generator = np.random.default_rng(0)
@@ -157,4 +160,4 @@ def _tables() -> dict[str, Any]:
         "normal": normal[:_TABLE_SIZE],
         "truncated": normal[np.abs(normal) < 2][-_TABLE_SIZE:],
     }
-    return {name: tf.constant(table, tf.float32) for name, table in tables.items()}
+    return {name: table.astype(np.float32) for name, table in tables.items()}

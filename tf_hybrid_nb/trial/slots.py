@@ -219,6 +219,8 @@ class Array(Slot):
             np.copyto(np.asarray(self.target), saved)
 
     def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
+        if saved.nbytes < 1024 and self.target.tobytes() == saved.tobytes():  # a replay buffer has many of these
+            return
         if saved.dtype != object and not np.array_equal(self.target, saved):
             yield self.path, saved, self.read()
 

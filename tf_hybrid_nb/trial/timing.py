@@ -19,7 +19,6 @@ from tf_hybrid_nb.trial.subject import Program, Subject
 _MIN_ROUNDS = 3
 _AIMED_ROUNDS = 15
 _LEAST_DIFFERENCE = 0.05
-_LARGE_ARRAY_BYTES = 1 << 20
 
 
 @dataclass
@@ -70,12 +69,8 @@ def _warmed(box: Sandbox, subject: Subject, mode: Mode, graphs: Graphs) -> _Vari
     with box.running():
         program.warm_up(traces=mode != "eager")
     positions.restore()
-    changing = (slot for slot, _ in box.snapshot if not _is_large_array(slot))
+    changing = (slot for slot, _ in box.snapshot if not isinstance(slot, slots.Array))  # too slow to copy each turn
     return _Variant(program, graphs, Snapshot(changing))
-
-
-def _is_large_array(slot: slots.Slot) -> bool:
-    return isinstance(slot, slots.Array) and slot.target.nbytes > _LARGE_ARRAY_BYTES
 
 
 def _timing(mode: Mode, variant: _Variant) -> Timing:

@@ -51,8 +51,11 @@ class Verification:
         verified = self._attempt(xla)
         outcome, eager, graph = verified.trial.outcome, verified.eager, verified.graph
         drew = any(run.pins.stateful or run.pins.stateless for run in (eager, graph) if run)
-        if outcome == "differs" and eager.created and (eager.pins.stateful or eager.streams) and not self._warm:
+        reordered = outcome == "differs" and (eager.pins.stateful or eager.streams or xla)
+        unliftable = outcome == "raises" and xla and eager.pins.stateful
+        if eager.created and (reordered or unliftable) and not self._warm:
             # Tracing runs every initialiser before any other draw, and so hands out the numbers in another order.
+            # Under XLA, an initialiser cannot read the pins' counter at all. So build first, and compare from there.
             self._warm, self._eager = True, None
             return self.verify(xla=xla)
         if outcome in ("raises", "fails-eagerly") and drew and self._pinned and not xla:
