@@ -27,6 +27,7 @@ def test_a_folder_gives_its_code_by_name_without_checkpoints_or_environments(tre
     tree("b.py", "a/z.ipynb", "a.txt", "C.IPYNB", ".ipynb_checkpoints/a.ipynb", "env/pyvenv.cfg", "env/x.py")
     Path("a/loop").symlink_to("..")
     assert found(".") == ["C.IPYNB", "a/z.ipynb", "b.py"]
+    assert found("env") == ["env/x.py"]
     assert found("b.py", ".", "a") == ["b.py", "C.IPYNB", "a/z.ipynb"]
 
 

@@ -59,14 +59,11 @@ class Walk:
         except OSError as error:
             yield Target(str(folder), self._given, f"cannot be listed: {error.strerror}")
             return
-        names = {entry.name for entry in entries}
-        if names & _ENVIRONMENT_MARKS and folder.absolute() != excluded.root:
-            return
         absolute = Path(os.path.abspath(folder))
-        ignores = (*(() if ".git" in names else ignores), *_ignores_in(absolute))
+        ignores = (*(() if os.path.exists(folder / ".git") else ignores), *_ignores_in(absolute))
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
-            wanted = entry.name not in _NEVER_WALKED if is_folder else entry.name.lower().endswith(SUFFIXES)
+            wanted = _holds_own_code(entry.path) if is_folder else entry.name.lower().endswith(SUFFIXES)
             if not wanted or entry.name.startswith("."):  # checkpoints, `.git`, editors' locks
                 continue
             path = folder / entry.name
@@ -89,6 +86,11 @@ class Walk:
                 ignore=stored.ignore.difference(select or ()) | self._given.ignore,
             )
         return self._by_folder[folder]
+
+
+def _holds_own_code(folder: str) -> bool:
+    is_environment = any(os.path.exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS)
+    return not is_environment and os.path.basename(folder) not in _NEVER_WALKED
 
 
 def _ignores_above(folder: Path) -> _Ignores:

@@ -132,7 +132,8 @@ def _dedented(python: str) -> str:
 
 def _cell_magics(source: str) -> tuple[list[tuple[int, str]], int]:
     """Blank the cell magics at the top, and the body unless it is Python. Also returns where the Python starts."""
-    replacements, position = [], 0
+    replacements: list[tuple[int, str]] = []
+    position = 0
     while True:
         # Colab allows comments, such as `#@title`, above a cell magic.
         while empty := _EMPTY_LINE.match(source, position):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from tf_hybrid_nb import __version__
 from tf_hybrid_nb.render.diagnostics import OTHER_KINDS, Diagnostic, FileResult, printable, where
 from tf_hybrid_nb.render.diagnostics_json import STREAMED, write_streamed
 from tf_hybrid_nb.report import Place
@@ -21,7 +21,7 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
     rules = [_rule(rule.id, rule.summary, rule.manual()) for rule in RULES.values()]
     rules += [_rule(kind, summary, summary) for kind, summary in OTHER_KINDS.items()]
     run = {
-        "tool": {"driver": {"name": "tf-hybrid-nb", "version": __version__, "rules": rules}},
+        "tool": {"driver": {"name": "tf-hybrid-nb", "version": version("tf-hybrid-nb"), "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": STREAMED,
     }

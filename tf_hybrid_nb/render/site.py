@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.metadata import version
 from itertools import takewhile
 from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from tf_hybrid_nb import __version__
 from tf_hybrid_nb.notebook.lines import changed_lines, split_lines
 from tf_hybrid_nb.render.diagnostics import FileResult, Tally, counted, printable, trial_summary, where
 from tf_hybrid_nb.report import FunctionReport, Place, Repair, Restructuring
@@ -67,7 +67,7 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
     candidates.sort(key=lambda candidate: candidate.rank)
     order = dict.fromkeys([*(candidate.file for candidate in candidates), *sections])
     page = environment.get_template("site.html.j2").generate(
-        version=__version__,
+        version=version("tf-hybrid-nb"),
         tally=tally,
         paths=paths,
         candidates=candidates,
