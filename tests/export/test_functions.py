@@ -130,6 +130,24 @@ def test_state_is_saved_as_it_is_and_left_as_it_was():
     np.testing.assert_equal(np.random.get_state()[1:3], state)
 
 
+def best_class(x):
+    return np.argmax(tf.matmul(x, W).numpy(), axis=1)
+
+
+def chatty(x):
+    print("called")
+    return tf.matmul(x, W)
+
+
+def test_a_function_that_returns_an_array_is_repaired():
+    assert ports(export(best_class, "m", X).outputs) == {"output_0": ("int64", (None,))}
+
+
+def test_a_print_does_not_stand_in_the_way(capsys):
+    assert export(chatty, "m.tflite", tf.constant(X)).written
+    assert capsys.readouterr().out == ""
+
+
 def test_python_in_the_graph_is_reported_at_its_line():
     def helper(x):
         return tf.numpy_function(np.sort, [x], tf.float32)

@@ -6,7 +6,7 @@ import inspect
 import linecache
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -127,12 +127,23 @@ def _call(fn: Function, example: Any) -> Call:
 
 def _analysed_and_run(job: Job, unsafe: bool) -> Export:
     document, namespace = _source_of(job.calls[0].function)
+    if not document.cells:
+        return export_run.run(job, document, namespace, FileReport(None), lambda only: Repair("", ()))
+    # The analyser learns the arguments' types from a call, so it is given one, on names that stand for the examples.
+    call = job.calls[0]
+    positional = {f"export_argument_{index}": value for index, value in enumerate(call.args)}
+    keywords = {f"export_keyword_{name}": value for name, value in call.kwargs.items()}
+    arguments = [*positional, *(f"{name}=export_keyword_{name}" for name in call.kwargs)]
+    if job.name.partition(".")[0] in namespace and all(map(str.isidentifier, job.name.split("."))):
+        instance = [] if call.method or inspect.isroutine(call.function) else ["export_instance"]
+        text = f"{job.name}({', '.join([*instance, *arguments])})"
+        document = replace(document, cells=(*document.cells, Cell(text)))
+    visible = {**namespace, **positional, **keywords, "export_instance": call.function}
 
     def fix(only: set[str]) -> Repair:
-        return engine.fix(document, everything=True, unsafe=unsafe, only=only, namespace=namespace)
+        return engine.fix(document, everything=True, unsafe=unsafe, only=only, namespace=visible)
 
-    report = engine.check(document, namespace=namespace) if document.cells else FileReport(None)
-    return export_run.run(job, document, namespace, report, fix)
+    return export_run.run(job, document, namespace, engine.check(document, namespace=visible), fix)
 
 
 def _source_of(function: Any) -> tuple[Document, dict[str, Any]]:

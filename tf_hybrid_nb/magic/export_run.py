@@ -11,10 +11,10 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle
 
-from tf_hybrid_nb.export_report import Export, Refusal
+from tf_hybrid_nb.export_report import Export, Problem, Refusal
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.render.trial import progress_bundle
-from tf_hybrid_nb.report import FileReport, FunctionReport, Repair
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Repair
 from tf_hybrid_nb.trial.export import pipeline
 from tf_hybrid_nb.trial.export.job import Job, Progress
 from tf_hybrid_nb.trial.export.scoring import Metric
@@ -22,6 +22,8 @@ from tf_hybrid_nb.trial.places import Locator
 from tf_hybrid_nb.trial.rewrite import Rewrite
 
 _REDRAW_SECONDS = 0.15
+_MOST_CAUSES = 3
+_UNSAFE_HINT = " `--unsafe-fixes` (`unsafe_fixes=True`) allows a repair."
 
 
 def run(
@@ -37,7 +39,7 @@ def run(
     with _progress_bar() as progress:
         job = replace(job, locate=Locator(document), progress=progress)
         if repair is None or not repair.edits:
-            return _with_doubts(pipeline.run(job), function)
+            return _with_findings(pipeline.run(job), function)
         repaired = pipeline.run(replace(job, rewrite=Rewrite(document, repair.edits, namespace)))
         if repaired.written:
             changes = "".join(f" The repair changes {change.rstrip('.')}." for change in repair.changes)
@@ -46,7 +48,7 @@ def run(
         if repaired.problems[0].kind not in ("unexportable", "not-run"):
             return repaired
         as_written = pipeline.run(job)
-        return _with_doubts(as_written, function) if as_written.written else repaired
+        return _with_findings(as_written, function) if as_written.written else repaired
 
 
 def metric(function: Any, output: str | None = None, name: str | None = None) -> Metric:
@@ -61,23 +63,28 @@ def quantizations(given: Sequence[str]) -> list[Any]:
     return [mode.strip() for modes in given for mode in modes.split(",") if mode.strip()]
 
 
-def _with_doubts(export: Export, function: FunctionReport | None) -> Export:
-    """Validation sees only the outputs, and only on these inputs."""
-    findings = [finding for finding in function.findings if finding.effect == "differs"] if function else []
-    if not findings:
-        return export
-    if not export.written:
-        first = findings[0]
-        problem = export.problems[0]
-        if problem.kind != "validation":
-            return export
-        cause = replace(problem, message=first.message, place=first.place, excerpt=first.excerpt.strip())
-        return replace(export, problems=(problem, cause))
-    lines = ", ".join(
-        dict.fromkeys(f"`{finding.excerpt.strip().splitlines()[0]}`" for finding in findings if finding.excerpt)
-    )
-    note = f"The outputs agree, but the file holds only what these lines did while tracing: {lines}."
-    return replace(export, notes=(*export.notes, note))
+def _with_findings(export: Export, function: FunctionReport | None) -> Export:
+    """For a function that was not repaired: what the analyser knows of the cause, or sees beyond the outputs."""
+    findings = function.findings if function else ()
+    if export.written:
+        lines = dict.fromkeys(_first_line(finding) for finding in findings if finding.effect == "differs")
+        listed = ", ".join(f"`{line}`" for line in lines)
+        note = f"The outputs agree, but the file holds only what these lines did while tracing: {listed}."
+        return replace(export, notes=(*export.notes, note)) if lines else export
+    problem = export.problems[0]
+    effect = {"validation": "differs", "unexportable": "raises"}.get(problem.kind)
+    causes = [
+        Problem(problem.kind, each.message + _UNSAFE_HINT * (each.fix == "unsafe"), each.place, _first_line(each))
+        for each in findings
+        if each.effect == effect
+    ]
+    causes = causes[:_MOST_CAUSES]
+    is_explained = any(cause.excerpt == problem.excerpt for cause in causes)
+    return replace(export, problems=tuple(causes) if is_explained else (problem, *causes))
+
+
+def _first_line(finding: Finding) -> str:
+    return finding.excerpt.strip().partition("\n")[0].strip()
 
 
 @contextmanager

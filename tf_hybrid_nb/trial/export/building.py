@@ -100,7 +100,7 @@ def _trace(job: Job, box: Sandbox, signature: Signature, layout: Layout) -> Any:
     except Setback as setback:
         raise setback.refusal from None
     _run_eagerly(job, box, signature, layout.batches[0].inputs)
-    message = f"It cannot become a graph: {failure.message}. `%%hybridize` on its cell says how to restructure it."
+    message = f"It cannot become a graph: {failure.message}. Use TensorFlow ops there, or move it out."
     raise Setback(Setback.TRACING, Refusal("unexportable", message, failure.place, failure.excerpt))
 
 
