@@ -93,7 +93,10 @@ class HybridizeMagics(Magics):
         """The running cell where the magic heads it, else a stand-in for code given to `run_cell_magic`."""
         if self._running and find_magic((running := self._running[-1]).run.source) and not running.reporter:
             return running.run, running.outermost
-        return self._history.start(f"%%hybridize {line}\n{cell}", None), False
+        run = self._history.start(f"%%hybridize {line}\n{cell}", None)
+        if self._running:
+            run.count = self._running[0].run.count
+        return run, False
 
     def _reporter(self, line: str, run: Run | None) -> Reporter | None:
         try:
@@ -111,6 +114,8 @@ class HybridizeMagics(Magics):
         source, outermost = info.raw_cell or "", not self._running
         magic = find_magic(source)
         run = self._history.start(source, info.cell_id) if outermost or magic else Run(source, 0)
+        if not outermost:
+            run.count = self._running[0].run.count
         self._running.append(running := _Running(run, outermost))
         if magic and source[magic.end :].strip() and execution.runs_as_usual(magic.options):
             running.reporter = self._reporter(magic.options, run)

@@ -34,7 +34,7 @@ def names_in(source: str) -> Names | None:
     for statement in module.body:
         _add(statement, names)
         if isinstance(statement, ast.FunctionDef):
-            first = min(node.lineno for node in (statement, *statement.decorator_list))
+            first = statement.decorator_list[0].lineno if statement.decorator_list else statement.lineno
             names.function_lines[statement.name] = range(first - 1, statement.end_lineno or first)
     return names
 

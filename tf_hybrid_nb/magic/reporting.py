@@ -7,7 +7,6 @@ import traceback
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from IPython.core.error import UsageError
@@ -17,15 +16,14 @@ from tf_hybrid_nb import rules, settings
 from tf_hybrid_nb.magic import exporting, trials
 from tf_hybrid_nb.magic.clearing import last_clear_dropped
 from tf_hybrid_nb.magic.history import Run
-from tf_hybrid_nb.magic.names import names_in
 from tf_hybrid_nb.magic.options import wants_calls, wants_trial
 from tf_hybrid_nb.magic.replay import replay
 from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.rewriting import rewrite
+from tf_hybrid_nb.magic.scope import asked_about
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.render.bundle import bundle
 from tf_hybrid_nb.render.section import Section
-from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.settings import Settings, SettingsError
 
 
@@ -71,7 +69,7 @@ class Reporter:
                 sections.append(exporting.run(request, self._captured, report))
         if any(section.failed for section in sections):
             self._failure = UsageError("Nothing was exported: see the report.")
-        report = _asked_about(request, report)
+        report = asked_about(request, report)
         rewritten = None
         if options.diff or options.apply:
             with self._step("rewrite the cell"):
@@ -132,38 +130,6 @@ def _settings(folder: Path) -> Settings:
     except SettingsError as error:
         print(f"hybridize is using its default settings: {error}", file=sys.stderr)
         return Settings()
-
-
-def _asked_about(request: Request, report: FileReport) -> FileReport:
-    """What the cell defines or, failing that, calls; what CALL calls; and whatever had a trial."""
-    index, call = request.index, request.options.call
-    if index is None and not call:
-        return report
-    defines = index is not None and any(function.place.index == index for function in report.functions)
-    called = _called(call if "(" in call else f"{call}()") if call else set()
-    if index is not None and not defines:
-        called |= _called(request.document.cells[index].source)
-    live = {function.name: function for function in report.functions}
-    functions = tuple(
-        function
-        for function in report.functions
-        if function.trial
-        or (index is not None and function.place.index == index)
-        or (function is live[function.name] and function.name.rpartition(".")[2] in called)
-    )
-    return replace(
-        report,
-        functions=functions,
-        restructurings=tuple(
-            r for r in report.restructurings if r.trial or (index is not None and r.place.index == index)
-        ),
-        skipped=tuple(skipped for skipped in report.skipped if skipped.place.index == index),
-    )
-
-
-def _called(source: str) -> set[str]:
-    names = names_in(source)
-    return set(names.called) if names else set()
 
 
 def _is_colour_terminal(shell: InteractiveShell) -> bool:

@@ -26,7 +26,7 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     repair = replace(repair, edits=tuple(edit for edit in repair.edits if edit.index != request.call_index))
     if request.options.unsafe_fixes:
         repair = trials.with_xla(request.document, repair, report)
-    remarks = tuple(reasons.values())
+    remarks = (*reasons.values(), *([] if repair.edits else _stuck(report)))
     if not repair.edits:
         return Rewrite("Nothing was applied." if request.options.apply else "Nothing to rewrite.", None, remarks)
     if not request.options.apply:
@@ -39,7 +39,7 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
 
 def _candidates(request: Request, report: FileReport) -> list[Candidate]:
     """What is worthwhile or broken; failing that, the outermost functions, since the user asks."""
-    convertible = [function for function in report.functions if function.conversion]
+    convertible = [function for function in report.functions if function.conversion or _settled(function)]
     wanted = [function for function in convertible if function.suggested or function.decorated or function.trial]
     if wanted or report.restructurings:
         return [*wanted, *report.restructurings]
@@ -52,6 +52,13 @@ def _candidates(request: Request, report: FileReport) -> list[Candidate]:
         if function.name not in reached
         and (function.findings or function.example_call or not (function.name in helpers or "." in function.name))
     ]
+
+
+def _settled(function: FunctionReport) -> bool:
+    """The analyser proposes nothing for an uncertain function, but a trial may have cleared it."""
+    return (
+        function.trial is not None and function.trial.outcome == "agrees" and function.verdict in ("ready", "fixable")
+    )
 
 
 def _left_out(request: Request, candidate: Candidate, accepted: set[str]) -> str | None:
@@ -70,6 +77,14 @@ def _left_out(request: Request, candidate: Candidate, accepted: set[str]) -> str
     return f"{name} is left as it is: " + (
         "another rewrite of the same code was chosen." if accepted else "the trial did not settle it."
     )
+
+
+def _stuck(report: FileReport) -> Iterator[str]:
+    for function in report.functions:
+        if function.verdict == "blocked":
+            yield f"`{function.name}` is rewritten only once every blocker has a fix."
+        elif function.verdict == "uncertain" and not function.trial:
+            yield f"`{function.name}` is left as it is: it is uncertain."
 
 
 def _obstacles(request: Request, repair: Repair) -> Iterator[str]:

@@ -58,6 +58,7 @@ def _stretch(stretch: Stretch, underline: bool) -> Markup:
     if mark.indirect:
         style = f"border-bottom:2px dotted {theme.tint(mark.tone)}"
         return Markup('<span class="tfh-lead" style="{}">{}</span>').format(style, inner)
+    inner = Markup().join(span.text for span in stretch.spans)  # syntax colours are hard to read on the tint
     style = f"background-color:{theme.tint(mark.tone, 0.26)};border-radius:2px"
     if not underline:
         return Markup('<span style="{}">{}</span>').format(style, inner)
