@@ -1,1 +1,20 @@
-"""Repairs of Python state, Keras calls, control flow, the call boundary and dataclasses."""
+"""Repairs of Python state, Keras calls, control flow, the call boundary and dataclasses.
+
+Where a rule has several repairs, they are tried in the order in which they are imported.
+"""
+
+from tf_hybrid_nb.repair.structure import (  # noqa: F401  (each enters its repairs)
+    arguments,
+    checks,
+    conditions,
+    creation,
+    dataclass_protocol,
+    iteration,
+    keras_calls,
+    loops,
+    results,
+    shapes,
+    shell,
+    tensor_arrays,
+    variables,
+)

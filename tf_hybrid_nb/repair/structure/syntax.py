@@ -1,0 +1,177 @@
+"""What can be read off the code alone: scopes, paths such as `self.rate`, and what is computed from what."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeGuard
+
+from tf_hybrid_nb.analysis.definitions import Definition, FunctionNode, assigned_names, definitions_of, own_nodes
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.repair.code import Decline
+from tf_hybrid_nb.repair.values.aliases import ancestors
+
+Path = ast.Name | ast.Attribute | ast.Subscript
+Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
+
+
+def around(site: Site) -> list[ast.AST]:
+    """The nodes that hold this one, innermost first."""
+    return ancestors(site.source, site.node)
+
+
+def parent(site: Site) -> ast.AST:
+    return site.source.parents[site.node]
+
+
+def holder(site: Site) -> Definition:
+    """The `def` whose own body has the node."""
+    scope = next((each for each in around(site) if isinstance(each, FunctionNode | ast.ClassDef)), None)
+    if not isinstance(scope, ast.FunctionDef):
+        raise Decline("the code is not directly in a `def`")
+    return definitions_of(site.source)[scope]
+
+
+def body_of(definition: Definition) -> list[ast.stmt]:
+    if not isinstance(definition.node, ast.FunctionDef):
+        raise Decline("it is not a plain `def`")
+    return definition.node.body
+
+
+def block_of(site: Site) -> list[ast.stmt]:
+    """The statements among which this one stands."""
+    blocks = (getattr(parent(site), name, []) for name in ("body", "orelse", "finalbody"))
+    return next(block for block in blocks if site.node in block)
+
+
+def inside(node: ast.AST, roots: Iterable[ast.AST]) -> bool:
+    return any(node is each for root in roots for each in ast.walk(root))
+
+
+def position(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def is_load(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Load)
+
+
+def is_path(node: ast.AST) -> TypeGuard[Path]:
+    """Whether it names a place, as `rate`, `self.rate` and `config["rate"]` do."""
+    match node:
+        case ast.Attribute(value=owner) | ast.Subscript(value=owner, slice=ast.Constant()):
+            return is_path(owner)
+    return isinstance(node, ast.Name)
+
+
+def root_name(path: ast.expr) -> str:
+    while isinstance(path, ast.Attribute | ast.Subscript):
+        path = path.value
+    return path.id if isinstance(path, ast.Name) else ""
+
+
+def last_key(node: ast.AST) -> object:
+    """The name, attribute or constant key with which an expression ends."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+        case ast.Subscript(slice=ast.Constant(value=key)):
+            return key
+    return None
+
+
+def integer(node: ast.AST | None) -> int | None:
+    match node:
+        case ast.Constant(value=int(value)):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(value=int(value))):
+            return -value
+    return None
+
+
+def argument(call: ast.Call, index: int | None, name: str) -> ast.expr | None:
+    if any(isinstance(each, ast.Starred) for each in call.args) or any(not each.arg for each in call.keywords):
+        raise Decline("arguments are passed with `*` or `**`")
+    if index is not None and index < len(call.args):
+        return call.args[index]
+    return next((each.value for each in call.keywords if each.arg == name), None)
+
+
+def call_taking(site: Site) -> ast.Call | None:
+    """The call of which the node is an argument, by itself or in a list."""
+    node = site.node
+    while isinstance(above := site.source.parents[node], ast.List | ast.Tuple | ast.keyword):
+        node = above
+    return above if isinstance(above, ast.Call) and above.func is not node else None
+
+
+def binder(site: Site, name: str) -> ast.AST | None:
+    """The function, class or comprehension whose local the name is at this place. None for a global."""
+    for depth, scope in enumerate(each for each in around(site) if isinstance(each, _SCOPES)):
+        if isinstance(scope, Comprehension):
+            if name in assigned_names(each.target for each in scope.generators):
+                return scope
+            continue
+        body = scope.body if isinstance(scope.body, list) else [scope.body]
+        if isinstance(scope, ast.ClassDef):
+            if depth == 0 and name in assigned_names(body):
+                return scope
+            continue
+        if not inside(site.node, body):  # a default or a decorator
+            continue
+        declared = {type(each) for each in own_nodes(body) if name in getattr(each, "names", ())}
+        if ast.Global in declared:
+            return None
+        if ast.Nonlocal not in declared and name in _locals(scope, body):
+            return scope
+    return None
+
+
+_SCOPES = FunctionNode | ast.ClassDef | Comprehension
+
+
+def _locals(function: FunctionNode, body: Iterable[ast.AST]) -> set[str]:
+    nodes = list(own_nodes(body))
+    private = {name for each in nodes if isinstance(each, ast.comprehension) for name in ast.walk(each.target)}
+    stored = {each.id for each in nodes if isinstance(each, ast.Name) and not is_load(each) and each not in private}
+    defined = {each.name for each in nodes if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    return stored | defined | {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+
+
+def uses(definition: Definition, name: str) -> list[ast.Name]:
+    """Each place that spells the name in a function and those inside it, in source order."""
+    found = (each for statement in body_of(definition) for each in ast.walk(statement))
+    return sorted((each for each in found if isinstance(each, ast.Name) and each.id == name), key=position)
+
+
+def local_uses(definition: Definition, name: str) -> list[ast.Name]:
+    """The uses of a local that no nested function shares."""
+    found = uses(definition, name)
+    own = set(definition.nodes)
+    if not all(each in own and binder(definition.site.at(each), name) is definition.node for each in found):
+        raise Decline(f"`{name}` is not a local of one function alone")
+    return found
+
+
+def derived(
+    definition: Definition, seeds: Iterable[ast.expr], passes_on: Callable[[ast.AST], bool] = lambda _: True
+) -> list[ast.expr]:
+    """The seeds, and each read of a local that may be computed from one. It goes through what `passes_on`."""
+    found, names = list(seeds), set[str]()
+    for node in found:
+        for target in _targets_fed_by(definition.site.at(node), passes_on):
+            for name in assigned_names([target]) - names:
+                names.add(name)
+                found += [each for each in uses(definition, name) if is_load(each) and each not in found]
+    return found
+
+
+def _targets_fed_by(site: Site, passes_on: Callable[[ast.AST], bool]) -> Iterator[ast.expr]:
+    for node in around(site):
+        match node:
+            case ast.Assign():
+                yield from node.targets
+            case ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr() | ast.For() | ast.comprehension():
+                yield node.target
+        if isinstance(node, ast.stmt) or (isinstance(node, ast.expr) and not passes_on(node)):
+            return

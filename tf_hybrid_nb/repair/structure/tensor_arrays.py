@@ -1,0 +1,114 @@
+"""Lists that grow in a graph's loop, and writes to a `TensorArray` that are thrown away."""
+
+from __future__ import annotations
+
+import ast
+
+from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.source import Site
+from tf_hybrid_nb.repair.code import Decline, code
+from tf_hybrid_nb.repair.conversion import Conversion, repairs
+from tf_hybrid_nb.repair.structure import evidence, numbers, shapes, syntax
+from tf_hybrid_nb.rules.rule import Hazard
+
+_STACK_THEIR_ARGUMENT = ("convert_to_tensor", "reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "reduce_prod")
+
+
+@repairs("discarded-write")
+def keep_the_written_array(conversion: Conversion, hazard: Hazard) -> None:
+    site, call = hazard.site, hazard.site.node
+    assert isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
+    array, definition = call.func.value, syntax.holder(site)
+    if not isinstance(array, ast.Name) or array.id in definition.parameters:
+        raise Decline("the array is not a local, so its other holders would miss the write")
+    for use in syntax.local_uses(definition, array.id):
+        match syntax.parent(site.at(use)):
+            case ast.Attribute() | ast.Return():
+                pass
+            case ast.Assign(targets=[target], value=ast.Call() as made) if target is use and (
+                evidence.called_name(conversion, made).endswith(".TensorArray") or syntax.root_name(made.func) == use.id
+            ):
+                pass
+            case _:
+                raise Decline("another name may hold the array, and would miss the write")
+    conversion.draft.replace(syntax.parent(site), code(f"{array.id} = $call", call=call))
+
+
+@repairs("list-in-tensor-loop")
+def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
+    match hazard.site.node:
+        case ast.Call(ast.Attribute(ast.Name(name), "append")):
+            definition = syntax.holder(hazard.site)
+        case _:
+            raise Decline("only `append` to a local list is rewritten")
+    evidence.require_no_eager_callers(conversion, hazard.site)
+    if name in definition.parameters:
+        raise Decline("the list belongs to the caller")
+    first, *others = syntax.local_uses(definition, name)
+    start = syntax.parent(definition.site.at(first))
+    if not (isinstance(start, ast.Assign) and start.targets == [first] and isinstance(start.value, ast.List)):
+        raise Decline(f"`{name}` does not start as a list of its own")
+    items, joins = list(start.value.elts), []
+    for use in (definition.site.at(each) for each in _while_a_list(definition, others)):
+        if item := _append(conversion, use, name):
+            items.append(item)
+        else:
+            joins.append(_read(conversion, definition, use, name))
+    dtypes = {evidence.dtype_of(conversion, item) for item in items}
+    if len(dtypes) != 1 or None in dtypes or not all(evidence.is_real_tensor(conversion, item) for item in items):
+        raise Decline(f"the items of `{name}` are not known to be tensors of one dtype")
+    if len(set(joins) - {"len"}) > 1:
+        raise Decline(f"`{name}` is both stacked and concatenated")
+    uneven = ", infer_shape=False" if "concat" in joins else ""
+    made = code(f"$tf.TensorArray($tf.{dtypes.pop()}, size=0, dynamic_size=True{uneven})")
+    for index, item in enumerate(start.value.elts):
+        made = code(f"$array.write({index}, $item)", array=made, item=item)
+    conversion.draft.replace(start.value, made)
+
+
+def _while_a_list(definition: Definition, found: list[ast.Name]) -> list[ast.Name]:
+    """`states = tf.stack(states)`, outside any loop, ends the list's life."""
+    for use in found:
+        statement = syntax.parent(definition.site.at(use))
+        if not syntax.is_load(use):
+            if not isinstance(statement, ast.Assign) or statement not in syntax.body_of(definition):
+                raise Decline(f"`{use.id}` is assigned more than once")
+            return [each for each in found if each.lineno <= (statement.end_lineno or 0) and each is not use]
+    return found
+
+
+def _append(conversion: Conversion, use: Site, name: str) -> ast.expr | None:
+    match syntax.around(use)[:3]:
+        case [ast.Attribute(attr="append"), ast.Call(args=[item]), ast.Expr() as statement]:
+            conversion.draft.replace(statement, code(f"{name} = {name}.write({name}.size(), $item)", item=item))
+            return item
+    return None
+
+
+def _read(conversion: Conversion, definition: Definition, use: Site, name: str) -> str:
+    call, draft = syntax.parent(use), conversion.draft
+    if not isinstance(call, ast.Call) or call.args[:1] != [use.node]:
+        raise Decline(f"`{name}` is used as a Python list")
+    function = evidence.called_name(conversion, call)
+    if function == "builtins.len":
+        numbers.follow(conversion, [use.at(call)], is_integer=True, is_size=True)
+        conversion.lift(call, "int32")
+        draft.replace(call, f"{name}.size()")
+        return "len"
+    short, axis = function.removeprefix("tensorflow.").removeprefix("math."), syntax.argument(call, 1, "axis")
+    along_first = axis is None or syntax.integer(axis) == 0
+    if short == "concat" and along_first:
+        shapes.require_open_shape_is_harmless(conversion, definition, [call], keeps_last_axis=False)
+        draft.replace(call, f"{name}.concat()")
+        return "concat"
+    if short == "stack" and along_first:
+        draft.replace(call, f"{name}.stack()")
+    elif short == "stack" and axis and syntax.integer(axis) is not None:
+        draft.replace(call, code(f"$tf.experimental.numpy.moveaxis({name}.stack(), 0, $axis)", axis=axis))
+    elif short == "add_n":
+        draft.replace(call, code(f"$tf.reduce_sum({name}.stack(), axis=0)"))
+    elif short in _STACK_THEIR_ARGUMENT:
+        draft.replace(use.node, f"{name}.stack()")
+    else:
+        raise Decline(f"`{name}` is used as a Python list")
+    return "stack"
