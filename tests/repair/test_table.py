@@ -29,7 +29,7 @@ REFUSE_TENSORS = ("numpy.take_along_axis",)
 MORE = {
     "around": ["x"],
     "clip": ["x, None, 1", "x, y, 2", "x, 2, 1", "x, 0.5, None"],
-    "where": ["x, 1.0, 0.0", "mask, 1, y", "mask, x, y", "mask, 0.1, x"],
+    "where": ["x, 1.0, 0.0", "mask, 1, y", "mask, x, y", "mask, 0.1, x", "mask"],
     "maximum minimum power subtract divide mod less": ["0.1, x", "x, 2", "2, x", "x, [1.5, 2, 3]"],
     "sum mean cumsum": ['x, dtype="float64"', "[x, y], axis=0", "[s, 1.0]"],
     "std var": ["x, ddof=1", "x, axis=0, ddof=1"],
@@ -45,6 +45,7 @@ MORE = {
     "take": ["x, -1", "x, [0, -2], axis=0"],
     "delete": ["x, -1", "x, n, axis=-1"],
     "tril triu": ["m, 1", "x, -1"],
+    "quantile": ["v, 0.5", "x, 1", "x, 0.25, axis=1"],
     "diag": ["x"],
     "solve": ["m, m"],
     "diff": ["x, 2", "x, axis=0"],

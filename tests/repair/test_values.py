@@ -8,6 +8,7 @@ from tests.repair.harness import assert_converted, fixed, notebook, run, text_of
 
 SET_UP = """
 w = tf.Variable([0.5, -1.0, 2.0])
+gain = tf.keras.Variable([1.5, 0.25, -1.0])
 TABLE = np.array([1.0, 2.0, 0.5])
 RATES = [0.1, 0.2, 0.7]
 """
@@ -27,7 +28,7 @@ def step(body):
     ("before", "after"),
     [
         ("x - np.mean(x, axis=0)", "x - tf.reduce_mean(x, axis=0)"),
-        ("x * np.mean(x > 1)", "x * tf.cast(tf.reduce_mean(tf.cast(x > 1, tf.float64)), tf.float32)"),
+        ("x * np.mean(x > 1)", "x * tf.reduce_mean(tf.cast(x > 1, tf.float32))"),
         ("np.sqrt(2.0) * np.pi * np.abs(x) * x", "np.sqrt(2.0) * np.pi * tf.cast(tf.abs(x), tf.float64)"),
         ("x / tf.norm(x).numpy()", "x / tf.norm(x)"),
         ("x * np.argmax(x)", "tf.argmax(tf.reshape(x, [-1]))"),
@@ -56,6 +57,11 @@ def test_an_expression_reads_as_a_person_would_write_it(before, after):
         "return np.sum(labels) / 4",
         "return np.sum(x) * TABLE + np.float32(2)",
         "return np.mean(np.argmax(x, axis=1) == labels)",
+        "return tf.maximum(0, x - np.mean(x))",
+        "return np.abs(x) * gain + np.stack([gain, x[0]]) + TABLE.astype('float32') * gain.numpy()",
+        "return x * np.eye(3)[labels] + max(tf.reduce_sum(x * k) for k in (1.0, -1.0))",
+        "a = x.numpy(); return a[range(2), labels] + a[np.where(a[:, 0] > -9)[0], labels]",
+        "x = x.numpy()\nx -= x.mean()\nreturn x",
         "return 1.0 / (1.0 + np.exp(-x))",
         "a = x.numpy(); return a[a > 0].mean() + a[:, [0, 2]].sum() + a[0, -1] + a.shape[0] + a.size",
         "a = x.numpy(); return a[np.arange(2), labels]",
@@ -92,6 +98,9 @@ def test_an_expression_reads_as_a_person_would_write_it(before, after):
         a /= TABLE
         a[a > 9] = 0
         a[0, 1] = x[1, 1]
+        a[:, -1] = x[:, 0]
+        a[1] = x[0] * a[1]
+        a[np.arange(2), labels] = 7
         return a
         """,
         """
@@ -201,6 +210,21 @@ def test_a_helper_that_eager_code_gives_the_same_tensors_is_rewritten_in_place()
     text, _ = assert_converted(notebook(helpers, use))
     assert "top(x).numpy().round()" in text
     assert "top_tf" not in text
+
+
+def test_a_helper_is_copied_where_eager_code_takes_a_path_that_the_graph_does_not():
+    helpers = """
+        def top(v, rounded=False):
+            found = np.max(v)
+            if rounded:
+                return found.round()
+            return found
+
+        def step(x):
+            return x / top(x)
+    """
+    text, _ = assert_converted(notebook(helpers, "x = tf.constant([1.0, 2.5])\nresult = [step(x), top(x, True)]"))
+    assert "x / top_tf(x)" in text
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ class Conversion:
     options: dict[str, Filler] = field(default_factory=dict)  # for `tf.function`; the user's own are never overwritten
     lifted: dict[ast.AST, str | None] = field(default_factory=dict)
     names: dict[Hashable, str] = field(default_factory=dict)  # shared by the conversions of one draft
+    moved: set[ast.stmt] = field(default_factory=set)  # statements that a repair has taken out of the graph
     needs_decorator: bool = False  # without it, the edits would change what eager execution does
     renamed: str | None = None  # the graph's name, where an eager shell has taken over the function's
 

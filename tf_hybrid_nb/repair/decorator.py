@@ -11,6 +11,7 @@ from tf_hybrid_nb.repair.draft import Draft
 
 _STAYS_INSIDE = ("custom_gradient", "recompute_grad")  # what they wrap does not return tensors alone
 _NEVER_WITH = ("py_function", "numpy_function", "do_not_convert", "contextmanager", "property", "cached_property")
+_CALLBACKS = ("on_epoch_", "on_batch_", "on_train_", "on_test_", "on_predict_")
 _SET_UP = ("build", "get_config", "from_config", "compile", "compute_output_shape")
 
 
@@ -19,16 +20,25 @@ def _last_name(decorator: ast.expr) -> str:
     return named.attr if isinstance(named, ast.Attribute) else named.id if isinstance(named, ast.Name) else ""
 
 
+def _is_on_temporary(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Call(func=made))):
+            return _last_name(made) != "super"
+    return False
+
+
 def why_never(function: FunctionFacts) -> str | None:
     """Why the function must stay plain Python, whatever its verdict."""
     definition, node = function.definition, function.definition.node
     if not isinstance(node, ast.FunctionDef):
         return "it is not a plain `def`"
     is_special = node.name.startswith("__") and node.name.endswith("__") and node.name != "__call__"
-    if is_special or (definition.cls and node.name in _SET_UP):
+    if is_special or (definition.cls and (node.name in _SET_UP or node.name.startswith(_CALLBACKS))):
         return f"Python or Keras expects `{node.name}` to run on every call"
     if any(each.role == "py_function" for each in function.calls):
         return "`tf.py_function` calls it in order to leave the graph"
+    if definition.cls and any(_is_on_temporary(each.site.node) for each in function.calls if each.site):
+        return "it is called on an object that has no name, which `tf.function` does not keep alive"
     if any(_last_name(decorator) in (*_NEVER_WITH, "setter") for decorator in node.decorator_list):
         return "its decorator does not go with `tf.function`"
     return None

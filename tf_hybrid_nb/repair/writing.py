@@ -37,12 +37,12 @@ def write_repairs(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard,
 def _registered(conversion: Conversion, hazard: Hazard) -> Outcome:
     outcome = Outcome(declined="the rule has no repair")
     for repairer in REPAIRERS.get(hazard.rule, ()):
-        before = len(conversion.draft.changes), dict(conversion.options), dict(conversion.lifted)
+        before = len(conversion.draft.changes), {**conversion.options}, {**conversion.lifted}, {*conversion.moved}
         try:
             with conversion.draft.attempt():
                 repairer(conversion, hazard)
         except Decline as reason:
-            _, conversion.options, conversion.lifted = before
+            _, conversion.options, conversion.lifted, conversion.moved = before
             outcome = Outcome(declined=str(reason))
         else:
             return Outcome(changes=tuple(conversion.draft.changes[before[0] :]))

@@ -36,7 +36,7 @@ class Locals:
 
     def is_private(self, name: str, write: ast.stmt | ast.expr) -> bool:
         """Whether rebinding the name at `write` does all that changing its value in place did."""
-        if name in self.definition.parameters or self.is_declared_outer(name):
+        if (name in self.definition.parameters and not self._is_rebound(name, write)) or self.is_declared_outer(name):
             return False
         around = ancestors(self.definition.source, write)
         loops = [each for each in around[: around.index(self.definition.node)] if isinstance(each, ast.For | ast.While)]
@@ -46,6 +46,11 @@ class Locals:
             use.lineno > last_line or (self._is_fresh(use) if isinstance(use.ctx, ast.Store) else self._only_reads(use))
             for use in uses
         )
+
+    def _is_rebound(self, name: str, write: ast.stmt | ast.expr) -> bool:
+        body = self.definition.node.body
+        targets = [each.targets[0] for each in body if isinstance(each, ast.Assign)] if isinstance(body, list) else []
+        return any(isinstance(each, ast.Name) and each.id == name and each.lineno < write.lineno for each in targets)
 
     def _is_fresh(self, target: ast.Name) -> bool:
         match self.definition.source.parents[target]:

@@ -144,7 +144,7 @@ def keep_as_shell(conversion: Conversion, result: Term) -> None:
     assert isinstance(node, ast.FunctionDef)
     signature = node.args
     recursive = any(definition in each.callers for each in conversion.function.calls)
-    if node.decorator_list or recursive or node.name.startswith("__") or not (result.items or result.lifted):
+    if node.decorator_list or recursive or node.name.startswith("__") or conversion.renamed:
         raise Decline("the result cannot be converted back for its callers")
     name = conversion.name_for(definition, f"{node.name}_graph")
     passed = [each.arg for each in (*signature.posonlyargs, *signature.args)]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tf_hybrid_nb.repair.code import Code, Decline, Filler, code, patched
 from tf_hybrid_nb.repair.values import handover, text
-from tf_hybrid_nb.repair.values.knowledge import Callee, callees, element_of, join, library_name
+from tf_hybrid_nb.repair.values.knowledge import Callee, callees, element_of, join, library_name, lifted_copy
 from tf_hybrid_nb.repair.values.operators import converted_for
 from tf_hybrid_nb.repair.values.table import ROWS, Row
 from tf_hybrid_nb.repair.values.terms import NUMERIC, Term, literal
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tf_hybrid_nb.repair.values.expressions import Expressions
 
 _STATIC = ("numpy.shape", "numpy.ndim", "builtins.len")  # they read the shape alone
+_DURATION = "the time between two readings of the clock may leave out work, which a graph is free to reorder"
 _STREAMS = ("sys.stdout", "sys.stderr")
 _PLAIN_CALL = re.compile(r"(\$tf[\w.]+)\(((?:(?:\w+=)?\$\w+(?:, )?)*)\)")
 
@@ -70,6 +71,8 @@ def called(scope: Expressions, node: ast.Call) -> Term:
         return result
     if name in ("builtins.print", "tensorflow.print") and (any_lifted or node in call.flow.reported):
         return _print(call, by_python=name == "builtins.print")
+    if name.startswith("builtins.") and lacks_value and not node.args and name != "builtins.dict":
+        raise Decline("a builtin is given a tensor by keyword")
     if name in ROWS and (node in call.flow.reported if ROWS[name].draws else lacks_value):
         if name != "builtins.sum" or call.arguments[0].is_tensor:
             return _from_table(call, ROWS[name], call.arguments)
@@ -82,11 +85,12 @@ def called(scope: Expressions, node: ast.Call) -> Term:
         return scope.settle(handover.as_tensor(call.arguments, call.keywords))
     if name in _STATIC and all(term.kind in (*NUMERIC, "sequence", "mapping") for term in call.given.values()):
         return call.as_analysed()
-    if not any_lifted:
+    if not any_lifted and not (node in call.flow.reported and handover.wants_one_dtype(name)):
         if lacks_value and name.startswith(("numpy.", "scipy.", "math.")) and node in call.flow.reported:
             raise Decline(f"`{name}` has no counterpart in the table")
         result = call.as_analysed()
-        return replace(result, natural=name.endswith((".argmax", ".argmin", ".argsort", ".categorical")))
+        counts = name.endswith("range") and len(node.args) == 1
+        return replace(result, natural=counts or name.endswith((".argmax", ".argmin", ".argsort", ".categorical")))
     call.settle()
     if name.startswith("builtins."):
         return _builtin(call, name.removeprefix("builtins."))
@@ -104,8 +108,10 @@ def _from_table(call: Call, row: Row, arguments: list[Term]) -> Term:
         result = row.apply([call.scope.settle(each) for each in arguments], call.keywords)
     if row.changes:
         call.flow.found.changes[call.node] = row.changes
-    if any(each.variable and each.code is result.code for each in arguments):
-        result = replace(result, variable=True)
+    if row.name == "time.time" and sum(each.rule == "frozen-clock" for each in call.flow.conversion.hazards) > 1:
+        call.flow.found.changes[call.node] = _DURATION
+    if arguments and arguments[0].code is result.code:
+        result = replace(result, variable=arguments[0].variable)
     analysed = call.scope.as_analysed(call.node)
     rank = analysed.rank if result.rank is None and result.kind == analysed.kind else result.rank
     return replace(result, code=_with_its_layout(call.node, result.code), rank=rank)
@@ -130,7 +136,7 @@ def _method(call: Call, owner: Term, any_lifted: bool, lacks_value: bool) -> Ter
     if owner.kind == "tensor" and name == "numpy" and owner.lacks_value:
         if owner.dtype == "string":
             raise Decline("the bytes of a string tensor are not rewritten")
-        return replace(owner, kind="array", lifted=True, live=owner.dtype is None or "float" in owner.dtype)
+        return lifted_copy(owner)
     if owner.kind == "array" and (owner.lifted or lacks_value):
         if f"ndarray.{name}" not in ROWS:
             raise Decline(f"the array method `{name}` has no counterpart in the table")
@@ -140,11 +146,11 @@ def _method(call: Call, owner: Term, any_lifted: bool, lacks_value: bool) -> Ter
     if owner.kind == "tensor" and name.startswith("assign") and any_lifted:
         call.settle()
         call.given = {node: converted_for(term, owner) for node, term in call.given.items()}
-        return Term(call.in_place(), "tensor", owner.dtype, owner.rank, variable=True)
+        return Term(call.in_place(), "tensor", owner.dtype, owner.rank, variable=owner.variable)
     if owner.kind == "mapping" and owner.holds_lifted and name in ("values", "keys", "items"):
         value, key = reduce(join, owner.parts), Term("", "other")
         element = {"values": value, "keys": key, "items": Term("", "sequence", items=(key, value))}[name]
-        return Term(call.in_place(), "sequence", element=element)
+        return Term(call.in_place(), "sequence", element=element, lazy=True)
     if name == "append" and owner.kind == "sequence" and isinstance(owner.code, ast.Name):
         return _append(call, owner.code.id, owner) if any_lifted or owner.holds_lifted else None
     if owner.holds_lifted:
@@ -167,7 +173,9 @@ def _print(call: Call, *, by_python: bool) -> Term:
     if stream and library_name(call.flow.traced(stream)) not in _STREAMS:
         raise Decline("a graph prints to standard output or standard error only")
     new, exact = text.printed(call.arguments, call.keywords, by_python=by_python)
-    if not exact:
+    if by_python and call.flow.traced_function.graph:
+        call.flow.found.changes[call.node] = text.PRINTS_EACH_CALL
+    elif not exact:
         call.flow.found.changes[call.node] = text.PRINTS_DIFFERENTLY
     return Term(new, "other")
 
@@ -175,20 +183,21 @@ def _print(call: Call, *, by_python: bool) -> Term:
 def _builtin(call: Call, name: str) -> Term:
     arguments = call.arguments
     whole = Term("", "number", "int64", 0)
-    if name == "abs" and arguments[0].kind in NUMERIC:
+    if name == "abs" and arguments[0].kind in NUMERIC and arguments[0].dtype != "bool":
         return arguments[0].written(call.in_place())
     if name == "range" and all(each.rank == 0 for each in arguments):
         call.given = {node: handover.defaulted(term) for node, term in call.given.items()}
-        return Term(call.in_place(), "sequence", element=replace(whole, dtype="int32", lifted=True))
+        return Term(call.in_place(), "sequence", element=replace(whole, dtype="int32", lifted=True), lazy=True)
     if name in ("zip", "enumerate", "list", "tuple", "reversed"):
         elements = [element_of(each) for each in arguments[: None if name == "zip" else 1]]
         together = Term("", "sequence", items=(*[whole][: name == "enumerate"], *elements))
-        return Term(call.in_place(), "sequence", element=together if name in ("zip", "enumerate") else elements[0])
-    if (
-        name == "sum"
-        and len(arguments) == 1
-        and (item := element_of(arguments[0])).dtype in ("int64", "float32", "float64")
-    ):
+        return Term(
+            call.in_place(),
+            "sequence",
+            element=together if name in ("zip", "enumerate") else elements[0],
+            lazy=name not in ("list", "tuple"),
+        )
+    if name == "sum" and len(arguments) == 1 and (item := element_of(arguments[0])).dtype != "bool":
         return item.written(call.in_place())
     if name in ("ValueError", "RuntimeError", "AssertionError", "Exception"):
         return Term(call.in_place(), "other")

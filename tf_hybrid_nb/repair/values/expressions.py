@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
@@ -11,12 +12,27 @@ from typing import TYPE_CHECKING
 from tf_hybrid_nb.repair.code import Decline, Filler, patched
 from tf_hybrid_nb.repair.values import indexing, operators, text
 from tf_hybrid_nb.repair.values.calls import called
-from tf_hybrid_nb.repair.values.knowledge import NOTHING_KNOWN, OPAQUE, described, element_of, join, lifted, unwritten
-from tf_hybrid_nb.repair.values.terms import NUMERIC, UNKNOWN, Kind, Term, cast, constant, cut, tf
+from tf_hybrid_nb.repair.values.knowledge import (
+    NOTHING_KNOWN,
+    OPAQUE,
+    described,
+    element_of,
+    join,
+    library_name,
+    lifted,
+    lifted_copy,
+    unwritten,
+    with_eager_dtype,
+)
+from tf_hybrid_nb.repair.values.terms import NUMERIC, UNKNOWN, Kind, Term, cast, constant, cut, read, tf
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.repair.values.flow import Flow
 
+_KEEPS_DTYPE = re.compile(
+    r"tensorflow\.(math\.|nn\.|linalg\.)?"
+    r"(square|sqrt|exp|log|tanh|sigmoid|relu|softmax|reduce_(sum|mean|max|min)|matmul|reshape|transpose|squeeze|gather)"
+)
 _Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 
 
@@ -43,13 +59,15 @@ class Expressions:
         if term.live and self.flow.taped:
             self.flow.found.cut_gradient = True
             return cut(term)
-        if term.lifted and term.variable:  # the array was a copy, which a later `assign` did not change
-            term = term.written(tf("convert_to_tensor", term))
+        if term.lifted:  # the array was a copy, which a later `assign` did not change
+            term = read(term, "tf", "keras")
         return replace(term, live=False)
 
     def as_analysed(self, node: ast.expr, parts: Iterable[tuple[ast.AST, Term]] = ()) -> Term:
         new = patched(node, ((part, term.code) for part, term in parts))
-        return replace(described(self.flow.traced(node)), code=new)
+        return replace(
+            with_eager_dtype(described(self.flow.traced(node)), self.flow.conversion.analysis.eager(node)), code=new
+        )
 
     def bind(self, target: ast.expr, term: Term) -> None:
         match target:
@@ -68,6 +86,8 @@ class Expressions:
         match node:
             case ast.Constant():
                 return replace(constant(node.value), code=node)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as value)):
+                return replace(constant(-value), code=node)
             case ast.Name():
                 return self._name(node)
             case ast.Call():
@@ -123,6 +143,7 @@ class Expressions:
             return analysed
         if analysed.kind == "unknown" and not isinstance(node.ctx, ast.Load):
             return held.written(node)
+        analysed = replace(analysed, natural=held.natural)
         if held.kind == analysed.kind and held.dtype == analysed.dtype and held.rank is None:
             held = replace(held, rank=analysed.rank)
         better = held.kind == "tensor" and (analysed.kind != "tensor" or analysed.dtype is None or held.natural)
@@ -132,6 +153,8 @@ class Expressions:
         left, right = self.term(first), self.term(second)
         if isinstance(op, ast.Mod) and left.kind == "text" and right.lacks_value:
             return text.percent(left, right, is_tuple=isinstance(second, ast.Tuple))
+        if left.kind == "array" and right.kind == "tensor" and right.variable == "keras":
+            right = lifted_copy(right)  # numpy does not leave the operator to a Keras variable, as it does to a tensor
         if not (left.holds_lifted or right.holds_lifted):
             new = patched(node, [(first, left.code), (second, right.code)])
             return replace(self.as_analysed(node) if isinstance(node, ast.expr) else NOTHING_KNOWN, code=new)
@@ -140,11 +163,28 @@ class Expressions:
         if isinstance(op, ast.Add) and left.kind == right.kind == "sequence":
             new = patched(node, [(first, left.code), (second, right.code)])
             return Term(new, "sequence", element=reduce(join, (*left.parts, *right.parts)))
+        left, right = (read(side, "keras") if side.lifted else side for side in (left, right))
+        if left.variable == "keras" and right.kind == "array" and left.dtype != right.dtype:
+            raise Decline("Keras promotes a variable's dtype in its own way")
         if "tensor" in (left.kind, right.kind):
-            left, right = (
-                side if side.variable and not self.flow.taped else self.settle(side) for side in (left, right)
-            )
+            left, right = (self.settle(side) if self.flow.taped else side for side in (left, right))
+        left, right = (
+            replace(side, witness=self._witness(place)) if side.kind == "tensor" and not side.dtype else side
+            for side, place in ((left, first), (right, second))
+        )
         return operators.combine(node, op, (first, second), left, right)
+
+    def _witness(self, node: ast.expr) -> Filler:
+        match node:
+            case ast.Name() if self._name(node).kind == "tensor":
+                return node
+            case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Pow() | ast.MatMult()):
+                return self._witness(node.left) or self._witness(node.right)
+            case ast.UnaryOp(op=ast.USub(), operand=inner) | ast.Subscript(value=inner):
+                return self._witness(inner)
+            case ast.Call(args=[inner, *_]) if _KEEPS_DTYPE.fullmatch(library_name(self.flow.traced(node.func)) or ""):
+                return self._witness(inner)
+        return ""
 
     def _chain(self, node: ast.Compare) -> Term:
         parts = [(part, self.term(part)) for part in (node.left, *node.comparators)]
@@ -211,6 +251,8 @@ class Expressions:
     def _subscript(self, node: ast.Subscript) -> Term:
         whole, index = self.term(node.value), self.index(node.slice)
         by_tensor, key = any(term.lacks_value for _, term in index), index[0][1]
+        if by_tensor and len(index) == 1 and key.dtype in ("int32", "int64") and (size := self._eye_size(node.value)):
+            return indexing.one_hot(size, key)
         if whole.kind == "array" and (whole.lifted or by_tensor):
             return replace(indexing.indexed(node, whole, index), live=whole.live)
         untouched = self.as_analysed(node, [(node.value, whole), *index])
@@ -228,6 +270,13 @@ class Expressions:
         item = whole.parts[keys.index(key.constant)] if key.constant in keys else reduce(join, whole.parts or [OPAQUE])
         return replace(unwritten(item), code=untouched.code)
 
+    def _eye_size(self, node: ast.expr) -> Term | None:
+        match node:
+            case ast.Call(args=[size], keywords=[]) if library_name(self.flow.traced(node.func)) == "numpy.eye":
+                term = self.term(size)
+                return None if term.is_tensor else term
+        return None
+
     def _comprehension(self, node: _Comprehension) -> Term:
         inner = Expressions(self.flow, dict(self.names), self.outer)
         patches: list[tuple[ast.AST, Filler]] = []
@@ -243,4 +292,9 @@ class Expressions:
         if isinstance(node, ast.SetComp) and item.holds_lifted:
             raise Decline("a set cannot hold tensors")
         kind: Kind = "mapping" if isinstance(node, ast.DictComp) else "sequence"
-        return Term(patched(node, [*patches, (made, item.code)]), kind, element=unwritten(item))
+        return Term(
+            patched(node, [*patches, (made, item.code)]),
+            kind,
+            element=unwritten(item),
+            lazy=not isinstance(node, ast.ListComp),
+        )

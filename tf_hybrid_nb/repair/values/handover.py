@@ -23,6 +23,10 @@ _PYTHON_ONLY = {"axis", "num_or_size_splits", "num", "strides", "ksize", "seed",
 _OPTIONS_FOLLOW = {"split", "unstack", "top_k", "set_seed", "ensure_shape", "TensorShape", "TensorSpec"}
 
 
+def wants_one_dtype(name: str) -> bool:
+    return name.startswith("tensorflow.") and name.rpartition(".")[2] in _ONE_DTYPE
+
+
 def defaulted(term: Term) -> Term:
     """A lifted number in the dtype that TensorFlow gives a Python number."""
     if not term.lifted or term.kind != "number":
@@ -53,7 +57,7 @@ def to_tensorflow(
     short = name.rpartition(".")[2]
     for position, (node, term) in enumerate(given.items()):
         is_option = keywords.get(node) in _PYTHON_ONLY or (short in _OPTIONS_FOLLOW and position > 0)
-        if term.holds_lifted and (is_option or short in _CALLS_BACK or short.istitle() > (short in _ANY_DTYPE)):
+        if term.holds_lifted and (is_option or short in _CALLS_BACK or (short[0].isupper() and short != "Assert")):
             raise Decline(f"`{short}` would be given a tensor where it had a Python value")
     if short in _ANY_DTYPE:
         return given
@@ -63,6 +67,8 @@ def to_tensorflow(
         leaf for term in given.values() for leaf in term.leaves if leaf.kind == "tensor" and leaf.dtype != "bool"
     ]
     arrays = [leaf for term in given.values() for leaf in term.leaves if leaf.kind == "array" and leaf.dtype != "bool"]
+    leader = list(given)[short == "where" and len(given) > 1]  # a graph takes the op's dtype from this operand
+    first = given[leader]
 
     def convert(term: Term) -> Term:
         if term.dtype == "bool" and (short == "where" or short not in _ONE_DTYPE):
@@ -74,12 +80,15 @@ def to_tensorflow(
         if peers and term.dtype != "float32" and short not in (*_ANY_INTEGER, "__call__"):
             raise Decline("a dtype is not known")
         if short in _ONE_DTYPE and arrays:
-            if len({each.dtype for each in arrays}) > 1:
+            if len({each.dtype for each in arrays}) > 1 or first.kind == "number":
                 raise Decline("which dtype TensorFlow chose among these arrays is not known")
             return converted_for(term, arrays[0]) if term.kind == "number" else term
         return term if short in _ANY_INTEGER and not is_float else defaulted(term)
 
-    return {node: _each_leaf(term, convert) for node, term in given.items()}
+    converted = {node: _each_leaf(term, convert) for node, term in given.items()}
+    if short in _ONE_DTYPE and short != "range" and tensors and first.kind in NUMERIC and not first.is_tensor:
+        converted[leader] = cast(first, known(tensors[0].dtype))
+    return converted
 
 
 def as_tensor(arguments: Sequence[Term], keywords: Mapping[str, Term]) -> Term:

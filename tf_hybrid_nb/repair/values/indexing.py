@@ -43,14 +43,16 @@ def _is_whole(node: ast.expr) -> bool:
 
 def _positions(indices: Term, whole: Term, axis: int) -> Term:
     """numpy counts a negative index from the end, and `tf.gather` refuses it."""
-    indices = operand(indices)
+    leaves, indices = indices.leaves, operand(indices)
     if indices.dtype not in ("int32", "int64"):
         indices = cast(indices, "int64" if known(indices.dtype) in dtypes.INTEGERS else known(None))
-    leaves = indices.leaves
     if indices.natural or all(isinstance(leaf.constant, int) and leaf.constant >= 0 for leaf in leaves):
         return indices
+    if indices.kind == "number" and not indices.is_tensor:
+        size = formula("len($whole)" if not axis else "$whole.shape[$axis]", whole=twice(whole), axis=str(axis))
+        return indices.written(formula("$indices % $size", indices=indices, size=size))
     if not indices.is_tensor:
-        indices = indices.written(tf("constant", indices, dtype_code(known(indices.dtype))))
+        indices = replace(indices.written(tf("constant", indices, dtype_code(known(indices.dtype)))), lifted=True)
     if whole.is_tensor:
         wide = dtype_code("int64") if indices.dtype == "int64" else None
         size = formula("$shape[$axis]", shape=tf("shape", twice(whole), out_type=wide), axis=str(axis))
@@ -115,16 +117,42 @@ def updated(whole: Term, index: Index, value: Term) -> Term:
     value, dtype = operand(value), known(whole.dtype)
     if len(index) == 1 and index[0][1].dtype == "bool" and value.rank == 0 and index[0][1].rank == whole.rank:
         return array(tf("where", index[0][1], cast(value, dtype), whole), dtype, whole.rank)
-    if whole.rank != len(index) or any(isinstance(part, ast.Slice) for part, _ in index):
-        raise Decline("only single elements and masks are assigned")
-    if all(term.rank == 0 and term.dtype in dtypes.INTEGERS for _, term in index) and value.rank == 0:
+    if whole.rank == len(index) == 2 and _is_whole(index[0][0]) and _is_position(index[1][1]) and value.rank in (0, 1):
+        width = formula("$tf.shape($whole)[1]", whole=whole)
+        chosen = formula("$tf.range($width) == $at", width=width, at=cast(_positions(index[1][1], whole, 1), "int32"))
+        filling = tf("expand_dims", cast(value, dtype), "1") if value.rank else cast(value, dtype)
+        return array(tf("where", chosen, filling, whole), dtype, 2)
+    if whole.rank is None or any(isinstance(part, ast.Slice) for part, _ in index):
+        raise Decline("only elements, rows, columns and masks are assigned")
+    if all(_is_position(term) for _, term in index) and value.rank in (0, whole.rank - len(index)):
         places = [following(_positions(term, whole, axis), "int32") for axis, (_, term) in enumerate(index)]
-        indices, updates = (
-            formula("[$place]", place=display(places)),
-            formula("[$value]", value=following(value, dtype)),
-        )
-    elif value.rank == 1 and is_simple(whole.code):
-        indices, updates = formula("$pairs", pairs=_pairs(whole, index)), formula("$value", value=cast(value, dtype))
+        indices: Filler = formula("[$place]", place=display(places))
+        part = following(value, dtype).code
+        if whole.rank > len(index):
+            part = formula(
+                f"$tf.broadcast_to($part, $tf.shape($whole)[{len(index)}:])", part=cast(value, dtype), whole=whole
+            )
+        updates: Filler = formula("[$part]", part=part)
+    elif whole.rank == len(index) and value.rank in (0, 1):
+        indices, updates = _pairs(whole, index), cast(value, dtype).code
+        if not value.rank:
+            vector = next((term for _, term in index if is_simple(term.code)), index[0][1])
+            updates = formula("$tf.fill([len($vector)], $value)", vector=twice(vector), value=updates)
     else:
         raise Decline("the assigned value is not known to match its indices")
     return array(tf("tensor_scatter_nd_update", whole, indices, updates), dtype, whole.rank)
+
+
+def _is_position(term: Term) -> bool:
+    return term.rank == 0 and term.dtype in dtypes.INTEGERS
+
+
+def one_hot(size: Term, labels: Term) -> Term:
+    """`np.eye(size)[labels]`."""
+    positions = labels if labels.natural else formula("$labels % $size", labels=labels, size=twice(size))
+
+    def write(dtype: str) -> Filler:
+        return tf("one_hot", positions, size, dtype=None if dtype == "float32" else dtype_code(dtype))
+
+    rank = None if labels.rank is None else labels.rank + 1
+    return replace(array(write("float64"), "float64", rank), redraw=write)

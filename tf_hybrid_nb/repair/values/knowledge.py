@@ -31,11 +31,18 @@ def described(found: Iterable[Value]) -> Term:
     return reduce(join, terms) if terms else NOTHING_KNOWN
 
 
+def with_eager_dtype(traced: Term, eager: Sequence[Value]) -> Term:
+    """The repaired code keeps eager execution's dtypes. A trace that goes on past a hazard may have others."""
+    seen = {value.dtype for value in options(eager) if isinstance(value, values.Shaped)}
+    if traced.kind not in ("tensor", "array") or traced.dtype in seen or seen <= {None}:
+        return traced
+    return replace(traced, dtype=seen.pop() if len(seen) == 1 else None)
+
+
 def _term(value: Value) -> Term:
     match value:
         case values.Tensor(eagerly=None):
-            variable = value.variable is not None
-            return Term("", "tensor", value.dtype, value.rank, concrete=not value.valueless, variable=variable)
+            return Term("", "tensor", value.dtype, value.rank, concrete=not value.valueless, variable=value.variable)
         case values.Tensor(eagerly="array" | "number" as kind):
             return Term("", kind, value.dtype, value.rank, lifted=True)
         case values.Array():
@@ -47,9 +54,14 @@ def _term(value: Value) -> Term:
         case values.Py():
             return Term("", "text" if value.kind == "str" else "other")
         case values.Items(items=None):
-            return Term("", "sequence", element=described([value.element]))
+            return Term("", "sequence", element=described([value.element]), lazy=value.kind not in ("list", "tuple"))
         case values.Items(items=tuple() as items):
-            return Term("", "sequence", items=tuple(described([item]) for item in items))
+            return Term(
+                "",
+                "sequence",
+                items=tuple(described([item]) for item in items),
+                lazy=value.kind not in ("list", "tuple"),
+            )
         case values.Symbol(name=name) if name.rpartition(".")[2] in _DTYPE_NAMES:
             return Term("", "dtype", constant=_DTYPE_NAMES[name.rpartition(".")[2]])
         case values.Symbol(name="numpy.newaxis" | "tensorflow.newaxis"):
@@ -71,7 +83,7 @@ def join(first: Term, second: Term) -> Term:
         if first.items and second.items and (len(first.items), first.keys) == (len(second.items), second.keys):
             return replace(first, code="", items=tuple(map(join, first.items, second.items)))
         parts = (*first.parts, *second.parts)
-        return Term("", first.kind, element=reduce(join, parts) if parts else None)
+        return Term("", first.kind, element=reduce(join, parts) if parts else None, lazy=first.lazy or second.lazy)
     lifted = first.holds_lifted or second.holds_lifted
     if first.kind not in NUMERIC or second.kind not in NUMERIC:
         same_kind = _agreed(first.kind, second.kind)
@@ -159,9 +171,10 @@ def unwritten(term: Term) -> Term:
 def element_of(term: Term) -> Term:
     """What a loop over it gives."""
     if term.kind in ("array", "tensor"):
-        return replace(unwritten(term), rank=term.rank and term.rank - 1, variable=False)
+        return replace(unwritten(term), rank=term.rank and term.rank - 1, variable=None)
     if term.kind == "sequence" and term.parts:
-        return reduce(join, term.parts)
+        element = reduce(join, term.parts)
+        return replace(element, natural=element.natural or term.natural)
     return OPAQUE if term.holds_lifted and term.kind != "mapping" else NOTHING_KNOWN
 
 
@@ -174,3 +187,8 @@ def lifted(term: Term, dtype: str | None) -> Term:
         return term
     kind = term.kind if term.kind in NUMERIC else "array"
     return Term(term.code, kind, dtype or term.dtype, term.rank, lifted=True, live=kind == "array")
+
+
+def lifted_copy(tensor: Term) -> Term:
+    """What `tensor.numpy()` becomes."""
+    return replace(tensor, kind="array", lifted=True, live=tensor.dtype is None or tensor.dtype in dtypes.FLOATS)

@@ -7,8 +7,9 @@ import ast
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.facts import Call
 from tf_hybrid_nb.repair import layout
-from tf_hybrid_nb.repair.code import Decline, code
+from tf_hybrid_nb.repair.code import Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
+from tf_hybrid_nb.repair.draft import Draft
 from tf_hybrid_nb.repair.rewrites import Rewrite
 from tf_hybrid_nb.repair.values import callers
 from tf_hybrid_nb.repair.values.flow import Entry, Flow
@@ -70,17 +71,25 @@ def _write(conversion: Conversion, flow: Flow) -> None:
     others = list(draft.rewrites)
     for helper in changed:
         entry = flow.entries[helper]
-        if not _serves_all_in_place(conversion, helper, entry):
+        if not _serves_all_in_place(flow, helper):
             _copy(conversion, helper, entry, others)
             changed += dict.fromkeys(each for each, _ in entry.calls.values() if each not in (root, *changed))
     for entry in flow.entries.values():
         for node, new in entry.found.rewrites.items():
-            draft.replace(node, new)
+            _replace(draft, node, new)
         for what in entry.found.changes.values():
             draft.change(what)
         if entry.found.cut_gradient:
             draft.note(GRADIENT_NOTE)
     _serve_callers(conversion, flow.entries[root])
+
+
+def _replace(draft: Draft, node: ast.AST, new: Filler) -> None:
+    match draft.source_of(node).parents[node], new:
+        case ast.Assign(targets=[ast.Name(id=target)]) as statement, ast.Name(id=value) if target == value:
+            draft.remove(statement)  # it was `x = x.numpy()`
+        case _:
+            draft.replace(node, new)
 
 
 def _serve_callers(conversion: Conversion, entry: Entry) -> None:
@@ -103,8 +112,9 @@ def _is_keras_own(call: Call) -> bool:
     return call.definition.name.endswith(".call") and call.site is None
 
 
-def _serves_all_in_place(conversion: Conversion, helper: Definition, entry: Entry) -> bool:
+def _serves_all_in_place(flow: Flow, helper: Definition) -> bool:
     """Whether the callers that stay eager can use the rewritten helper. If so, their results are converted back."""
+    conversion, entry = flow.conversion, flow.entries[helper]
     calls = [each for each in callers.outside_calls(conversion, helper) if not _is_keras_own(each)]
     if not calls:
         return True
@@ -114,7 +124,9 @@ def _serves_all_in_place(conversion: Conversion, helper: Definition, entry: Entr
         for name, value in each.arguments.items()
         if name in entry.parameters
     )
-    if not alike or entry.found.changes:
+    names = (node for node in helper.nodes if isinstance(node, ast.Name))
+    takes_other_paths = any(conversion.analysis.eager(node) and not flow.traced(node) for node in names)
+    if not alike or takes_other_paths or entry.found.changes:
         return False
     try:
         with conversion.draft.attempt():

@@ -57,9 +57,10 @@ def converted_for(term: Term, tensor: Term) -> Term:
         raise Decline("an operand is not known")
     if tensor.dtype is not None:
         return cast(term, tensor.dtype)
-    if not is_simple(tensor.code) or tensor.maybe_plain:
+    witness = tensor.code if is_simple(tensor.code) else tensor.witness
+    if not witness or tensor.maybe_plain:
         raise Decline("the dtype of the tensor that it meets is not known")
-    return replace(term.written(tf("cast", term, formula("$tensor.dtype", tensor=tensor))), dtype=None)
+    return replace(term.written(tf("cast", term, formula("$tensor.dtype", tensor=witness))), dtype=None)
 
 
 def combine(node: ast.AST, op: ast.AST, sides: tuple[ast.expr, ast.expr], left: Term, right: Term) -> Term:

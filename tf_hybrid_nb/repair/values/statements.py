@@ -25,7 +25,7 @@ class Statements(Expressions):
         return self.results
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
-        for statement in statements:
+        for statement in (each for each in statements if each not in self.flow.conversion.moved):
             self.flow.found.declined.pop(statement, None)
             try:
                 self._statement(statement)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from tf_hybrid_nb.repair.code import Code, Decline, Filler, call, code, joined, string_literal
+from tf_hybrid_nb.repair.code import Code, Decline, Filler, Patched, call, code, joined, string_literal
 from tf_hybrid_nb.repair.values import dtypes
 
 Kind = Literal["tensor", "array", "number", "sequence", "mapping", "text", "dtype", "other", "unknown"]
@@ -30,12 +30,14 @@ class Term:
     lifted: bool = False
     maybe_plain: bool = False  # lifted on some paths only, as a sum that starts at 0
     concrete: bool = False  # a tensor made before the trace, which still has its value
-    variable: bool = False
+    variable: Literal["tf", "keras"] | None = None
     natural: bool = False  # an index that is never negative
     constant: object = UNKNOWN
     items: tuple[Term, ...] | None = None  # of a sequence or mapping whose length is known
     element: Term | None = None  # of one whose length is not
     is_list: bool = False
+    lazy: bool = False  # a range, an iterator or a view, which TensorFlow does not take for a list
+    witness: Filler = field(default="", compare=False)  # a name that holds a tensor of the same dtype
     keys: tuple[object, ...] = ()  # of a mapping's items
     live: bool = field(default=False, compare=False)  # a gradient would flow where numpy had cut it
     redraw: Callable[[str], Filler] | None = field(default=None, compare=False)  # the same, made in another float dtype
@@ -75,7 +77,7 @@ class Term:
         return self.items is not None and all(item.code != "" for item in self.items)
 
     def written(self, new: Filler) -> Term:
-        return replace(self, code=new, constant=UNKNOWN, variable=False, redraw=None)
+        return replace(self, code=new, constant=UNKNOWN, variable=None, redraw=None)
 
 
 def constant(value: object) -> Term:
@@ -191,12 +193,13 @@ def broadcast(*terms: Term) -> int | None:
 
 def operand(term: Term) -> Term:
     """The term as numpy reads an argument: a list of tensors is stacked."""
+    term = listed(term)
     if term.kind == "sequence" and term.parts:
         parts = [operand(part) for part in term.parts]
         dtype = common(*(replace(part, kind="array") if not part.lifted else _widened(part) for part in parts))
         rank = None if parts[0].rank is None else parts[0].rank + 1
         if not term.holds_tensor:
-            return Term(term.code, "sequence", dtype, rank)
+            return Term(term.code, "sequence", dtype, rank, natural=term.natural)
         stacked = tf("stack", alike(term, parts, dtype))
         return replace(
             array(stacked, dtype, rank), live=any(leaf.live or leaf.kind == "tensor" for leaf in term.leaves)
@@ -206,6 +209,15 @@ def operand(term: Term) -> Term:
     if term.dtype not in (*dtypes.REAL, None):
         raise Decline(f"{term.dtype} is not rewritten")
     return term
+
+
+def listed(term: Term) -> Term:
+    if not term.lazy:
+        return term
+    items = term.items and tuple(replace(item, code="") for item in term.items)
+    node = term.code.node if isinstance(term.code, Patched) else term.code
+    template = "list$items" if isinstance(node, ast.GeneratorExp) else "list($items)"  # its text has parentheses
+    return replace(term, code=formula(template, items=term), items=items, lazy=False)
 
 
 def _widened(term: Term) -> Term:
@@ -218,7 +230,7 @@ def alike(sequence: Term, parts: Sequence[Term], dtype: str | None) -> Filler:
         if sequence.items is not None and len(parts) > 1 and any(part.kind != "tensor" for part in parts):
             raise Decline("the dtypes in a list are not known")
         return sequence.code  # TensorFlow refuses tensors of different dtypes, so nothing changes silently
-    converted = [cast(part, dtype) for part in parts]
+    converted = [read(cast(part, dtype), "keras") for part in parts]
     if all(new.code is old.code for new, old in zip(converted, sequence.parts, strict=True)):
         return sequence.code
     if sequence.is_display:
@@ -235,7 +247,7 @@ def cast(term: Term, dtype: str) -> Term:
     if term.is_tensor or term.kind == "array":
         if term.dtype == dtype:
             return term
-        redraws = term.redraw is not None and dtype in dtypes.FLOATS
+        redraws = dtype in ("float32", "float64")
         new = term.redraw(dtype) if term.redraw and redraws else tf("cast", term, dtype_code(dtype))
     elif term.kind == "number" and (term.dtype, dtype) in (
         ("float64", "float32"),
@@ -245,9 +257,18 @@ def cast(term: Term, dtype: str) -> Term:
         return replace(term, dtype=dtype)
     elif term.dtype is None or "bool" in (term.dtype, dtype) or dtypes.category(term.dtype) > dtypes.category(dtype):
         new = tf("cast", term, dtype_code(dtype))
+    elif dtype == "float32" and type(term.constant) is int and isinstance(term.code, ast.Constant | str):
+        return replace(constant(float(term.constant)), dtype=dtype)
     else:
-        new = tf("constant", term, dtype_code(dtype))  # `tf.cast` would round a Python float to float32 first
+        # `tf.cast` would round a Python float to float32 first.
+        made = replace(term.written(tf("constant", term, dtype_code(dtype))), dtype=dtype, lifted=True)
+        return replace(made, redraw=lambda other: tf("constant", term, dtype_code(other)))
     return replace(term.written(new), dtype=dtype, lifted=term.kind != "tensor", maybe_plain=False)
+
+
+def read(term: Term, *kinds: str) -> Term:
+    """A variable's present value. Keras' own cannot stand in a list, and have operators that promote differently."""
+    return term.written(tf("convert_to_tensor", term)) if term.variable in kinds else term
 
 
 def following(term: Term, dtype: str) -> Term:

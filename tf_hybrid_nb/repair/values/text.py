@@ -12,6 +12,7 @@ from tf_hybrid_nb.repair.values import dtypes
 from tf_hybrid_nb.repair.values.terms import NUMERIC, Term, cast, constant, display, formula, literal, tf
 
 PRINTS_DIFFERENTLY = "tensors print in `tf.print`'s form, with other digits and without their shape and dtype"
+PRINTS_EACH_CALL = "a `print` that ran only while tracing now prints on every call, in `tf.print`'s form"
 _MOST_ON_A_LINE = 3
 _SPEC = re.compile(r"(?P<flag>[<>+]|0?)(?P<width>[1-9]\d*)?(?:\.(?P<precision>\d+))?(?P<type>[dfeg%]?)")
 _PERCENT = re.compile(r"%(?P<flag>[-+0]?)(?P<size>\d*(?:\.\d+)?)(?P<type>.?)", re.DOTALL)
@@ -83,7 +84,7 @@ def formatted(value: Term, spec: str) -> Term:
         value = cast(value, "float64")
     if kind == "%":
         value = value.written(formula("100 * $value", value=value))
-    fill = {"<": '"-"', "+": '"+"', "0": '"0"'}.get(match["flag"])
+    fill = {"<": '"-"', "+": '"+"', "0": '"0"'}.get(match["flag"]) if match["width"] or match["flag"] == "+" else None
     written = tf(
         "strings.as_string",
         value,
@@ -178,13 +179,14 @@ def printed(arguments: Sequence[Term], keywords: Mapping[str, Term], *, by_pytho
     if any(each.holds_tensor or each.is_none for each in keywords.values()):
         raise Decline("an option of `print` is not a plain string")
     touched = [by_python or each.holds_lifted for each in arguments]
+    touched = [ours and (each.kind != "number" or each.lifted) for each, ours in zip(arguments, touched, strict=True)]
     arguments = [shown(each, bare=False) if ours else each for each, ours in zip(arguments, touched, strict=True)]
     exact = all(is_exact(each) for each, ours in zip(arguments, touched, strict=True) if ours)
     if any(each.kind == "text" and each.lifted for each in arguments):
         # `tf.print` puts a string tensor in quotes, unless it is all that is printed.
         options.pop("sep", None)
         separator = keywords.get("sep", constant(" "))
-        exact &= all(ours or each.kind == "text" for each, ours in zip(arguments, touched, strict=True))
+        exact &= all(ours or each.kind in ("text", "number") for each, ours in zip(arguments, touched, strict=True))
         arguments = [text([piece for each in arguments for piece in (separator, shown(each, bare=False))][1:])]
     elif by_python and any(each.kind in NUMERIC and each.rank != 0 for each in arguments):
         options["summarize"] = "-1"

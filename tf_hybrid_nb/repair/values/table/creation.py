@@ -13,6 +13,7 @@ from tf_hybrid_nb.repair.values.terms import (
     Term,
     array,
     cast,
+    common,
     dtype_code,
     known,
     named_dtype,
@@ -63,6 +64,15 @@ def _arange(*limits: Term, dtype: Term = NONE) -> Term:
     counted = array(tf("range", *limits, dtype=dtype_code("int64")), "int64", 1)
     counted = replace(counted, natural=len(limits) == 1)
     return counted if dtype.is_none else cast(counted, named_dtype(dtype))
+
+
+@row("linspace", "0.0, s, 5")
+def _linspace(start: Term, stop: Term, num: Term) -> Term:
+    start, stop = operand(start), operand(stop)
+    if (start.rank, stop.rank) != (0, 0):
+        raise Decline("only scalars are spaced")
+    dtype = dtypes.averaged(known(common(start, stop)))
+    return array(tf("linspace", cast(start, dtype), cast(stop, dtype), num), dtype, 1)
 
 
 @row("eye identity", "n")

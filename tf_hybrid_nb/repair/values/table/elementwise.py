@@ -23,6 +23,7 @@ from tf_hybrid_nb.repair.values.terms import (
     known,
     literal,
     operand,
+    rank_of,
     tf,
     tnp,
     twice,
@@ -52,17 +53,13 @@ FLOAT_FUNCTIONS = {
     "arcsinh": "$tf.asinh($x)",
     "arccosh": "$tf.acosh($x)",
     "arctanh": "$tf.atanh($x)",
+    "cbrt": "$tf.experimental.numpy.cbrt($x)",
     "fabs": "$tf.abs($x)",
     "deg2rad": "$tf.experimental.numpy.deg2rad($x)",
     "rad2deg": "$tf.experimental.numpy.rad2deg($x)",
 }
-_NEED_FLOATS = (
-    "rad2deg",
-    "fabs",
-    "arctan2",
-    "logaddexp",
-    "hypot",
-)  # `tf.experimental.numpy` does not convert for these
+# `tf.experimental.numpy` does not convert for these
+_NEED_FLOATS = ("rad2deg", "fabs", "cbrt", "arctan2", "logaddexp", "hypot", "heaviside", "float_power")
 _SYNONYMS = {"deg2rad": "radians", "rad2deg": "degrees"}
 
 
@@ -161,6 +158,8 @@ _binary("divide true_divide", "truediv", dtypes.averaged)
 _binary("floor_divide", "math.floordiv")
 _binary("mod remainder", "math.floormod")
 _binary("power pow", "pow")
+_binary("float_power", "pow", lambda _: "float64")
+_binary("heaviside", "experimental.numpy.heaviside", dtypes.floating)
 _binary("maximum", "maximum", commutes=True)
 _binary("minimum", "minimum", commutes=True)
 _binary("arctan2", "atan2", dtypes.floating)
@@ -222,8 +221,38 @@ def _clip_method(a: Term, min: Term = NONE, max: Term = NONE) -> Term:
     return _clip(a, min, max)
 
 
+@row("argwhere", "mask")
+def _argwhere(a: Term) -> Term:
+    if not rank_of(operand(a)):
+        raise Decline("a scalar has no positions")
+    return replace(array(tf("where", cast(operand(a), "bool")), "int64", 2), natural=True)
+
+
+@row("nonzero .nonzero", "mask")
+def _nonzero(a: Term) -> Term:
+    positions = replace(array("", "int64", 1), natural=True)
+    columns = formula("tuple($tf.unstack($found, axis=1))", found=_argwhere(a))
+    return Term(columns, "sequence", items=(positions,) * rank_of(operand(a)))
+
+
+@row("flatnonzero", "mask")
+def _flatnonzero(a: Term) -> Term:
+    found = formula("$tf.where($tf.reshape($a, [-1]))[:, 0]", a=cast(operand(a), "bool"))
+    return replace(array(found, "int64", 1), natural=True)
+
+
+@row("isin", "labels, [0, 2]")
+def _isin(element: Term, test_elements: Term) -> Term:
+    element, wanted = operand(element), operand(test_elements)
+    dtype = ordered(known(common(element, wanted)))
+    template = "$tf.reduce_any($tf.expand_dims($element, -1) == $tf.reshape($wanted, [-1]), axis=-1)"
+    return array(formula(template, element=cast(element, dtype), wanted=cast(wanted, dtype)), "bool", element.rank)
+
+
 @row("where", "mask, x, 0.0")
-def _where(condition: Term, x: Term, y: Term, /) -> Term:
+def _where(condition: Term, x: Term = NONE, y: Term = NONE, /) -> Term:
+    if x.is_none:
+        return _nonzero(condition)
     condition, x, y = cast(operand(condition), "bool"), operand(x), operand(y)
     rank = broadcast(condition, x, y)
     if (dtype := common(x, y)) is None:

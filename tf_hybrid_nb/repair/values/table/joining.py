@@ -20,6 +20,7 @@ from tf_hybrid_nb.repair.values.terms import (
     display,
     formula,
     known,
+    listed,
     operand,
     python_value,
     tf,
@@ -32,6 +33,7 @@ def _pieces(arrays: Term) -> tuple[Filler, str | None, int | None]:
     """The argument of a function that joins arrays, with their common dtype and their rank."""
     if arrays.kind != "sequence" or not arrays.parts:
         raise Decline("the arrays to join are not known")
+    arrays = listed(arrays)
     parts = [operand(part) for part in arrays.parts]
     dtype = common(*(replace(part, kind="array", dtype=common(part)) for part in parts))
     ranks = {part.rank for part in parts}

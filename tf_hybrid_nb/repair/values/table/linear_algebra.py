@@ -154,7 +154,17 @@ _triangle("tril", ("-1", "0"))
 _triangle("triu", ("0", "-1"))
 _decomposition("inv")
 _decomposition("cholesky")
+_decomposition("eigvalsh", lost_axes=1)
 _decomposition("det", lost_axes=2)
+
+
+@row("linalg.svd", "x, compute_uv=False")
+def _svd(a: Term, *, compute_uv: Term) -> Term:
+    if literal(compute_uv):
+        raise Decline("the signs of singular vectors differ")
+    a = as_array(a)
+    a = cast(a, dtypes.averaged(known(a.dtype)))
+    return array(tf("linalg.svd", a, compute_uv="False"), a.dtype, a.rank and a.rank - 1)
 
 
 @row("linalg.solve", "m, v")

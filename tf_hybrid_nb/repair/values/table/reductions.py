@@ -18,6 +18,7 @@ from tf_hybrid_nb.repair.values.terms import (
     array,
     cast,
     common,
+    dtype_code,
     formula,
     known,
     literal,
@@ -62,6 +63,8 @@ def _accumulation(name: str, function: str, computes_in: Callable[[str], str]) -
             raise Decline("an integer mean rounds in its own way")
         wide = "float32" if result == "float16" else result  # numpy adds halves in float32
         total = array(tf(function, cast(a, wide), axis=axis, keepdims=keepdims), wide, rank)
+        if name == "mean" and dtype.is_none and a.dtype not in dtypes.FLOATS:
+            return replace(total, redraw=lambda other: tf(function, cast(a, other), axis=axis, keepdims=keepdims))
         return cast(total, result)
 
 
@@ -184,6 +187,45 @@ def _median(a: Term, axis: Term = NONE) -> Term:
         count, ascending = formula("$tf.shape($a)[$axis]", a=a, axis=along), tf("sort", cast(a, dtype), axis=along)
     middle = tf("gather", ascending, formula("[($count - 1) // 2, $count // 2]", count=count), axis=along)
     return array(tf("reduce_mean", middle, axis=along), dtype, reduced_rank(a, axis))
+
+
+def _quantile(name: str, whole: int, example: str) -> None:
+    @row(name, example)
+    def write(a: Term, q: Term, axis: Term = NONE) -> Term:
+        a, share = twice(operand(a)), twice(python_value(q))
+        if a.dtype not in ("float32", "float64") or share.kind != "number":
+            raise Decline("only one quantile of floats is rewritten")
+        along = NONE if axis.is_none else twice(one_axis(axis))
+        count = tf("size", a) if axis.is_none else formula("$tf.shape($a)[$axis]", a=a, axis=along)
+        ascending = tf("sort", flattened(a) if axis.is_none else a, axis=along)
+        # Each sorted element's weight falls from 1 at the quantile's position to 0 one place away.
+        weights = formula(
+            "$tf.nn.relu(1 - $tf.abs($tf.range($count, dtype=$dtype) - $tf.cast($count - 1, $dtype) * $share))",
+            count=count,
+            dtype=dtype_code(known(a.dtype)),
+            share=formula("$q / 100", q=share) if whole == 100 else share,
+        )
+        axes = "1" if axis.is_none else formula("[[$axis], [0]]", axis=along)
+        return array(tf("tensordot", ascending, weights, axes), a.dtype, reduced_rank(a, axis))
+
+
+_quantile("quantile", 1, "x, 0.9")
+_quantile("percentile", 100, "x, 75, axis=0")
+
+
+@row("size", "x")
+def _size(a: Term) -> Term:
+    return Term(tf("size", operand(a)), "number", "int32", 0, lifted=True, natural=True)
+
+
+@row("digitize", "v, [0.0, 2.5]")
+def _digitize(x: Term, bins: Term) -> Term:
+    edges = literal(bins)
+    if not isinstance(edges, tuple) or list(edges) != sorted(edges):
+        raise Decline("the bins are not known to rise")
+    x = operand(x)
+    below = formula("$tf.expand_dims($x, -1) >= $bins", x=cast(x, "float64"), bins=cast(operand(bins), "float64"))
+    return replace(array(tf("math.count_nonzero", below, axis="-1"), "int64", x.rank), natural=True)
 
 
 @row("linalg.norm", "x, axis=1")

@@ -8,7 +8,7 @@ from tf_hybrid_nb.repair.code import Decline, Filler
 from tf_hybrid_nb.repair.values import dtypes
 from tf_hybrid_nb.repair.values.table.elementwise import FLOAT_FUNCTIONS, arithmetic, pair
 from tf_hybrid_nb.repair.values.table.reductions import one_axis, reduced_rank
-from tf_hybrid_nb.repair.values.table.row import row
+from tf_hybrid_nb.repair.values.table.row import ROWS, row
 from tf_hybrid_nb.repair.values.terms import (
     NONE,
     Kind,
@@ -20,9 +20,11 @@ from tf_hybrid_nb.repair.values.terms import (
     following,
     formula,
     known,
+    listed,
     operand,
     rank_of,
     tf,
+    twice,
 )
 
 
@@ -61,6 +63,13 @@ def _bool(x: Term, /) -> Term:
     return number(cast(_scalar(x), "bool").code, "bool")
 
 
+@row(".tolist", "s")
+def _tolist(x: Term, /) -> Term:
+    if rank_of(x) != 0:
+        raise Decline("a tensor does not become a list")
+    return _item(x)
+
+
 @row(".item", "s")
 def _item(x: Term, /) -> Term:
     x = x if x.rank == 0 else x.written(tf("reshape", x, "[]"))
@@ -68,9 +77,13 @@ def _item(x: Term, /) -> Term:
 
 
 @row("round", "s", module="builtins")
-def _round(x: Term, /) -> Term:
+def _round(x: Term, digits: Term = NONE, /) -> Term:
+    if not digits.is_none:
+        if x.kind != "array":
+            raise Decline("Python rounds to decimals exactly, and a tensor cannot")
+        return ROWS["numpy.round"].write(x, digits)
     if x.kind == "tensor":
-        return x.written(tf("round", x))
+        return x.written(tf("round", cast(x, arithmetic(known(x.dtype)))))
     return _int(x.written(tf("round", cast(x, arithmetic(known(x.dtype))))))
 
 
@@ -85,7 +98,7 @@ def _choice(name: str, function: str) -> None:
             kinds = {(part.kind, part.dtype, part.rank, part.is_tensor) for part in first.parts}
             if first.kind != "sequence" or len(kinds) != 1 or first.parts[0].rank != 0:
                 raise Decline("the items are not known to be alike")
-            return first.parts[0].written(tf(f"reduce_{name}", first))
+            return replace(first.parts[0].written(tf(f"reduce_{name}", listed(first))), concrete=False)
         operands = [operand(each) for each in ((first, *others) if others else first.parts)]
         # The result is one of the operands, so a tensor among them keeps its gradient.
         tensors = [each for each in operands if each.kind == "tensor"]
@@ -161,6 +174,17 @@ _math("ceil", "$tf.math.ceil($x)", "int64")
 _math("isnan", "$tf.math.is_nan($x)", "bool")
 _math("isinf", "$tf.math.is_inf($x)", "bool")
 _math("isfinite", "$tf.math.is_finite($x)", "bool")
+
+
+@row("log", "s, 2", module="math")
+def _log(x: Term, base: Term = NONE, /) -> Term:
+    dtype = _real(x, base)
+    logarithms = [tf("math.log", cast(_scalar(each), dtype)) for each in (x, base) if not each.is_none]
+    if len(logarithms) == 1:
+        return number(logarithms[0], dtype)
+    return number(formula("$x / $base", x=logarithms[0], base=logarithms[1]), dtype)
+
+
 _math_pair("pow", "pow")
 _math_pair("atan2", "atan2")
 _math_pair("hypot", "experimental.numpy.hypot")
@@ -206,6 +230,12 @@ _special("gammainc", "math.igamma", 2)
 _special("gammaincc", "math.igammac", 2)
 _normalising("softmax")
 _normalising("log_softmax")
+
+
+@row("logit", "x", module="scipy.special")
+def _logit(x: Term, /) -> Term:
+    (x,) = _floats(twice(x))
+    return array(formula("$tf.math.log($x / (1 - $x))", x=x), x.dtype, x.rank)
 
 
 @row("logsumexp", "x, axis=1", module="scipy.special")
