@@ -5,7 +5,7 @@ import types
 import pytest
 
 from tests.trial.scratch import Scratch
-from tf_hybrid_nb.trial import graphs, subject, timing
+from tf_hybrid_nb.trial import graphs, running, subject, timing
 from tf_hybrid_nb.trial.calls import evaluated
 from tf_hybrid_nb.trial.capture import Recording
 
@@ -26,7 +26,7 @@ def timed(monkeypatch):
     now = [0.0]
     clock = types.ModuleType("tensorflow.clock")  # a library's state is not put back
     clock.perf_counter, clock.advance = lambda: now[0], lambda seconds: now.__setitem__(0, now[0] + seconds)
-    for module in (graphs, subject, timing):
+    for module in (graphs, running, subject, timing):
         monkeypatch.setattr(module, "time", clock)
 
     def run(call, **totals):

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--verify", action="store_true", help="run eagerly and as a graph, and compare")
     group.add_argument("--benchmark", action="store_true", help="verify, then time both")
     group.add_argument("--xla", action="store_true", help="also try the graph compiled with XLA")
-    group.add_argument("--budget", type=_budget, default=5.0, metavar="SECONDS", help="how long to time (default: 5)")
+    group.add_argument("--budget", type=_budget, default=5.0, metavar="SECONDS", help="time per function (default: 5)")
     group.add_argument("--allow-side-effects", action="store_true", help="run even what cannot be put back")
     group.add_argument("--rtol", type=_tolerance, help="relative tolerance (default: by dtype)")
     group.add_argument("--atol", type=_tolerance, help="absolute tolerance (default: by dtype)")
@@ -138,6 +138,8 @@ def _try_recorded(
             hosts.add(found.key)
         elif asked and found.host:
             each = replace(each, trial=_no_call(request, found.host, report))
+        elif asked and request.options.no_run:
+            each = replace(each, trial=Trial("not-run", "A loop is tried with its cell: leave out `--no-run`."))
         elif asked:
             each = replace(each, trial=session.try_restructuring(each, Recording()))
         restructurings.append(each)

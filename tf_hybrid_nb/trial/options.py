@@ -16,7 +16,7 @@ Progress = Callable[[str, float], None]  # what is going on, and how far it is, 
 class Options:
     benchmark: bool = False
     xla: bool = False
-    budget: float = 5.0  # seconds of timing
+    budget: float = 5.0  # seconds
     allow_side_effects: bool = False
     rtol: float | None = None
     atol: float | None = None

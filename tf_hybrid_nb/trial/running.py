@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from dataclasses import replace
 
 from tf_hybrid_nb.report import Mode, Timing, Trial
@@ -34,6 +35,7 @@ def run_trial(subject: Subject, options: Options, progress: Progress = lambda me
 
 def _in_sandbox(subject: Subject, options: Options, progress: Progress) -> Trial:
     progress(f"Verifying `{subject.name}`", 0.0)
+    started = time.perf_counter()
     roots = [*subject.roots, *((spelt(each.path), each.value) for group in subject.interventions for each in group)]
     rewind = subject.start.snapshot if subject.start else None
     with Sandbox(roots, allow_side_effects=options.allow_side_effects, rewind=rewind) as box:
@@ -46,11 +48,12 @@ def _in_sandbox(subject: Subject, options: Options, progress: Progress) -> Trial
             progress(f"Verifying `{subject.name}` with XLA", 0.0)
             verified["xla"] = verification.verify(xla=True)
         agreeing = {
-            mode: (verification.graphs(xla=mode == "xla"), each.graph.graphs.tracing_seconds)
+            mode: verification.graphs(mode == "xla")
             for mode, each in verified.items()
-            if each.trial.outcome == "agrees" and each.graph
+            if each.trial.outcome == "agrees"
         }
-        measured = timings(box, subject, agreeing, options.budget, progress)
+        left = max(options.budget - (time.perf_counter() - started), options.budget / 2)
+        measured = timings(box, subject, agreeing, verified["graph"].tracing_seconds, left, progress)
     untimed = [
         Timing(mode, each.trial.outcome, each.trial.message) for mode, each in verified.items() if mode not in agreeing
     ]

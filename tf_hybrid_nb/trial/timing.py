@@ -26,6 +26,7 @@ class _Variant:
     program: Program
     graphs: Graphs
     state: Snapshot  # with its own definitions installed and its own layers built
+    tracing: float  # seconds in the calls that traced
     samples: list[float] = field(default_factory=list)
     calls: int = 0
 
@@ -33,15 +34,16 @@ class _Variant:
 def timings(
     box: Sandbox,
     subject: Subject,
-    candidates: Mapping[Mode, tuple[Graphs, float]],
+    candidates: Mapping[Mode, Graphs],
+    first_trace: float,
     budget: float,
     progress: Progress,
 ) -> list[Timing]:
-    """`candidates` gives each one's graphs, untraced, and the seconds that its first calls took when verified."""
-    variants = {
-        mode: _warmed(box, subject, mode, graphs)
-        for mode, (graphs, _) in {"eager": (Graphs(), 0), **candidates}.items()
-    }
+    """`candidates` gives each one's graphs, untraced. `first_trace` is how long the very first tracing calls took."""
+    variants = {"eager": _warmed(box, subject, "eager", Graphs())}
+    variants |= {mode: _warmed(box, subject, mode, graphs) for mode, graphs in candidates.items()}
+    # AutoGraph has kept what it converted then, which a user's first call has to pay for too.
+    conversion = max(0.0, first_trace - variants["graph"].tracing)
     burst = budget / _AIMED_ROUNDS / len(variants) * 0.8
     started, rounds = time.perf_counter(), 0
     while rounds < _MIN_ROUNDS or (time.perf_counter() - started) * (rounds + 1) / rounds < budget:
@@ -56,9 +58,7 @@ def timings(
             variant.calls += count
         rounds += 1
     eager = variants["eager"]
-    return [_timing("eager", eager)] + [
-        _compared(mode, variants[mode], eager, first_calls) for mode, (_, first_calls) in candidates.items()
-    ]
+    return [_timing("eager", eager), *(_compared(mode, variants[mode], eager, conversion) for mode in candidates)]
 
 
 def _warmed(box: Sandbox, subject: Subject, mode: Mode, graphs: Graphs) -> _Variant:
@@ -70,7 +70,7 @@ def _warmed(box: Sandbox, subject: Subject, mode: Mode, graphs: Graphs) -> _Vari
         program.warm_up(traces=mode != "eager")
     positions.restore()
     changing = (slot for slot, _ in box.snapshot if not isinstance(slot, slots.Array))  # too slow to copy each turn
-    return _Variant(program, graphs, Snapshot(changing))
+    return _Variant(program, graphs, Snapshot(changing), graphs.tracing_seconds)
 
 
 def _timing(mode: Mode, variant: _Variant) -> Timing:
@@ -78,13 +78,13 @@ def _timing(mode: Mode, variant: _Variant) -> Timing:
     return Timing(mode, median=median, low=low, high=high, calls=variant.calls)
 
 
-def _compared(mode: Mode, variant: _Variant, eager: _Variant, first_calls: float) -> Timing:
+def _compared(mode: Mode, variant: _Variant, eager: _Variant, conversion: float) -> Timing:
     timing, base = _timing(mode, variant), statistics.median(eager.samples)
     median = statistics.median(variant.samples)
     ratios = [slow / fast for slow, fast in zip(eager.samples, variant.samples, strict=True)]
     low, _, high = statistics.quantiles(ratios, n=4, method="inclusive")
     speedup = base / median
     noise = low <= 1 <= high or abs(speedup - 1) < _LEAST_DIFFERENCE
-    tracing = max(first_calls - median, 0.0)
+    tracing = max(conversion + variant.tracing - median, 0.0)
     payback = max(1, math.ceil(tracing / (base - median))) if speedup > 1 and not noise else None
     return Timing(mode, "agrees", "", median, timing.low, timing.high, timing.calls, speedup, noise, tracing, payback)

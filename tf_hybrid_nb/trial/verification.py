@@ -31,6 +31,10 @@ class Verified:
     eager: Run
     graph: Run | None = None
 
+    @property
+    def tracing_seconds(self) -> float:
+        return self.graph.graphs.tracing_seconds if self.graph else 0.0
+
 
 class Verification:
     def __init__(self, box: Sandbox, subject: Subject, options: Options) -> None:
