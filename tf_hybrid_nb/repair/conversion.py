@@ -55,6 +55,12 @@ class Conversion:
     needs_decorator: bool = False  # without it, the edits would change what eager execution does
     renamed: str | None = None  # the graph's name, where an eager shell has taken over the function's
 
+    def __post_init__(self) -> None:
+        function = self.function
+        bodies = (each.source for trace in function.traces for each in trace.reached)
+        callers = (call.site.source for call in function.calls if call.site)
+        self.draft.look_in([function.definition.source, *bodies, *callers])
+
     @property
     def analysis(self) -> Analysis:
         return self.draft.analysis

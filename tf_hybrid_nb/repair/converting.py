@@ -26,9 +26,10 @@ Key = tuple[str, int]  # a function in any version of the document: its name, an
 
 
 class Failed(Decline):
-    def __init__(self, key: Key, reason: str) -> None:
-        super().__init__(reason)
-        self.key = key
+    def __init__(self, reasons: dict[Key, str]) -> None:
+        self.keys = set(reasons)
+        self.key = next(iter(reasons))
+        super().__init__(reasons[self.key])
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,10 @@ class Version:
         return functions
 
     def key_of(self, function: FunctionFacts) -> Key:
-        return next(key for key, facts in self.functions.items() if facts is function)
+        return self._keys[function]
 
     def hazards(self, key: Key) -> list[Hazard]:
-        if key not in self._hazards:
-            self._hazards[key] = rules.hazards(self.functions[key])
-        return self._hazards[key]
+        return rules.hazards(self.functions[key])
 
     def faults(self, key: Key) -> list[Hazard]:
         """The hazards that are certain."""
@@ -65,7 +64,7 @@ class Version:
         original = self.original or self.analysis
         repair = Repair(
             "",
-            chained(original.document, self.repair.edits, step.edits),
+            chained(original.document, self.repair.edits, step.edits) if self.repair.edits else step.edits,
             tuple(dict.fromkeys((*self.repair.changes, *step.changes))),
             tuple(dict.fromkeys((*self.repair.notes, *step.notes))),
         )
@@ -73,61 +72,80 @@ class Version:
         return replace(self, analysis=analysis, repair=repair, original=original)
 
     @cached_property
-    def _hazards(self) -> dict[Key, list[Hazard]]:
-        return {}
+    def _keys(self) -> dict[FunctionFacts, Key]:
+        return {function: key for key, function in self.functions.items()}
 
 
 def convert(start: Version, keys: Sequence[Key], *, unsafe: bool, imports_nearby: bool) -> Version:
-    """Raises `Failed` for the first function that cannot be converted along with those before it."""
+    """Raises `Failed` for the functions that cannot be converted along with the others."""
     version, pending = start, {key: key for key in keys}  # each function's key now, and the one it started with
     graphs = dict(pending)
     for _ in range(MOST_ROUNDS):
         step, renamed = _one_round(version, pending, unsafe, imports_nearby)
         version = version.after(step)
         graphs = {renamed.get(key, key): first for key, first in graphs.items()}
-        for key, first in graphs.items():
-            if key not in version.functions or version.functions[key].graph is None:
-                raise Failed(first, "the rewritten function is not found again")
-            if len(version.hazards(key)) - len(version.faults(key)) > len(start.hazards(first)) - len(
-                start.faults(first)
-            ):
-                raise Failed(first, "the rewritten function cannot be judged")
+        objections = {first: objection(start, first, version, key) for key, first in graphs.items()}
+        if reasons := {first: reason for first, reason in objections.items() if reason}:
+            raise Failed(reasons)
         pending = {key: first for key, first in graphs.items() if version.faults(key)}
         if not pending:
-            _check_other_graphs(start, version, keys[-1])
+            if harmed := harmed_graph(start, version):
+                raise Failed({keys[-1]: f"it would put a hazard into `{harmed}`, which is a graph already"})
             return version
-    key, first = pending.popitem()
-    raise Failed(first, f"a hazard is left: {version.faults(key)[0].message}")
+    left = {first: version.faults(key)[0].rule for key, first in pending.items()}
+    raise Failed({first: f"the rewritten function would still have `{rule}`" for first, rule in left.items()})
+
+
+def objection(start: Version, first: Key, version: Version, key: Key) -> str | None:
+    """What is wrong with a converted function that no further repair would mend."""
+    if key not in version.functions or version.functions[key].graph is None:
+        return "the rewritten function is not found again"
+    doubts_before = len(start.hazards(first)) - len(start.faults(first))
+    if len(version.hazards(key)) - len(version.faults(key)) > doubts_before:
+        return "the rewritten function cannot be judged"
+    return None
+
+
+def harmed_graph(start: Version, version: Version) -> str | None:
+    """The name of a function that was a graph before, and now has more faults."""
+    graphs = (key for key, function in start.functions.items() if function.graph and key in version.functions)
+    return next((key[0] for key in graphs if len(version.faults(key)) > len(start.faults(key))), None)
+
+
+def key_after(key: Key, conversion: Conversion) -> Key:
+    scope, dot, _ = key[0].rpartition(".")
+    return (scope + dot + conversion.renamed, 0) if conversion.renamed else key
 
 
 def _one_round(
-    version: Version, keys: dict[Key, Key], unsafe: bool, imports_nearby: bool
+    version: Version, keys: dict[Key, Key], unsafe: bool, imports_nearby: bool, in_steps: bool = False
 ) -> tuple[Repair, dict[Key, Key]]:
-    draft, renamed = Draft(version.analysis), {}
+    """With `in_steps`, the edits are composed after each function, which finds the one that clashes."""
+    draft, renamed, reasons = Draft(version.analysis), {}, {}
     together = frozenset(version.functions[key].definition for key in keys)
     names: dict[Hashable, str] = {}
-    step = _NOTHING
     for key, first in keys.items():
-        function = version.functions[key]
-        conversion = Conversion(function, version.hazards(key), draft, together, names=names)
+        conversion = Conversion(version.functions[key], version.hazards(key), draft, together, names=names)
         try:
-            for outcome in write_repairs(conversion, version.faults(key)).values():
-                if outcome.declined:
-                    raise Decline(outcome.declined)
-            if draft.changes and not unsafe:
-                raise Decline(f"the repair is unsafe: {draft.changes[0]}")
-            decorate(draft, function, conversion.options)
-            if version.faults(key) or key == next(reversed(keys)):
-                step = draft.repair("", imports_nearby=imports_nearby)
+            with draft.attempt():
+                _write(conversion, version.faults(key), unsafe)
+                if in_steps:
+                    draft.repair("", imports_nearby=imports_nearby)
         except Decline as reason:
-            raise Failed(first, str(reason)) from reason
-        if conversion.renamed:
-            scope, dot, _ = key[0].rpartition(".")
-            renamed[key] = scope + dot + conversion.renamed, 0
-    return step, renamed
+            reasons[first] = str(reason)
+        renamed[key] = key_after(key, conversion)
+    if reasons:
+        raise Failed(reasons)
+    try:
+        return draft.repair("", imports_nearby=imports_nearby), renamed
+    except Decline:
+        return _one_round(version, keys, unsafe, imports_nearby, in_steps=True)
 
 
-def _check_other_graphs(start: Version, version: Version, blamed: Key) -> None:
-    for key, function in start.functions.items():
-        if function.graph and key in version.functions and len(version.faults(key)) > len(start.faults(key)):
-            raise Failed(blamed, f"it would put a hazard into `{key[0]}`, which is a graph already")
+def _write(conversion: Conversion, faults: list[Hazard], unsafe: bool) -> None:
+    for outcome in write_repairs(conversion, faults).values():
+        if outcome.declined:
+            raise Decline(outcome.declined)
+    if conversion.draft.changes and not unsafe:
+        raise Decline(f"the repair is unsafe: {conversion.draft.changes[0]}")
+    decorate(conversion.draft, conversion.function, conversion.options)

@@ -47,7 +47,7 @@ def why_never(function: FunctionFacts) -> str | None:
 def decorator(draft: Draft, node: ast.stmt, options: dict[str, Filler]) -> Code:
     """The decorator, without its `@`, as the notebook can spell it at `node`."""
     source, sources = draft.source_of(node), draft.analysis.sources
-    position = sources.index(source), source.span(node)[0]
+    position = draft.analysis.index(source) or 0, source.span(node)[0]
     name = imports.spelling(sources, "tensorflow.function", position) or "$tf.function"
     return call(name, **options) if options else code(name)
 

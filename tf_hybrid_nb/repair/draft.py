@@ -14,17 +14,17 @@ that lacks a fact. Nodes may come from any cell; one from an imported module is 
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count, pairwise
 from typing import Any
 
 from tf_hybrid_nb.analysis.facts import Analysis
-from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.analysis.source import Source, parse
 from tf_hybrid_nb.repair import imports, layout
 from tf_hybrid_nb.repair.code import MODULES, Block, Decline, Filler, Patched, code
 from tf_hybrid_nb.repair.rewrites import Composer, Rewrite
+from tf_hybrid_nb.repair.texts import texts_of
 from tf_hybrid_nb.report import Edit, Repair
 
 
@@ -34,8 +34,9 @@ class Draft:
         self.rewrites: list[Rewrite] = []
         self.changes: list[str] = []
         self.notes: list[str] = []
-        self._names: list[str] = []
-        self._recent: list[Source] = []
+        self._names: set[str] = set()
+        self._likely: list[Source] = []
+        self._holders: dict[ast.AST, Source] = {}
 
     def replace(self, node: ast.AST | Block, new: Filler) -> None:
         """Replace an expression, a statement or a block. To wrap it, put the node itself in a hole."""
@@ -108,19 +109,26 @@ class Draft:
     def fresh_name(self, wanted: str) -> str:
         """A name that neither the notebook nor this draft uses."""
         for name in (wanted if number == 1 else f"{wanted}_{number}" for number in count(1)):
-            word = re.compile(rf"\b{re.escape(name)}\b")
-            if name not in self._names and not any(word.search(source.text) for source in self.analysis.sources):
+            if name not in self._names and name not in texts_of(self.analysis.sources).holding:
                 break
-        self._names.append(name)
+        self._names.add(name)
         return name
 
     def source_of(self, node: ast.AST) -> Source:
-        for source in (*self._recent, *self.analysis.sources):
-            if len(source.line_starts) >= getattr(node, "lineno", 0) and node in source.parents:
-                if source not in self._recent:
-                    self._recent.append(source)
-                return source
-        raise Decline("the code is in another module")
+        if node not in self._holders:
+            line = getattr(node, "lineno", 0)
+            cells = (each for each in chain(self._likely, self.analysis.sources) if len(each.line_starts) >= line)
+            holder = next((source for source in cells if node in source.parents), None)
+            if holder is None:
+                raise Decline("the code is in another module")
+            self._holders[node] = holder
+            if holder not in self._likely:
+                self._likely.append(holder)
+        return self._holders[node]
+
+    def look_in(self, sources: Iterable[Source]) -> None:
+        """Say in which cells the next nodes are likely to be, which spares a search of all."""
+        self._likely = [source for source in dict.fromkeys(sources) if self.analysis.index(source) is not None]
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -140,7 +148,7 @@ class Draft:
         first_use: dict[str, imports.Position] = {}
 
         def note_use(name: str, rewrite: Rewrite) -> str:
-            position = sources.index(rewrite.source), rewrite.start
+            position = self.analysis.index(rewrite.source) or 0, rewrite.start
             first_use[name] = min(position, first_use.get(name, position))
             return name
 
@@ -154,19 +162,20 @@ class Draft:
                 added.append(imports.import_edit(sources, module, spelt[usual], position, imports_nearby))
         if any(usual != name for usual, name in spelt.items()):
             texts = Composer(self.rewrites, self.source_of, lambda usual, _: spelt[usual]).texts()
-        edits = [Edit(sources.index(source), start, end, text) for source, start, end, text in (*added, *texts)]
+        edits = [
+            Edit(self.analysis.index(source) or 0, start, end, text) for source, start, end, text in (*added, *texts)
+        ]
         edits.sort(key=lambda edit: (edit.index, edit.start, edit.end))
+        if any(a.index == b.index and a.end > b.start for a, b in pairwise(edits)):
+            raise Decline("two repairs change the same code")
         if parse_again:
             self._check(edits)
         return Repair(summary, tuple(edits), tuple(dict.fromkeys(self.changes)), tuple(dict.fromkeys(self.notes)))
 
     def _check(self, edits: list[Edit]) -> None:
-        try:
-            edited = self.analysis.document.edited(edits)
-        except ValueError as error:
-            raise Decline("two repairs change the same code") from error
+        edited = self.analysis.document.edited(edits)
         for index in {edit.index for edit in edits}:
-            if Source(edited.cells[index].source).fault:
+            if parse(edited.cells[index].source).fault:
                 raise Decline("the rewritten cell would not parse")
 
     @staticmethod

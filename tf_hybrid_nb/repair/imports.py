@@ -10,6 +10,8 @@ from itertools import count, takewhile
 from tf_hybrid_nb.analysis.definitions import own_nodes
 from tf_hybrid_nb.analysis.source import Source
 from tf_hybrid_nb.repair import layout
+from tf_hybrid_nb.repair.code import MODULES
+from tf_hybrid_nb.repair.texts import texts_of
 
 Position = tuple[int, int]  # a cell's index, and an offset into it
 _SAME_API = {"tensorflow.compat.v2": "tensorflow"}
@@ -37,15 +39,15 @@ def _bindings(node: ast.AST) -> Iterator[tuple[str, str, ast.stmt]]:
 
 def _means_only(sources: Sequence[Source], name: str, meaning: str) -> bool:
     """Whether nothing in the notebook, in any scope, gives the name another meaning."""
-    bare = re.compile(rf"(?<![\w.]){name}\b(?!\.)")
-    for source in sources:
-        key = "means only", name, meaning
-        if key not in source.derived:
-            nodes = ast.walk(source.tree) if bare.search(source.text) else ()
-            source.derived[key] = not any(_rebinds(node, name, meaning) for node in nodes)
-        if not source.derived[key]:
-            return False
-    return True
+    derived, key = texts_of(sources).derived, ("means only", name, meaning)
+    if key not in derived:
+        bare = re.compile(rf"(?<![\w.]){name}\b(?!\.)")
+        for source in sources:
+            if key not in source.derived:
+                nodes = ast.walk(source.tree) if name in source.text and bare.search(source.text) else ()
+                source.derived[key] = not any(_rebinds(node, name, meaning) for node in nodes)
+        derived[key] = all(source.derived[key] for source in sources)
+    return bool(derived[key])
 
 
 def _rebinds(node: ast.AST, name: str, meaning: str) -> bool:
@@ -57,14 +59,35 @@ def _rebinds(node: ast.AST, name: str, meaning: str) -> bool:
     return any(bound == name and stands_for != meaning for bound, stands_for, _ in _bindings(node))
 
 
+def _by_meaning(sources: Sequence[Source]) -> dict[str, list[tuple[str, Position]]]:
+    """For each thing that is imported, its names and where each import ends."""
+    derived = texts_of(sources).derived
+    if "imports" not in derived:
+        derived["imports"] = {}
+        for index, source in enumerate(sources):
+            for name, meaning, statement in _imports(source):
+                derived["imports"].setdefault(meaning, []).append((name, (index, source.span(statement)[1])))
+    found: dict[str, list[tuple[str, Position]]] = derived["imports"]
+    return found
+
+
+def imported_names(sources: Sequence[Source]) -> set[str]:
+    return {name for imported in _by_meaning(sources).values() for name, _ in imported}
+
+
+def summary(sources: Sequence[Source]) -> object:
+    """Equal for two versions of a notebook that spell the modules of new code alike."""
+    derived = texts_of(sources).derived
+    if "summary" not in derived:
+        meanings = (*MODULES.values(), "tensorflow.function")
+        derived["summary"] = [spelling(sources, meaning, (len(sources), 0)) for meaning in meanings]
+    return derived["summary"]
+
+
 def spelling(sources: Sequence[Source], meaning: str, before: Position) -> str | None:
     """The name under which a module or a library's function has been imported by then."""
-    for index, source in enumerate(sources[: before[0] + 1]):
-        for name, stands_for, statement in _imports(source):
-            in_time = stands_for == meaning and (index, source.span(statement)[1]) <= before
-            if in_time and _means_only(sources, name, meaning):
-                return name
-    return None
+    imported = _by_meaning(sources).get(meaning, ())
+    return next((name for name, end in imported if end <= before and _means_only(sources, name, meaning)), None)
 
 
 def free_spelling(sources: Sequence[Source], module: str, usual: str) -> str:

@@ -17,7 +17,8 @@ from tf_hybrid_nb.analysis.values import MANY
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.repair.converting import Failed, Key, Version, convert
 from tf_hybrid_nb.repair.decorator import why_never
-from tf_hybrid_nb.repair.proposals import propose
+from tf_hybrid_nb.repair.proposals import propose_all
+from tf_hybrid_nb.repair.remembering import reached
 from tf_hybrid_nb.repair.values.knowledge import described
 from tf_hybrid_nb.repair.writing import has_repair
 from tf_hybrid_nb.report import Repair
@@ -37,11 +38,14 @@ def plan_fix(
 ) -> Repair:
     """Convert what is suggested, or `everything` that can be. A function named in `only` may be `uncertain`."""
     version = Version(analyse(document, namespace=namespace), namespace)
-    done: list[Key] = []
+    done: dict[Key, None] = {}
     failed: set[Key] = set()
     while True:
-        wanted = [key for key in version.functions if key not in done and _is_open(version, key, settings, only)]
-        if not everything:
+        in_graphs = {inner for each in version.functions.values() if each.graph for inner in reached(each)}
+        wanted = [
+            key for key in version.functions if key not in done and _is_open(version, key, settings, only, in_graphs)
+        ]
+        if wanted and not everything:
             wanted = _suggested(version, wanted)
         keys = _outermost(version, [key for key in wanted if key not in failed])
         if not keys:
@@ -51,11 +55,11 @@ def plan_fix(
             try:
                 version = convert(version, keys, unsafe=unsafe, imports_nearby=only is not None)
             except Failed as failure:
-                keys.remove(failure.key)
-                dropped.append(failure.key)
+                keys = [key for key in keys if key not in failure.keys]
+                dropped += failure.keys
             else:
                 break
-        done += keys
+        done |= dict.fromkeys(keys)
         # One that only clashed with another may fit once that one is a graph.
         failed = set() if keys else failed | set(dropped)
     names = ", ".join(f"`{name}`" for name in dict.fromkeys(name for name, _ in done))
@@ -63,7 +67,9 @@ def plan_fix(
     return replace(version.repair, summary=summary)
 
 
-def _is_open(version: Version, key: Key, settings: Settings, only: Collection[str] | None) -> bool:
+def _is_open(
+    version: Version, key: Key, settings: Settings, only: Collection[str] | None, in_graphs: set[Definition]
+) -> bool:
     """Whether there is something to do for the function, and nothing forbids it."""
     function = version.functions[key]
     if (only is not None and key[0] not in only) or not benefit.works_on_tensors(function):
@@ -78,7 +84,7 @@ def _is_open(version: Version, key: Key, settings: Settings, only: Collection[st
     unrolls_training = any(trace.loops_over_steps and trace.longest_loop >= MANY for trace in function.traces)
     if why_never(function) or (only is None and (unrolls_training or _is_shell(version, function))):
         return False
-    return only is not None or not _is_in_a_graph(version, function) or _is_plain_helper(function, faults)
+    return only is not None or function.definition not in in_graphs or _is_plain_helper(function, faults)
 
 
 def _is_ignored(hazard: Hazard, settings: Settings) -> bool:
@@ -86,18 +92,10 @@ def _is_ignored(hazard: Hazard, settings: Settings) -> bool:
     return hazard.site.source.ignores(hazard.rule, first, last) or not settings.shows(hazard.rule)
 
 
-def _reached(function: FunctionFacts) -> set[Definition]:
-    return {each for trace in function.traces for each in trace.reached} - {function.definition}
-
-
 def _is_shell(version: Version, function: FunctionFacts) -> bool:
     """Whether it only converts the result of its own graph for its callers."""
-    graphs = (each for each in _reached(function) if each in version.analysis.functions)
+    graphs = (each for each in reached(function) if each in version.analysis.functions)
     return any(each.name.startswith(f"{function.definition.name}_graph") for each in graphs)
-
-
-def _is_in_a_graph(version: Version, function: FunctionFacts) -> bool:
-    return any(each.graph and function.definition in _reached(each) for each in version.functions.values())
 
 
 def _is_plain_helper(function: FunctionFacts, faults: list[Hazard]) -> bool:
@@ -115,19 +113,14 @@ def _is_plain_helper(function: FunctionFacts, faults: list[Hazard]) -> bool:
 def _suggested(version: Version, keys: list[Key]) -> list[Key]:
     """Those that `check` suggests, and the graphs that have faults."""
     analysis = version.analysis
-    convertible = {
-        function.definition
-        for key, function in version.functions.items()
-        if benefit.works_on_tensors(function)
-        and (
-            not version.hazards(key) or propose(analysis, function, version.hazards(key), version.namespace).conversion
-        )
-    }
+    hazards = {each: version.hazards(key) for key, each in version.functions.items() if benefit.works_on_tensors(each)}
+    proposals = propose_all(analysis, {each: found for each, found in hazards.items() if found}, version.namespace)
+    convertible = {each.definition for each in hazards if each not in proposals or proposals[each].conversion}
     reasons = benefit.suggested(analysis, convertible)
     functions = {key: version.functions[key] for key in keys}
     return [key for key, each in functions.items() if each.graph or reasons.get(each.definition, "") is None]
 
 
 def _outermost(version: Version, keys: list[Key]) -> list[Key]:
-    inner = {each for key in keys for each in _reached(version.functions[key])}
+    inner = {each for key in keys for each in reached(version.functions[key])}
     return [key for key in keys if version.functions[key].definition not in inner] or keys[:1]

@@ -18,6 +18,7 @@ from tf_hybrid_nb.repair import layout, parentheses
 from tf_hybrid_nb.repair.code import HOLE, Block, Code, Decline, Filler, Patched
 from tf_hybrid_nb.report import Edit
 
+_NEARBY = 200  # characters, in which to look for parentheses that are there already
 _TEMPLATE_LINE = re.compile(r"\n((?:    )*)(?!\n)|\n")
 
 
@@ -37,28 +38,34 @@ class Composer:
     def __init__(
         self, rewrites: Iterable[Rewrite], locate: Callable[[ast.AST], Source], spell: Callable[[str, Rewrite], str]
     ) -> None:
-        self._locate, self._spell = locate, spell
-        self._rewrites = list(dict.fromkeys(rewrites))
+        self._search, self._spell = locate, spell
+        self._rewrites: dict[Source, list[Rewrite]] = {}
+        for rewrite in dict.fromkeys(rewrites):
+            self._rewrites.setdefault(rewrite.source, []).append(rewrite)
         self._written: set[Rewrite] = set()
         self._open: list[Rewrite] = []
 
     def texts(self) -> list[tuple[Source, int, int, str]]:
         """The outermost ranges, each with its new text."""
         texts = []
-        for source in dict.fromkeys(rewrite.source for rewrite in self._rewrites):
+        for source in list(self._rewrites):
+            self._current = source
             for rewrite in self._outermost(source, 0, len(source.text)):
                 text = self._placed(rewrite)
                 texts += self._rescued_comments(rewrite, text)
                 texts.append((source, rewrite.start, rewrite.end, text))
-        if not self._written.issuperset(self._rewrites):
+        if not all(map(self._written.issuperset, self._rewrites.values())):
             raise Decline("two repairs change the same code")
         return texts
+
+    def _locate(self, node: ast.AST) -> Source:
+        return self._current if node in self._current.parents else self._search(node)
 
     def _outermost(self, source: Source, start: int, end: int) -> list[Rewrite]:
         inside = [
             (rewrite.start, rewrite.end > rewrite.start, -rewrite.end, -self._layer(rewrite, order), rewrite)
-            for order, rewrite in enumerate(self._rewrites)
-            if rewrite.source is source and start <= rewrite.start <= rewrite.end <= end and self._is_free(rewrite)
+            for order, rewrite in enumerate(self._rewrites.get(source, ()))
+            if start <= rewrite.start <= rewrite.end <= end and self._is_free(rewrite)
         ]
         found: list[Rewrite] = []
         for *_, rewrite in sorted(inside, key=lambda entry: entry[:4]):
@@ -98,15 +105,17 @@ class Composer:
         if bare or not isinstance(rewrite.node, ast.expr):
             return text
         source, parent = rewrite.source, rewrite.source.parents.get(rewrite.node)
-        before, after = source.text[: rewrite.start].rstrip()[-1:], source.text[rewrite.end :].lstrip()[:1]
-        if before + after == "()" and not isinstance(parent, ast.Call):
+        before = source.text[max(0, rewrite.start - _NEARBY) : rewrite.start].rstrip()[-1:]
+        if before + source.text[rewrite.end : rewrite.end + _NEARBY].lstrip()[:1] == "()" and not isinstance(
+            parent, ast.Call
+        ):
             return text
         return parentheses.enclosed(text, parentheses.needed(parent, rewrite.node))
 
     def _original(self, original: ast.AST | Block, indent: str) -> str:
         source, start, end = self._range(original)
         if isinstance(original, ast.AST) and not source.exact(original):
-            if any(rewrite.node in set(ast.walk(original)) for rewrite in self._rewrites):
+            if any(rewrite.node in set(ast.walk(original)) for rewrite in self._rewrites.get(source, ())):
                 raise Decline("this Python does not say where the expression stands in its f-string")
             return ast.unparse(original)
         pieces, position = [], start
@@ -124,9 +133,9 @@ class Composer:
         if not all(source.exact(node) for node, _ in filler.patches):
             raise Decline("this Python does not say where the expression stands in its f-string")
         patches = [Rewrite(source, *source.span(node), new, indent, node) for node, new in filler.patches]
-        self._rewrites += patches
+        self._rewrites.setdefault(source, []).extend(patches)
         text = self._original(filler.node, indent)
-        del self._rewrites[-len(patches) :]
+        del self._rewrites[source][-len(patches) :]
         return text
 
     def _text(self, filler: Filler, indent: str) -> str:
@@ -170,15 +179,19 @@ class Composer:
 def chained(document: Document, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[Edit, ...]:
     """Edits of `document` that do what `first` does, and then `second` to the result."""
     final = document.edited(first).edited(second)
+    cells: dict[int, tuple[list[Edit], list[Edit]]] = {}
+    for position, step in enumerate((first, second)):
+        for edit in step:
+            cells.setdefault(edit.index, ([], []))[position].append(edit)
     edits = []
-    for index in sorted({edit.index for edit in (*first, *second)}):
+    for index, (earlier, later) in sorted(cells.items()):
         # Each change, as a range of the text between the two steps, with what it adds before and after that text.
         changes, shift = [], 0
-        for edit in sorted((e for e in first if e.index == index), key=lambda edit: (edit.start, edit.end)):
+        for edit in sorted(earlier, key=lambda edit: (edit.start, edit.end)):
             growth = len(edit.text) - (edit.end - edit.start)
             changes.append((edit.start + shift, edit.start + shift + len(edit.text), growth, 0))
             shift += growth
-        changes += [(e.start, e.end, 0, len(e.text) - (e.end - e.start)) for e in second if e.index == index]
+        changes += [(e.start, e.end, 0, len(e.text) - (e.end - e.start)) for e in later]
         merged: list[list[int]] = []
         for start, end, before, after in sorted(changes):
             if merged and start <= merged[-1][1]:

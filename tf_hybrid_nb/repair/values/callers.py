@@ -10,17 +10,20 @@ from tf_hybrid_nb.analysis.facts import Call
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.repair.code import Code, Decline, Filler, call, code, joined, string_literal
 from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.texts import texts_of
 from tf_hybrid_nb.repair.values import dtypes
 from tf_hybrid_nb.repair.values.knowledge import callees, library_name
 from tf_hybrid_nb.repair.values.terms import Term
 
+_MOST_CELLS = 20  # a name that stands in more is not followed, and its value is converted
+
 
 def outside_calls(conversion: Conversion, definition: Definition) -> list[Call]:
     """The calls that stay eager."""
+    facts = conversion.analysis.functions.get(definition)
     return [
         each
-        for log in conversion.analysis.logs
-        for each in log.calls
+        for each in (facts.calls if facts else (call for log in conversion.analysis.logs for call in log.calls))
         if each.definition is definition
         and each.role != "graph"
         and (each.role != "assumed" or each.callers)
@@ -112,11 +115,13 @@ def _no_use_can_tell(conversion: Conversion, target: Site, result: Term) -> bool
     local = isinstance(scope, ast.FunctionDef) and not any(
         isinstance(n, ast.Global | ast.Nonlocal) for n in ast.walk(scope)
     )
-    places = [(target.source, scope)] if local else [(source, source.tree) for source in conversion.analysis.sources]
+    cells = [] if local else texts_of(conversion.analysis.sources).holding.get(name, [])
+    if len(cells) > _MOST_CELLS:
+        return False
+    places = [(target.source, scope)] if local else [(source, source.tree) for source in cells]
     uses = [
         Site(source, node)
         for source, tree in places
-        if name in source.text
         for node in ast.walk(tree)
         if isinstance(node, ast.Name) and node.id == name and not _is_in(conversion.definition, node)
     ]

@@ -1,0 +1,111 @@
+"""A function's proposal outlives an edit that cannot matter to it, so that `check` after a keystroke stays quick.
+
+It is kept while the facts of the function and of all that it reaches are the same objects, the cells that it edits
+are unchanged, the imports are the same, and no line that has come or gone names anything that it relies on.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tf_hybrid_nb.analysis.definitions import Definition, assigned_names
+from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.repair import imports, layout
+from tf_hybrid_nb.repair.texts import WORD, texts_of
+from tf_hybrid_nb.report import Repair, Safety
+from tf_hybrid_nb.rules.rule import Hazard
+
+
+@dataclass
+class Proposal:
+    """A function with certain hazards is `fixable` exactly if it has a `conversion`."""
+
+    fixes: dict[Hazard, Safety] = field(default_factory=dict)
+    repairs: dict[Hazard, Repair] = field(default_factory=dict)  # without the decorator
+    conversion: Repair | None = None
+    declined: str | None = None  # why there is no conversion, where a rule has a repair that did not fit
+
+    def all_repairs(self) -> list[Repair]:
+        return [*self.repairs.values(), *filter(None, [self.conversion])]
+
+
+@dataclass
+class _Memory:
+    proposal: Proposal
+    sources: Sequence[Source]
+    helpers: list[FunctionFacts | None]
+    imported: object
+    words: set[str] | None = None  # worked out when the first edit comes
+
+
+def reached(function: FunctionFacts) -> set[Definition]:
+    return {each for trace in function.traces for each in trace.reached} - {function.definition}
+
+
+def _helpers(analysis: Analysis, function: FunctionFacts) -> list[FunctionFacts | None]:
+    return [analysis.functions.get(each) for each in sorted(reached(function), key=id)]
+
+
+def remember(analysis: Analysis, function: FunctionFacts, proposal: Proposal) -> None:
+    imported = imports.summary(analysis.sources)
+    function.derived["proposal"] = _Memory(proposal, analysis.sources, _helpers(analysis, function), imported)
+
+
+def recall(analysis: Analysis, function: FunctionFacts) -> Proposal | None:
+    memory: _Memory | None = function.derived.get("proposal")
+    if memory is None or memory.helpers != _helpers(analysis, function):
+        return None
+    if memory.sources is analysis.sources:
+        return memory.proposal
+    edited = {edit.index for repair in memory.proposal.all_repairs() for edit in repair.edits}
+    moved = {index: now for index in edited if (now := analysis.index(memory.sources[index])) is not None}
+    if len(moved) < len(edited) or memory.imported != imports.summary(analysis.sources):
+        return None
+    if memory.words is None:
+        memory.words = _relied_on(function, memory)
+    if not memory.words.isdisjoint(texts_of(analysis.sources).changed_since(memory.sources)):
+        return None
+    if any(index != now for index, now in moved.items()):
+        memory.proposal = _renumbered(memory.proposal, moved)
+    memory.sources = analysis.sources
+    return memory.proposal
+
+
+def _renumbered(proposal: Proposal, moved: dict[int, int]) -> Proposal:
+    def follow(repair: Repair) -> Repair:
+        return replace(repair, edits=tuple(replace(edit, index=moved[edit.index]) for edit in repair.edits))
+
+    repairs = {hazard: follow(repair) for hazard, repair in proposal.repairs.items()}
+    return replace(proposal, repairs=repairs, conversion=proposal.conversion and follow(proposal.conversion))
+
+
+def _relied_on(function: FunctionFacts, memory: _Memory) -> set[str]:
+    """The outer names and attributes that it uses, the names that hold its results, and the names that it makes."""
+    modules = imports.imported_names(memory.sources)
+    words: set[str] = set()
+    for definition in (function.definition, *reached(function)):
+        words.update(WORD.findall(definition.name), _outer_words(definition, modules))
+    for facts in filter(None, (function, *memory.helpers)):
+        for site in {call.site for call in facts.calls if call.site and not call.callers}:
+            targets = getattr(layout.statement_of(site.source, site.node), "targets", ())
+            words |= assigned_names(targets)
+    written = " ".join(edit.text for repair in memory.proposal.all_repairs() for edit in repair.edits)
+    taken = texts_of(memory.sources).holding
+    return words | {word for word in WORD.findall(written) if word not in taken}
+
+
+def _outer_words(definition: Definition, modules: set[str]) -> Iterator[str]:
+    declared = {name for node in definition.nodes if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    own = (assigned_names(definition.nodes) | definition.parameters.keys()) - declared
+    for node in ast.walk(definition.node):
+        if isinstance(node, ast.Name) and node.id not in own and node.id not in modules:
+            yield node.id
+        elif isinstance(node, ast.Attribute):
+            root = node.value
+            while isinstance(root, ast.Attribute):
+                root = root.value
+            if not (isinstance(root, ast.Name) and root.id in modules):
+                yield node.attr

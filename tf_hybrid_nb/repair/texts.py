@@ -1,0 +1,53 @@
+"""What is worked out once from all the cells' text, so that a repair costs only as much as its own function."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+from tf_hybrid_nb.analysis.source import Source
+
+WORD = re.compile(r"[^\W\d]\w*")
+_KEPT = 4
+_recent: list[Texts] = []
+
+
+class Texts:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.derived: dict[Hashable, Any] = {}
+
+    @cached_property
+    def holding(self) -> dict[str, list[Source]]:
+        """The cells in which each word stands."""
+        found: dict[str, list[Source]] = {}
+        for source in self.sources:
+            if "words" not in source.derived:
+                source.derived["words"] = set(WORD.findall(source.text))
+            for word in source.derived["words"]:
+                found.setdefault(word, []).append(source)
+        return found
+
+    def changed_since(self, earlier: Sequence[Source]) -> set[str]:
+        """The words on the lines that have come or gone."""
+        key = "changed since", id(earlier)
+        if key not in self.derived:
+            before, now = set(earlier), set(self.sources)
+            lines = Counter(line for source in now - before for line in source.text.splitlines())
+            lines.subtract(line for source in before - now for line in source.text.splitlines())
+            words = {word for line, count in lines.items() if count for word in WORD.findall(line)}
+            self.derived[key] = earlier, words  # holding it keeps its id from being used again
+        changed: set[str] = self.derived[key][1]
+        return changed
+
+
+def texts_of(sources: Sequence[Source]) -> Texts:
+    for texts in _recent:
+        if texts.sources is sources:
+            return texts
+    texts = Texts(sources)
+    _recent[:] = [texts, *_recent[: _KEPT - 1]]
+    return texts
