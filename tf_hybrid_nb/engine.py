@@ -12,7 +12,7 @@ from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.repair.planning import plan_fix
-from tf_hybrid_nb.repair.proposals import Proposal, propose
+from tf_hybrid_nb.repair.proposals import Proposal, propose_all
 from tf_hybrid_nb.report import FileReport, FunctionReport, Place, Repair, Skipped, Verdict
 from tf_hybrid_nb.rules import benefit
 from tf_hybrid_nb.rules.rule import Hazard
@@ -40,7 +40,9 @@ def check(
     if note := notes.other_framework(analysis):
         judged = [_Judged(facts, "no-tensors") for facts in analysis.functions.values()]
     else:
-        judged = [_judge(analysis, facts, settings, namespace) for facts in analysis.functions.values()]
+        working = filter(benefit.works_on_tensors, analysis.functions.values())
+        proposals = propose_all(analysis, {facts: rules.hazards(facts) for facts in working}, namespace)
+        judged = [_judge(facts, proposals.get(facts), settings) for facts in analysis.functions.values()]
     reasons = benefit.suggested(
         analysis, {each.facts.definition for each in judged if each.verdict in ("ready", "fixable")}
     )
@@ -68,11 +70,10 @@ def fix(
     return plan_fix(document, settings, everything=everything, unsafe=unsafe, only=only, namespace=namespace)
 
 
-def _judge(analysis: Analysis, facts: FunctionFacts, settings: Settings, namespace: Namespace | None) -> _Judged:
-    if not benefit.works_on_tensors(facts):
+def _judge(facts: FunctionFacts, proposal: Proposal | None, settings: Settings) -> _Judged:
+    if proposal is None:
         return _Judged(facts, "no-tensors")
     hazards = rules.hazards(facts)
-    proposal = propose(analysis, facts, hazards, namespace)
     verdict: Verdict = "uncertain" if hazards else "ready"
     if any(hazard.effect != "unknown" for hazard in hazards):
         verdict = "fixable" if proposal.conversion else "blocked"
