@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.facts import FunctionFacts
@@ -52,6 +53,11 @@ class Block:
     def steps(self, survey: Survey) -> float:
         return self.share * (survey.trips.get(self.loops[-1], 0) if self.loops else self.calls)
 
+    def guesses(self, survey: Survey) -> int:
+        """How many factors of `steps` are the analyser's stand-in for a count that the code does not state."""
+        totals = [1, self.calls, *(survey.trips.get(loop, 0) for loop in self.loops)]
+        return sum(round(inner) == round(outer * MANY) for outer, inner in pairwise(totals))
+
 
 def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> Iterator[Block]:
     """Each cell, and the body of each function that is to stay eager, if anything in it runs that often."""
@@ -82,6 +88,8 @@ def _may_be_a_shell(survey: Survey, function: FunctionFacts) -> bool:
 def inside(survey: Survey, block: Block, statement: ast.stmt) -> Iterator[Block]:
     """The blocks in a statement that stays eager. Code under a tape or a `try` has to stay where it is."""
     match statement:
+        case ast.For() if survey.is_over_state(statement):
+            return
         case ast.For() | ast.While():
             yield replace(block, statements=statement.body, loops=(*block.loops, statement), share=1)
         case ast.If():

@@ -25,7 +25,7 @@ def suggest(
 ) -> Suggestions:
     """Each is complete in itself. A fused loop is an alternative to the other suggestions for that loop."""
     offered = _offered(Planner(analysis, standing, namespace), fuse)
-    covered = {}
+    covered: dict[Definition, str] = {}
     for each in offered:
         name, kind = each.restructuring.name, each.restructuring.kind
         if kind != "fuse" and each.restructuring.repair.safety == "safe":

@@ -41,7 +41,7 @@ class _Code:
         self.dtypes = dict(fusion.series)
         self.replaced: dict[ast.expr, str] = {}
         if fusion.core.tail and fusion.tail_dtype:
-            self.replaced[fusion.core.tail] = names.fresh("output", "result", "tensor")
+            self.replaced[fusion.core.tail] = names.fresh("output", "step_output")
             self.dtypes[self.replaced[fusion.core.tail]] = fusion.tail_dtype
         self.series = {each: names.fresh(f"{each}_per_step") for each in self.dtypes}
         self.counts_in_graph = fusion.is_dataset and fusion.in_chunks
@@ -98,15 +98,12 @@ class _Code:
         texts = [self._text(test) for test in self.fusion.tests]
         return " or ".join(dict.fromkeys(text if text.isprintable() else f"({text})" for text in texts))
 
-    def _range_arguments(self) -> list[ast.expr] | None:
-        match self.fusion.over:
-            case ast.Call(ast.Name("range"), arguments) if not any(isinstance(a, ast.Starred) for a in arguments):
-                return arguments
-        return None
+    def _range_arguments(self) -> list[ast.expr]:
+        assert isinstance(self.fusion.over, ast.Call)
+        return self.fusion.over.args
 
     def _has_stride(self) -> bool:
-        arguments = self._range_arguments()
-        return arguments is None or len(arguments) == 3
+        return len(self._range_arguments()) == 3
 
     # The Python around it
 
@@ -149,7 +146,7 @@ class _Code:
     def _range_driver(self, indent: str) -> list[str]:
         writer, fusion, step = self.writer, self.fusion, self.counter
         arguments, has_stride = self._range_arguments(), self._has_stride()
-        if arguments and not has_stride and not fusion.in_chunks:
+        if not has_stride and not fusion.in_chunks:
             start, stop = ["0", *map(self._text, arguments)][-2:]
             return [self._call(self._constants(start, stop), [], indent), *self._replay(indent, may_be_empty=True)]
         steps, start = self.names.fresh("steps", f"{step}_range"), self.names.fresh("chunk_start")

@@ -16,7 +16,7 @@ from tf_hybrid_nb.restructure.blocks import STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.restructure.liveness import Liveness
 from tf_hybrid_nb.restructure.survey import Survey, is_returnable, leaves
 
-_MOVABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.With, ast.If, ast.For, ast.Pass, ast.Assert)
+_MOVABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.With, ast.If, ast.For, ast.Assert, ast.Delete)
 _TIED_TO_THEIR_PLACE = (ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr, ast.Global, ast.Nonlocal)
 _READ_THEIR_FRAME = frozenset(["super", "locals", "globals", "vars", "dir", "eval", "exec", "__class__"])
 _CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.JoinedStr, ast.Lambda, *liveness.COMPREHENSIONS)
@@ -65,12 +65,13 @@ class Search:
 
     def __init__(self, survey: Survey, live: Liveness, lessons: Lessons, block: Block) -> None:
         self.survey, self.live, self.lessons, self.block = survey, live, lessons, block
-        self._after: dict[ast.stmt, set[str]] = {}
-        self._weights = {statement: survey.weight(statement) for statement in block.statements}
+        self._weights = {each: survey.weight(each) + self._frees_tape(each) for each in block.statements}
 
     def cores(self, least_weight: int) -> list[Core]:
         """In each stretch of movable statements, the heaviest core."""
-        found = []
+        found: list[Core] = []
+        if sum(self.survey.weight(statement, own=True) for statement in self.block.statements) < least_weight:
+            return found
         for stretch in self._stretches():
             if core := self._heaviest(stretch, least_weight):
                 found.append(core)
@@ -94,6 +95,8 @@ class Search:
         yield stretch
 
     def _heaviest(self, stretch: list[ast.stmt], least_weight: int) -> Core | None:
+        if sum(self.survey.weight(statement, own=True) for statement in stretch) < least_weight:
+            return None
         working = [position for position, statement in enumerate(stretch) if self._weights[statement]]
         windows = [stretch[first : last + 1] for first in working for last in working if first <= last]
         windows.sort(key=lambda window: -sum(map(self._weights.__getitem__, window)))
@@ -105,7 +108,16 @@ class Search:
 
     # Single statements
 
+    def _frees_tape(self, statement: ast.stmt) -> bool:
+        """`del tape` belongs with the tape."""
+        if not isinstance(statement, ast.Delete):
+            return False
+        items = [item for each in self.block.statements if isinstance(each, ast.With) for item in each.items]
+        return all(getattr(target, "id", None) in liveness.assigned(items) for target in statement.targets)
+
     def _is_movable(self, statement: ast.stmt) -> bool:
+        if isinstance(statement, ast.Delete) and not self._weights[statement]:
+            return False
         if not isinstance(statement, _MOVABLE) or liveness.jumps(statement) or not self._is_plain_text(statement):
             return False
         if statement in self.lessons.eager and self._weights[statement]:
@@ -114,6 +126,8 @@ class Search:
             if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.While, ast.Try, ast.Import, ast.ImportFrom, ast.ClassDef)):
                 return False
             if isinstance(node, ast.For) and not self.survey.is_unrolled(node):
+                return False
+            if isinstance(node, ast.Call) and self.survey.reads_clock(node):  # it measures the work beside it
                 return False
         if isinstance(statement, ast.If) and self._weights[statement] and self._is_python_choice(statement.test):
             return False
@@ -180,7 +194,9 @@ class Search:
             isinstance(value, Py | Array) for value in self.survey.values(statement.target)
         ):
             return False  # a running total
-        return self._opens_tape(statement) or not self.survey.has_effect(statement)
+        if self._opens_tape(statement):
+            return not self.survey.calls_eager_code(statement)
+        return not self.survey.has_effect(statement)
 
     def _opens_tape(self, statement: ast.stmt) -> bool:
         return isinstance(statement, ast.With) and self.survey.takes_gradients(statement)
@@ -199,17 +215,21 @@ class Search:
     def _core(self, window: Sequence[ast.stmt], tail: ast.expr | None) -> Core | None:
         core = Core(self.block, list(window), tail=tail)
         parts: list[ast.stmt | ast.expr] = [*window[:-1], tail or window[-1]]
-        for position, part in enumerate(parts):
+        staying: list[ast.AST] = []
+        for part in reversed(parts):
+            if not isinstance(part, ast.stmt) or self._is_tensor_work(part) or not self._can_sink(part, staying):
+                staying.insert(0, part)
+        for part in parts:
             if isinstance(part, ast.stmt) and not self._is_tensor_work(part):
                 if self._can_hoist(core, part):
                     core.hoisted.append(part)
                     continue
-                if self._can_sink(part, parts[position + 1 :]):
+                if part not in staying:
                     core.sunk.append(part)
                     continue
-            if part in self.lessons.eager:
+            if part in self.lessons.eager or self.survey.calls_eager_code(part):
                 return None
-            kept, logging = self._without_logging(core, part, parts[position + 1 :])
+            kept, logging = self._without_logging(core, part, staying[staying.index(part) + 1 :])
             core.feeds += self._feeds(core, kept, core.assigned)
             core.sunk += logging
             if isinstance(kept, ast.stmt):
@@ -226,11 +246,8 @@ class Search:
         if kept == len(part.body):
             return part, []
         shorter, last = copy(part), part.body[kept - 1]
-        shorter.body, shorter.end_lineno, shorter.end_col_offset = (
-            part.body[:kept],
-            last.end_lineno,
-            last.end_col_offset,
-        )
+        shorter.body = part.body[:kept]
+        shorter.end_lineno, shorter.end_col_offset = last.end_lineno, last.end_col_offset
         core.originals[shorter] = part
         return shorter, part.body[kept:]
 
@@ -242,9 +259,10 @@ class Search:
         """Whether it gives the same if it runs before all that the core has so far."""
         if not liveness.reads(node).isdisjoint(assigned | _touched(core.sunk)):
             return False
-        if self.survey.calls_user_code(node) and (core.sunk or assigned & self.live.captured(self.block.scope)):
-            return False
-        return not (self.survey.is_impure(node) and any(map(self._draws, core.sunk)))
+        return not (self.survey.calls_user_code(node) and (core.sunk or self._captured(assigned)))
+
+    def _captured(self, names: set[str]) -> set[str]:
+        return {name for name in names if self.live.is_captured(name, self.block.scope)}
 
     def _can_hoist(self, core: Core, statement: ast.stmt) -> bool:
         if not isinstance(statement, ast.Assign) or core.feeds or self.survey.has_effect(statement):
@@ -254,11 +272,11 @@ class Search:
         passed_over = [*core.body, *core.sunk]
         used = {name for each in passed_over for name in liveness.reads(each)} | liveness.assigned(passed_over)
         if any(map(self.survey.calls_user_code, passed_over)):
-            used |= self.live.captured(self.block.scope)
+            used |= self._captured(liveness.assigned([statement]))
         return liveness.assigned([statement]).isdisjoint(used) and self._can_go_first(core, statement, core.assigned)
 
     def _can_sink(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
-        if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self._draws(statement):
+        if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self.survey.draws(statement):
             return False
         if not (liveness.reads(statement) | liveness.assigned([statement])).isdisjoint(liveness.assigned(later)):
             return False
@@ -266,12 +284,6 @@ class Search:
         if any(map(self.survey.calls_user_code, later)):
             return not changed
         return not any(f"{path}.".startswith(f"{each}.") for path in seen for each in changed)
-
-    def _draws(self, statement: ast.stmt) -> bool:
-        calls = (node for node in own_nodes([statement]) if isinstance(node, ast.Call))
-        return any(
-            "random" in self.survey.library(call) or self.survey.library(call) == "builtins.next" for call in calls
-        )
 
     def _feeds(self, core: Core, node: ast.AST, assigned: set[str]) -> Iterator[ast.expr]:
         """The parts that the caller evaluates. Those under a condition or in a loop cannot move."""
@@ -292,12 +304,11 @@ class Search:
 
     def _find_outputs(self, core: Core) -> bool:
         last = core.span[-1]
-        if last not in self._after:
-            self._after[last] = self.live.after(self.block.source, last)
-        needed = self._after[last] | liveness.flow(core.sunk).reads
+        after = self.live.after(self.block.source, last, core.assigned)
+        needed = after | liveness.flow(core.sunk).reads
         if core.tail:
-            after_tail = self.live.captured(self.block.scope) if isinstance(last, ast.Return) else self._after[last]
-            needed = (after_tail - liveness.flow([last]).assigns) | liveness.flow([*core.sunk, last], [core.tail]).reads
+            after = self._captured(after) if isinstance(last, ast.Return) else after
+            needed = (after - liveness.flow([last]).assigns) | liveness.flow([*core.sunk, last], [core.tail]).reads
         flow = liveness.flow(core.parts, core.feeds)
         if self.block.loops and not self.block.scope:  # whoever works in the notebook may look at the loss
             needed = needed | (_gradient_targets(core.body) & flow.assigns)

@@ -6,11 +6,12 @@ What the loop collects from each step, such as `losses.append(loss)`, is replaye
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.definitions import own_nodes
-from tf_hybrid_nb.analysis.values import Array, Instance, Items, Py, Symbol, Tensor, Value
+from tf_hybrid_nb.analysis.values import Array, Instance, Items, Method, Py, Symbol, Tensor, Value
 from tf_hybrid_nb.repair import layout
 from tf_hybrid_nb.repair.code import Decline
 from tf_hybrid_nb.restructure import liveness
@@ -66,6 +67,8 @@ def find(search: Search) -> Fusion:
         raise Decline("Python prepares each step's data")
     if not all(_has_own_lines(search, statement) for statement in loop.body):
         raise Decline("statements share a line")
+    if any(re.search(r"mixed_precision|\.distribute\.", symbol) for symbol in survey.analysis.symbols()):
+        raise Decline("a policy or a strategy changes what the step gives")
     fusion = _header(survey, loop, core)
     core.feeds = []
     rest = [*core.sunk, *core.span[-1:] * bool(core.tail), *loop.body[len(core.span) :]]
@@ -83,19 +86,37 @@ def _header(survey: Survey, loop: ast.For, core: Core) -> Fusion:
     over, target, counter, first = loop.iter, loop.target, None, None
     match over, target:
         case ast.Call(args=[inner, *start], keywords=keywords), ast.Tuple([ast.Name(name), element]) if (
-            survey.library(over) == "builtins.enumerate"  # type: ignore[arg-type]
+            survey.library(over) == "builtins.enumerate"
         ):
             over, target, counter = inner, element, name
             first = next(iter([*start, *(each.value for each in keywords)]), None)
-    values = survey.values(over)
-    if values and all(isinstance(each, Instance) and each.kind == "dataset" for each in values):
-        return Fusion(loop, core, over, target, False, True, counter, first)
-    if counter is None and survey.all_are(over, Tensor):
-        return Fusion(loop, core, over, target, False, False, None)
-    is_range = survey.all_are(over, Items) and all(getattr(each, "kind", "") == "range" for each in values)
-    if counter is None and is_range and isinstance(target, ast.Name):
+    if counter is None and isinstance(target, ast.Name) and _is_range(survey, over):
         return Fusion(loop, core, over, target, True, False, target.id)
+    values = survey.values(over)
+    if values and not _may_be_progress_bar(survey, core, over):
+        if all(isinstance(each, Instance) and each.kind == "dataset" for each in values):
+            return Fusion(loop, core, over, target, False, True, counter, first)
+        if counter is None and all(isinstance(each, Tensor) and not each.variable for each in values):
+            return Fusion(loop, core, over, target, False, False, None)
     raise Decline("it is not over a range, a dataset or a tensor")
+
+
+def _is_range(survey: Survey, over: ast.expr) -> bool:
+    is_call = isinstance(over, ast.Call) and not any(isinstance(each, ast.Starred) for each in over.args)
+    return is_call and isinstance(over, ast.Call) and survey.library(over) == "builtins.range"
+
+
+def _may_be_progress_bar(survey: Survey, core: Core, over: ast.expr) -> bool:
+    """The analyser looks through `tqdm(dataset)`, which a graph cannot iterate over."""
+    if not any(symbol.startswith("tqdm") for symbol in survey.analysis.symbols()):
+        return False
+    if not isinstance(over, ast.Name):
+        return not (isinstance(over, ast.Call) and survey.all_are(over.func, Method))
+    binders = (ast.Assign, ast.withitem)
+    nodes = (node for source in survey.analysis.sources for node in ast.walk(source.tree) if isinstance(node, binders))
+    calls = (each for node in nodes if over.id in liveness.assigned([node]) for each in ast.walk(node))
+    is_parameter = core.block.function is not None and over.id in core.block.function.definition.parameters
+    return is_parameter or any(isinstance(each, ast.Call) and "tqdm" in survey.library(each) for each in calls)
 
 
 def _sort_rest(survey: Survey, fusion: Fusion, rest: Sequence[ast.stmt]) -> None:
@@ -171,10 +192,8 @@ def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> Non
     tail = [core.tail] if core.tail else []
     flow, targets = liveness.flow(core.parts), liveness.assigned([loop.target])
     collected = liveness.flow(fusion.collectors, tail).reads
-    later = (
-        search.live.after(search.block.source, loop)
-        | liveness.flow([each for g in fusion.guards for each in g.body]).reads
-    )
+    later = search.live.after(search.block.source, loop, core.assigned | targets)
+    later |= {name for guard in fusion.guards for name in liveness.flow(guard.body).reads}
     fusion.needed_later = later & (core.assigned | targets)
     fusion.carried = [name for name in core.inputs if name in core.assigned and name not in targets]
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tf_hybrid_nb.analysis.events import Context, StaleRead
+from tf_hybrid_nb.analysis.events import Context, LibraryCall, StaleRead
 from tf_hybrid_nb.analysis.facts import FunctionFacts, Read
 from tf_hybrid_nb.analysis.lattice import options
 from tf_hybrid_nb.analysis.source import Site
@@ -20,6 +21,9 @@ from tf_hybrid_nb.restructure.cores import Lessons
 from tf_hybrid_nb.restructure.outlining import Proposal
 from tf_hybrid_nb.restructure.survey import DRAWS, is_returnable
 from tf_hybrid_nb.rules.rule import Hazard
+
+_DRAW = re.compile(r"tensorflow\.(random\.(?!stateless)|nn\.dropout)")
+_LONGEST_UNROLLED = 100  # a function that the core calls may hide a loop, which tracing unrolls
 
 
 @dataclass
@@ -47,6 +51,9 @@ def object_to(version: Version, proposal: Proposal, *, unsafe: bool, least_opera
     function, hazards = version.functions[key], version.hazards(key)
     if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
         return Objection()
+    for trace in function.traces:
+        if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and proposal.kind != "fuse"):
+            return Objection()
     if readers := _reads_of_hidden_names(function, proposal):
         return Objection({each for read in readers for each in _blamed(function, proposal, read.site, read.context)})
     if names := _changed_by_returning(function, proposal):
@@ -67,6 +74,10 @@ def object_to(version: Version, proposal: Proposal, *, unsafe: bool, least_opera
     if not fatal and not risky:
         return None
     return Objection(blamed_statements(function, proposal, fatal or risky), only_unsafe=not fatal)
+
+
+def draws_from_tensorflow(function: FunctionFacts) -> bool:
+    return any(_DRAW.match(call.name) for call in function.events(LibraryCall))
 
 
 def _reads_of_hidden_names(function: FunctionFacts, proposal: Proposal) -> list[Read]:

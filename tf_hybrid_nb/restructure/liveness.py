@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from tf_hybrid_nb.analysis.definitions import own_nodes
@@ -152,23 +152,32 @@ class Liveness:
     """For one document."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._after_cell: dict[Source, set[str]] = {}
-        self._captured: set[str] = set()
-        live: set[str] = set()
-        for source in reversed(sources):
-            self._after_cell[source] = live
-            if "flow" not in source.derived:
-                source.derived["flow"] = flow(source.tree.body), captured(source.tree.body) | _hidden_names(source)
-            cell, held = source.derived["flow"]
-            live = cell.reads | (live - cell.assigns)
-            self._captured |= held
+        self._sources = sources
+        self._mentioning: dict[str, list[int]] = {}
 
-    def captured(self, function: ast.FunctionDef | None) -> set[str]:
-        """What other code can read behind the back of a function's body, or of the top level."""
-        return captured(function.body) | declared(function.body) if function else self._captured
+    def is_captured(self, name: str, function: ast.FunctionDef | None) -> bool:
+        """Whether other code can read it behind the back of a function's body, or of the top level."""
+        if function:
+            return name in captured(function.body) | declared(function.body)
+        return any(name in _held(self._sources[index]) for index in self._cells_with(name))
 
-    def after(self, source: Source, statement: ast.stmt) -> set[str]:
-        """The names whose value after the statement some later code may read."""
+    def _cells_with(self, name: str) -> list[int]:
+        if name not in self._mentioning:
+            word = re.compile(rf"\b{re.escape(name)}\b")
+            self._mentioning[name] = [index for index, each in enumerate(self._sources) if word.search(each.text)]
+        return self._mentioning[name]
+
+    def _is_read_after_cell(self, name: str, source: Source) -> bool:
+        position = self._sources.index(source)
+        for later in (self._sources[index] for index in self._cells_with(name) if index > position):
+            if "flow" not in later.derived:
+                later.derived["flow"] = flow(later.tree.body)
+            if name in later.derived["flow"].reads or name in later.derived["flow"].assigns:
+                return name in later.derived["flow"].reads
+        return False
+
+    def after(self, source: Source, statement: ast.stmt, names: Set[str]) -> set[str]:
+        """Those of the names whose value after the statement some later code may read."""
         live, dead, jumped = set[str](), set[str](), False
         node: ast.AST = statement
         while not isinstance(node, ast.Module | ast.FunctionDef):
@@ -184,9 +193,17 @@ class Liveness:
             elif isinstance(parent, ast.Try):
                 live |= reads(parent)
             node = parent
-        if isinstance(node, ast.FunctionDef):
-            return live | self.captured(node)
-        return live | (self._after_cell[source] - dead) | self._captured
+        function = node if isinstance(node, ast.FunctionDef) else None
+        if not function:
+            live |= {name for name in names - live - dead if self._is_read_after_cell(name, source)}
+        return {name for name in names if name in live or self.is_captured(name, function)}
+
+
+def _held(source: Source) -> set[str]:
+    if "held" not in source.derived:
+        source.derived["held"] = captured(source.tree.body) | _hidden_names(source)
+    held: set[str] = source.derived["held"]
+    return held
 
 
 def _hidden_names(source: Source) -> set[str]:

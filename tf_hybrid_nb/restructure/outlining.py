@@ -82,10 +82,18 @@ def _shell(writer: Writer, names: Names, core: Core, callee: str, arguments: lis
         if not targets and not after:
             call = writer.listed(callee, arguments, "", indent)
             return [*before, *filter(None, comments), writer.moved(last, indent, {core.tail: call})]
-        is_gradient = getattr(getattr(core.tail, "func", None), "attr", "") == "gradient"
-        targets.append(names.fresh(*["gradients"] * is_gradient, "output", "result", "tensor"))
+        targets.append(names.fresh(*_tail_names(core.tail, last)))
         after += [*comments, writer.moved(last, indent, {core.tail: targets[-1]})]
     return [*before, writer.listed(assignment(targets, callee), arguments, "", indent), *after]
+
+
+def _tail_names(tail: ast.expr, statement: ast.stmt) -> list[str]:
+    match tail, statement:
+        case ast.Call(ast.Attribute(attr="gradient")), _:
+            return ["gradients", "step_gradients"]
+        case _, ast.Assign([ast.Name(name)]):
+            return [f"{name}_tensor"]
+    return ["output", "step_output"]
 
 
 def assignment(targets: list[str], value: str) -> str:

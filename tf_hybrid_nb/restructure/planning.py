@@ -15,6 +15,7 @@ from itertools import islice
 
 from tf_hybrid_nb.analysis.definitions import Definition, own_nodes
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.analysis.values import MANY
 from tf_hybrid_nb.repair.code import Decline
 from tf_hybrid_nb.repair.converting import Failed, Version, convert
 from tf_hybrid_nb.report import Repair, Restructuring
@@ -22,13 +23,14 @@ from tf_hybrid_nb.restructure import blocks, chunks, fusion, judging
 from tf_hybrid_nb.restructure.blocks import STEPS_PER_TRACE, Block
 from tf_hybrid_nb.restructure.cores import Core, Lessons, Search
 from tf_hybrid_nb.restructure.liveness import Liveness
-from tf_hybrid_nb.restructure.outlining import Proposal, outline
+from tf_hybrid_nb.restructure.outlining import Proposal, outline, purpose
 from tf_hybrid_nb.restructure.survey import Standing, Survey
 from tf_hybrid_nb.restructure.writing import Names
 
 MOST_PROPOSALS = 32
 STEPS_TO_FUSE = 500  # fusing saves some 0.2 ms a step, and a loop takes 0.1 s longer to trace
 _MOST_ROUNDS = 4
+_DOUBT = 10
 _LEAST_WEIGHT = 5  # a call of a graph costs as much as this many eager operations
 _SUMMARIES = {"extract": "Extract `{}`", "split": "Split off `{}`", "fuse": "Fuse the loop into `{}`"}
 
@@ -134,11 +136,12 @@ class Planner:
             least = 1 if self.everything and not block.loops else _LEAST_WEIGHT
             for core in Search(self.survey, self._live, lessons, block).cores(least):
                 taken.update(core.span)
-                if not _is_whole_function(core):
+                if not _is_whole_function(core) and (least == 1 or self._pays(core)):
                     yield core
         for statement in block.statements:
-            for inner in () if statement in taken else blocks.inside(self.survey, block, statement):
-                yield from self._candidates(inner, lessons, fuse)
+            if statement not in taken:
+                for inner in blocks.inside(self.survey, block, statement):
+                    yield from self._candidates(inner, lessons, fuse)
 
     def _is_worth_searching(self, block: Block, steps: float) -> bool:
         if block.loops:
@@ -146,6 +149,12 @@ class Planner:
         if not block.function or self.survey.standing.convertible.get(block.function.definition) == "safe":
             return False
         return (self.everything or steps >= STEPS_PER_TRACE) and not _is_ignored(block, "split")
+
+    def _pays(self, core: Core) -> bool:
+        """A loop of unknown length is taken to be long if it trains. One that only evaluates is often short."""
+        guesses = core.block.guesses(self.survey)
+        is_long = not guesses or core.block.steps(self.survey) / _DOUBT**guesses > MANY
+        return is_long or purpose(self.survey, core) != "eval"
 
     def _reached(self, core: Core) -> set[Definition]:
         callees = [callee for node in own_nodes(core.parts) for callee in self.survey.callees(node)]
@@ -175,6 +184,8 @@ class Planner:
                 repair = self._converted([proposal], unsafe, imports_nearby=True).repair
             except Failed:
                 return judging.Objection(judging.blamed_statements(function, proposal, version.hazards(key)))
+        if judging.draws_from_tensorflow(function):
+            proposal.notes += (f"`{proposal.name}` draws other numbers from `tf.random`, of the same distribution.",)
         summary = _SUMMARIES[proposal.kind].format(proposal.name)
         repair = replace(repair, summary=summary, notes=(*proposal.notes, *repair.notes))
         restructuring = Restructuring(proposal.kind, key[0], proposal.message, proposal.place, repair)

@@ -12,7 +12,6 @@ from tf_hybrid_nb.analysis.definitions import Definition, own_nodes
 from tf_hybrid_nb.analysis.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.lattice import count, members, options
 from tf_hybrid_nb.analysis.values import (
-    MANY,
     Array,
     DictObject,
     Instance,
@@ -35,8 +34,14 @@ _LONGEST_UNROLLED = 32
 _UPDATES = ("assign", "assign_add", "assign_sub", "scatter_add", "scatter_sub", "scatter_update", "scatter_nd_update")
 _CONVERTERS = ("tensorflow.constant", "tensorflow.convert_to_tensor")
 _OUTPUT = ("builtins.print", "IPython.", "matplotlib.", "logging.", "tqdm.", "tensorflow.summary.", "tensorflow.print")
+_UNSEEN_KINDS = ("opaque", "tensorflow")
 _CONTAINER_READS = ("get", "items", "keys", "values", "index", "count", "copy")
 _LOGGING = re.compile(r"log(_metrics?|_scalar)?|add_scalars?|append|get|plot|set_description|set_postfix")
+# Hazards that may come from being the outermost function of a graph, and so go away inside a larger one.
+_AT_THE_CALL = frozenset(
+    {"retracing", "result-type", "unbuilt-model", "dataclass-boundary", "unsupported-argument", "stale-capture"}
+    | {"numpy-on-tensor", "tensor-to-numpy", "array-method", "dtype-mismatch", "python-print", "format-tensor"}
+)
 DRAWS = ("frozen-random", "frozen-clock", "frozen-input")  # rules about values that are new on each eager call
 
 
@@ -53,6 +58,7 @@ class Survey:
     def __init__(self, analysis: Analysis, standing: Standing) -> None:
         self.analysis = analysis
         self.standing = standing
+        self._weights: dict[tuple[ast.AST, bool], int] = {}
         self._rules: dict[Definition, set[str]] = {}
 
     @cached_property
@@ -110,8 +116,10 @@ class Survey:
     # Tensor work
 
     def weight(self, root: ast.AST, *, own: bool = False) -> int:
-        """About how many eager operations it runs. `own` leaves out the functions that are graphs anyway."""
-        return sum(self._weight(node, own) for node in own_nodes([root]))
+        """About how many eager operations it runs. `own` leaves out functions that are dealt with by themselves."""
+        if (root, own) not in self._weights:
+            self._weights[root, own] = sum(self._weight(node, own) for node in own_nodes([root]))
+        return self._weights[root, own]
 
     def _weight(self, node: ast.AST, own: bool) -> int:
         if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare):
@@ -123,8 +131,11 @@ class Survey:
         if not isinstance(node, ast.Call) or self.library(node) in _CONVERTERS:
             return 0
         targets = self.values(node.func)
-        if not any(isinstance(each, Instance) for each in targets) and (callees := self.callees(node)):
-            return max(0 if own and self.is_graph(each) else _operations(each) for each in callees)
+        callees = self.callees(node)
+        if own and callees and all(map(self.is_graph, callees)):
+            return 0
+        if callees and not any(isinstance(each, Instance) for each in targets):
+            return max(0 if own and self._stands_alone(each) else _operations(each) for each in callees)
         for target in targets:
             match target:
                 case Method(Instance(kind="tape" | "optimizer"), name) if name in _METHOD_WEIGHTS:
@@ -138,8 +149,11 @@ class Survey:
         if self.library(node).startswith("builtins.") or not any(map(holds_tensor, self.values(node))):
             return 0
         if any(isinstance(each, Instance) for each in targets):
-            return max([_KERAS_WEIGHT, *map(_operations, self.callees(node))])
+            return max([_KERAS_WEIGHT, *map(_operations, callees)])
         return int(not any(isinstance(each, Method) and not isinstance(each.receiver, Instance) for each in targets))
+
+    def _stands_alone(self, function: FunctionFacts) -> bool:
+        return function.definition in self.standing.suggested or function.definition not in self.standing.convertible
 
     def is_graph(self, function: FunctionFacts) -> bool:
         """Whether it is a graph, or a safe fix makes it one."""
@@ -161,7 +175,11 @@ class Survey:
         sequences = [each for each in self.values(loop.iter) if isinstance(each, Items)]
         if all(count(each.length) <= _LONGEST_UNROLLED for each in sequences):
             return True
-        return all(count(each.length) == MANY and any(map(_is_state, leaves([each]))) for each in sequences)
+        return self.is_over_state(loop)
+
+    def is_over_state(self, loop: ast.For) -> bool:
+        """Whether it goes over variables or layers, and does not train each."""
+        return any(map(_is_state, leaves(self.values(loop.iter)))) and not self.takes_gradients(loop)
 
     # Python work
 
@@ -172,15 +190,13 @@ class Survey:
                 return True
             if isinstance(node, ast.Call) and (self.library(node).startswith(_OUTPUT) or self._mutates(node)):
                 return True
-            if (
-                isinstance(node, ast.Expr)
-                and isinstance(node.value, ast.Call)
-                and self.all_are(node.value.func, Unknown)
-            ):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and self._is_unseen(node.value):
                 return True
-            if any(self.stays_eager(callee) for callee in self.callees(node) if _operations(callee)):
-                return True
-        return False
+        return self.calls_eager_code(statement)
+
+    def calls_eager_code(self, root: ast.AST) -> bool:
+        callees = (callee for node in own_nodes([root]) for callee in self.callees(node))
+        return any(self.stays_eager(callee) for callee in callees if _operations(callee))
 
     def _mutates(self, call: ast.Call) -> bool:
         if not isinstance(call.func, ast.Attribute) or call.func.attr in _CONTAINER_READS:
@@ -188,11 +204,9 @@ class Survey:
         return any(isinstance(value, Items | DictObject) for value in self.values(call.func.value))
 
     def stays_eager(self, function: FunctionFacts) -> bool:
-        if function.graph is not None:
-            return False
         if function.definition in self.standing.convertible:
             return not self.rules(function).isdisjoint(DRAWS)
-        return bool(self.rules(function) & {*DRAWS, "python-state", "outside-effect", "eager-only-call", "unseen-code"})
+        return not self.rules(function) <= _AT_THE_CALL
 
     def calls_user_code(self, root: ast.AST) -> bool:
         return any(node in self.called for node in own_nodes([root]))
@@ -203,20 +217,42 @@ class Survey:
 
     def _is_impure(self, call: ast.Call) -> bool:
         if name := self.library(call):
-            return "random" in name or name.startswith(("time.", "datetime.")) or name == "builtins.next"
+            return "random" in name or name == "builtins.next"
         receivers = [each.receiver if isinstance(each, Method) else each for each in self.values(call.func)]
         return self._mutates(call) or not all(isinstance(each, Array | Tensor | Py | Items) for each in receivers)
 
+    def draws(self, root: ast.AST) -> bool:
+        """Whether it takes from a random stream, an iterator or the like."""
+        for call in (node for node in own_nodes([root]) if isinstance(node, ast.Call)):
+            receivers = (each.receiver for each in self.values(call.func) if isinstance(each, Method))
+            if any(isinstance(each, Instance) and each.kind != "logger" for each in receivers):
+                return True
+            if self.library(call) and self._is_impure(call):
+                return True
+        return False
+
+    def reads_clock(self, call: ast.Call) -> bool:
+        return self.library(call).startswith(("time.", "timeit.", "datetime."))
+
     def reads_state(self, root: ast.AST) -> bool:
         """Whether it may see a variable, so that it cannot change places with tensor work."""
-        for node in own_nodes([root]):
-            if any(_is_state(leaf) for leaf in leaves(self.values(node))):
-                return True
-            if isinstance(node, ast.Call) and self.all_are(node.func, Unknown) and not _is_logging(node):
+        nodes = list(own_nodes([root]))
+        owners = {node.value for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)}
+        for node in nodes:
+            for leaf in leaves(self.values(node)):
+                is_holder = isinstance(leaf, DictObject) or (isinstance(leaf, Instance) and leaf.cls is not None)
+                if _is_state(leaf) or (is_holder and node not in owners):
+                    return True
+            if isinstance(node, ast.Call) and self._is_unseen(node) and not _is_logging(node):
                 return True
             if any(trace.touches_tensors for callee in self.callees(node) for trace in callee.traces):
                 return True
         return False
+
+    def _is_unseen(self, call: ast.Call) -> bool:
+        """Whether it goes to an object that the analyser does not model, such as a checkpoint manager."""
+        targets = (each.receiver if isinstance(each, Method) else each for each in self.values(call.func))
+        return any(isinstance(each, Unknown) or getattr(each, "kind", "") in _UNSEEN_KINDS for each in targets)
 
     def is_feed(self, node: ast.expr, varying: Set[str]) -> bool:
         """Whether it prepares a step's data in Python: a batch, a draw, a conversion."""
