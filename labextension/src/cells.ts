@@ -36,7 +36,11 @@ export async function reveal(panel: NotebookPanel, id: string, at?: Pick<Place, 
   }
   notebook.mode = 'edit';
   editor.focus();
-  if (at) {
+  moveCursor(editor, at);
+}
+
+export function moveCursor(editor: Cell['editor'] | undefined, at?: Pick<Place, 'line' | 'column'>): void {
+  if (editor && at) {
     const line = Math.max(0, Math.min(at.line, editor.lineCount) - 1);
     const position = { line, column: utf16Length(editor.getLine(line) ?? '', at.column - 1) };
     editor.setCursorPosition(position);

@@ -113,7 +113,7 @@ class ReportOutput extends ReactWidget implements IRenderMime.IRenderer {
 function Actions(props: { workspace: Workspace; session: Session; cell: Cell; names: string[] }) {
   const { workspace, session, cell, names } = props;
   const { result } = session.analysis;
-  const subjects = result ? names.flatMap(name => liveSubject(result, name, cell) ?? []).filter(repairOf) : [];
+  const subjects = result ? names.flatMap(name => liveSubject(result, name, cell) ?? []).filter(isOffered) : [];
   if (!result || !subjects.length) {
     return null;
   }
@@ -129,6 +129,11 @@ function Actions(props: { workspace: Workspace; session: Session; cell: Cell; na
       ))}
     </ul>
   );
+}
+
+/** Not what the report itself calls fine without a decorator. */
+function isOffered(subject: Subject): boolean {
+  return !!repairOf(subject) && ('kind' in subject || subject.suggested || subject.findings.length > 0);
 }
 
 /** Of several with one name, the one in the output's own cell, or else the last. */

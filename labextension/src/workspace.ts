@@ -1,10 +1,11 @@
 import { JupyterFrontEnd } from '@jupyterlab/application';
+import { Cell } from '@jupyterlab/cells';
 import { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import { Signal } from '@lumino/signaling';
 
 import { Analysis } from './analysis';
-import { reveal } from './cells';
+import { moveCursor, reveal } from './cells';
 import { Client } from './client';
 import { showManual } from './dialogs';
 import { Fixes } from './fixes';
@@ -12,6 +13,11 @@ import { Preferences } from './preferences';
 import { Place } from './report';
 import { Result } from './result';
 import { Runs } from './runs';
+
+interface EditorDocument {
+  context: { ready: Promise<void> };
+  content: { editor?: Cell['editor'] };
+}
 
 /** Everything that the extension holds about one open notebook. */
 export interface Session {
@@ -76,6 +82,11 @@ export class Workspace {
     if (cell) {
       this.bringForward(session);
       await reveal(session.panel, cell.id, place);
+    } else if (place.path) {
+      const opening = this.app.commands.execute('docmanager:open', { path: place.path, factory: 'Editor' });
+      const file = (await opening) as EditorDocument | undefined;
+      await file?.context.ready;
+      moveCursor(file?.content.editor, place);
     }
   }
 

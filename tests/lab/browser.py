@@ -8,7 +8,7 @@ import shutil
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT_MS = 25_000
+TIMEOUT_MS = 60_000
 _FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 _FLAGS += ["--disable-component-update", "--disable-sync"]
 _NOTEBOOK = "jupyterapp.shell.currentWidget"

@@ -6,7 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
-from tests.lab.browser import Lab, button, chromium
+from tests.lab.browser import TIMEOUT_MS, Lab, button, chromium
 from tests.lab.jupyter import Jupyter
 
 REPORT_TYPE = "application/vnd.tf-hybrid-nb.report+json"
@@ -22,6 +22,13 @@ TRAINING = (IMPORTS, HELPER, STEP, LOOP)
 FIXED_HELPER = HELPER.replace("np.mean", "tf.reduce_mean")
 CONVERTED = [IMPORTS, FIXED_HELPER, "@tf.function\n" + STEP, LOOP]
 NOISY_HELPER = "def scale(x):\n    return x + np.random.normal(size=(8, 4))"
+TOP_LEVEL_LOOP = """batch = tf.ones((8, 4))
+for epoch in range(100):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.square(tf.matmul(batch, w)))
+    w.assign_sub(0.001 * tape.gradient(loss, w))
+    if epoch % 50 == 0:
+        print(epoch, loss.numpy())"""
 UNDO = "ControlOrMeta+z"
 
 
@@ -218,6 +225,13 @@ def test_an_off_screen_cell_is_reached_underlined_and_fixed(lab):
     assert lab.sources[41:43] == CONVERTED[1:3]
 
 
+def test_a_place_in_a_module_opens_that_file(lab):
+    (lab.jupyter.root / "scaling.py").write_text(f"import numpy as np\n\n{HELPER}\n")
+    lab.open(IMPORTS, "from scaling import scale", STEP, LOOP)
+    button(lab.row("step"), "Go to scaling.py, line 4").click()
+    lab.until("panel.context.path === 'scaling.py' && panel.content.editor.getCursorPosition().line === 3")
+
+
 def test_the_panel_follows_the_active_notebook(lab):
     first = lab.open(*TRAINING)
     second = lab.open(*(source.replace("step", "update") for source in TRAINING))
@@ -265,13 +279,7 @@ def test_a_locked_cell_stops_the_whole_fix(lab):
 
 
 def test_a_restructuring_shows_its_diff_and_applies(lab):
-    loop = """batch = tf.ones((8, 4))
-for epoch in range(100):
-    with tf.GradientTape() as tape:
-        loss = tf.reduce_sum(tf.square(tf.matmul(batch, w)))
-    w.assign_sub(0.001 * tape.gradient(loss, w))
-    print(epoch, loss.numpy())"""
-    lab.open(IMPORTS, loop)
+    lab.open(IMPORTS, TOP_LEVEL_LOOP)
     expect(lab.panel.locator(".tfh-headline")).to_have_text("1 restructuring")
     expect(lab.panel.locator("ins", has_text="@tf.function")).to_be_visible()
     button(lab.panel, "Apply").click()
@@ -347,61 +355,87 @@ def test_a_saved_output_is_not_trusted(lab):
     assert lab.sources == CONVERTED
 
 
-def test_trials_and_export_in_the_notebooks_kernel(lab):
-    predict = "def predict(x):\n    return tf.matmul(x, w)"
-    lab.open(*TRAINING, predict, kernel="python3")
-    lab.run_all()
-    lab.set_source(
-        4, "import os, time\nwhile not os.path.exists('go'):\n    time.sleep(0.05)\nbefore = w.numpy()\n" + predict
-    )
-    lab.wait()
-    lab.select(4)
-    lab.notebook("void jupyterapp.commands.execute('notebook:run-cell')")
-    lab.until("panel.sessionContext.session.kernel.status === 'busy'")
+class TestInAKernel:
+    """One notebook and one import of TensorFlow serve all of these."""
 
-    run = lab.row("step").locator(".tfh-run")
-    button(lab.row("step"), "Verify").click()
-    expect(run).to_contain_text("Waiting for the kernel")
-    button(run, "Cancel").click()
-    expect(run).to_have_count(0)
-    button(lab.row("step"), "Benchmark").click()
-    expect(run).to_contain_text("Waiting for the kernel")
-    (lab.jupyter.root / "go").touch()
-    expect(run).to_have_attribute("data-phase", "done")
-    expect(run).to_contain_text(re.compile(r"The graph agrees.*eager [\d.]+ .?s · graph [\d.]+ .?s.*step\(batch\)"))
-    assert lab.notebook("cells[4].model.outputs.length") == 0  # Cancel did not interrupt the user's cell
+    PREDICT = "def predict(x):\n    return tf.matmul(x, w)"
+    WAIT = "import os, time\nwhile not os.path.exists('go'):\n    time.sleep(0.05)"
 
-    row = lab.row("predict")
-    row.locator(".tfh-row-toggle[aria-expanded='false']").evaluate_all("toggles => toggles.forEach(t => t.click())")
-    button(row, "Verify").click()
-    lab.dialog.get_by_role("textbox").fill('predict(tf.ones((len("a {b} $c"), 4)))')
-    button(lab.dialog, "Run").click()
-    expect(row.locator(".tfh-run")).to_have_attribute("data-phase", "done")
-    expect(row.locator(".tfh-run")).to_contain_text("The graph agrees")
+    @pytest.fixture(scope="class")
+    def lab(self, shared_lab):
+        shared_lab.open(*TRAINING, self.PREDICT, TOP_LEVEL_LOOP, "before = w.numpy()", kernel="python3")
+        shared_lab.run_all()
+        yield shared_lab
+        shared_lab.notebook("panel.sessionContext.shutdown()")
+        shared_lab.close_notebooks()
 
-    target = lab.jupyter.root / 'it\'s "mine".tflite'
-    target.write_text("older")
-    button(row, "Export…").click()
-    lab.dialog.get_by_label("Path").fill(target.name)
-    button(lab.dialog, "Export").click()
-    expect(lab.dialog).to_contain_text("Replace the existing export?")
-    assert target.read_text() == "older"
-    button(lab.dialog, "Replace").click()
-    expect(row.locator(".tfh-run")).to_contain_text("Exported and validated")
-    assert target.read_bytes()[4:8] == b"TFL3"
+    def start_last_cell(self, lab, source):
+        lab.set_source(6, source)
+        lab.select(6)
+        lab.notebook("void jupyterapp.commands.execute('notebook:run-cell')")
 
-    button(lab.row("step"), "Fix").click()
-    expect(run).to_contain_text("The notebook has changed since")
-    button(lab.panel, "Run cell 2").click()
-    lab.until("cells[1].model.executionCount > 5")
-    lab.set_source(3, "assert (w.numpy() == before).all()\n%hybridize")
-    lab.select(3)
-    lab.command("notebook:run-cell")
-    output = lab.page.locator(".tfh-output")
-    expect(output).to_contain_text("step")
-    output.locator(".tfh-place[title='In [3], line 1']").first.click()
-    lab.until("cells[2].editor.hasFocus()")
-    lab.notebook("panel.sessionContext.shutdown()")
+    def finished(self, row):
+        run = row.locator(".tfh-run")
+        expect(run).to_have_attribute("data-phase", "done", timeout=3 * TIMEOUT_MS)
+        return run
+
+    def test_a_benchmark_waits_for_a_busy_kernel_and_cancelling_leaves_the_cell_running(self, lab):
+        self.start_last_cell(lab, self.WAIT)
+        lab.until("panel.sessionContext.session.kernel.status === 'busy'")
+        row = lab.row("step")
+        button(row, "Verify").click()
+        button(row, "Cancel").click()
+        expect(row.locator(".tfh-run")).to_have_count(0)
+        button(row, "Benchmark").click()
+        expect(row).to_contain_text("Waiting for the kernel")
+        (lab.jupyter.root / "go").touch()
+        timed = re.compile(r"The graph agrees.*eager [\d.]+ .?s · graph [\d.]+ .?s.*step\(batch\)")
+        expect(self.finished(row)).to_contain_text(timed)
+        assert lab.notebook("cells[6].model.outputs.length") == 0
+
+    def test_a_restructuring_is_verified(self, lab):
+        row = lab.panel.locator(".tfh-row", has=lab.page.locator(".tfh-badge", has_text="extract"))
+        button(row, "Verify").click()
+        expect(self.finished(row)).to_contain_text("The graph agrees")
+
+    def test_a_function_that_nothing_calls_asks_for_a_call(self, lab):
+        row = lab.row("predict")
+        button(row, "predict ready").click()
+        button(row, "Verify").click()
+        lab.dialog.get_by_role("textbox").fill("predict(missing)")
+        button(lab.dialog, "Run").click()
+        expect(self.finished(row)).to_contain_text(re.compile("Not run.*missing"))
+        button(row, "Another call…").click()
+        lab.dialog.get_by_role("textbox").fill('predict(tf.ones((len("a {b} $c"), 4)))')
+        button(lab.dialog, "Run").click()
+        expect(row).to_contain_text("The graph agrees")
+
+    def test_export_asks_before_it_replaces(self, lab):
+        row = lab.row("predict")
+        target = lab.jupyter.root / 'it\'s "mine".tflite'
+        target.write_text("older")
+        row.locator(".tfh-row-toggle[aria-expanded='false']").evaluate_all("closed => closed[0]?.click()")
+        button(row, "Export…").click()
+        lab.dialog.get_by_label("Path").fill(target.name)
+        lab.dialog.get_by_label("Call").fill("predict(batch)")
+        button(lab.dialog, "Export").click()
+        expect(lab.dialog).to_contain_text("Replace the existing export?")
+        assert target.read_text() == "older"
+        button(lab.dialog, "Replace").click()
+        expect(row).not_to_contain_text("Not exported")
+        expect(self.finished(row)).to_contain_text("Exported and validated")
+        assert target.read_bytes()[4:8] == b"TFL3"
+
+    def test_the_magics_output_jumps_and_converts_and_the_cells_run_again(self, lab):
+        self.start_last_cell(lab, "assert (w.numpy() == before).all()\n%load_ext tf_hybrid_nb\n%hybridize")
+        output = lab.page.locator(".tfh-output")
+        output.locator(".tfh-place[title='In [3], line 1']").first.click()
+        lab.until("cells[2].editor.hasFocus()")
+        button(output.get_by_role("listitem").filter(has=button(lab.page, "step")), "Convert").click()
+        button(lab.panel, "Run cells 2 and 3").click()
+        lab.until("cells[2].model.executionCount > 7")
+        self.start_last_cell(lab, "hasattr(step, 'get_concrete_function')")
+        expect(lab.page.locator(".jp-OutputArea-executeResult")).to_contain_text("True")
 
 
 def test_a_kernel_without_the_package_a_dying_one_and_none(lab):

@@ -54,7 +54,8 @@ def test_a_module_beside_the_notebook_is_followed_and_nothing_is_run(jupyter):
     folder(jupyter.root, "beside", helpers=HELPER + trap)
     function = step(jupyter, "beside/a.ipynb")
     assert (function["name"], function["cell"]) == ("step", 2)
-    assert [finding["rule"] for finding in function["findings"]] == ["numpy-on-tensor"]
+    [finding] = function["findings"]
+    assert (finding["rule"], finding["path"], finding["line"]) == ("numpy-on-tensor", "beside/helpers.py", 4)
 
 
 def test_pyproject_is_obeyed(jupyter):

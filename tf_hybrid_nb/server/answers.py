@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import pickle
 import sys
 import traceback
@@ -49,10 +50,16 @@ def _result(question: Question) -> Json | None:
         raise BadRequest(f"The request is not JSON: {error}") from error
     if question.kind == "rule":
         return _manual(_field(request, "id", str))
-    notebook = _notebook(request, Path(question.root).resolve())
+    root = Path(question.root).resolve()
+    notebook = _notebook(request, root)
     if question.kind == "fix":
         return repair_json(engine.fix(notebook.document, notebook.settings, fuse=notebook.fuse))
-    return {"schema": SCHEMA, **file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))}
+    report = file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))
+    findings = [finding for function in report["functions"] for finding in function["findings"]]
+    for place in (*findings, *(related for finding in findings for related in finding["related"]), *report["skipped"]):
+        if "path" in place:  # a module, which the client opens by its path from the root
+            place["path"] = Path(os.path.relpath(place["path"], root)).as_posix()
+    return {"schema": SCHEMA, **report}
 
 
 def _manual(rule: str) -> Json:

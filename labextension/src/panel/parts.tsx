@@ -44,9 +44,6 @@ export function Caret({ open }: { open: boolean }) {
 
 export function PlaceLink({ context, place, label }: { context: Context; place: Place; label?: string }) {
   const { workspace, session, result } = context;
-  if (!result.cellOf(place)) {
-    return <span className="tfh-muted">{placeLabel(place)}</span>;
-  }
   return (
     <Link aria-label={`Go to ${placeLabel(place)}`} onClick={() => void workspace.jump(session, result, place)}>
       {label ?? placeLabel(place)}
