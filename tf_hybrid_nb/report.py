@@ -107,6 +107,7 @@ class Trial:
     repaired: bool = False  # the rewritten code was tried, not a bare `@tf.function`
     timings: tuple[Timing, ...] = ()
     best: Mode | None = None  # the fastest that agrees and pays back; None without a benchmark
+    unit: Literal["call", "step"] = "call"  # what `calls` and the timings count
 
 
 @dataclass(frozen=True)

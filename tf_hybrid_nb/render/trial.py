@@ -32,7 +32,7 @@ def trial_text(trial: Trial) -> str:
             lines.append(f"  {_MODES[timing.mode]:<5} {timing.message}")
         else:
             bar = "█" * max(1, round(_share(timing, trial) * _TEXT_BAR_WIDTH))
-            figures = " ".join(filter(None, [duration(timing.median), _spread(timing), _gain(timing)]))
+            figures = " ".join(filter(None, [duration(timing.median), _spread(timing), _gain(timing, trial.unit)]))
             lines.append(f"  {_MODES[timing.mode]:<5} {bar:<{_TEXT_BAR_WIDTH}} {figures}")
     return "\n".join(printable(line) for line in [*lines, *(f"  Note: {note}" for note in trial.notes)])
 
@@ -82,7 +82,7 @@ def _row(timing: Timing, trial: Trial) -> Markup:
     tone: Tone = "neutral" if timing.speedup is None or timing.noise else "good" if timing.speedup > 1 else "bad"
     return label + Markup(
         '<div style="padding-top:4px">{}</div><div><b>{}</b> <span style="opacity:0.75">{}</span> {}</div>'
-    ).format(_bar(_share(timing, trial), tone), duration(timing.median), _spread(timing), _gain(timing))
+    ).format(_bar(_share(timing, trial), tone), duration(timing.median), _spread(timing), _gain(timing, trial.unit))
 
 
 def _bar(share: float, tone: Tone, height: int = 11) -> Markup:
@@ -98,7 +98,7 @@ def _spread(timing: Timing) -> str:
     return "" if timing.low is None or timing.high is None else f"({duration(timing.low)} – {duration(timing.high)})"
 
 
-def _gain(timing: Timing) -> str:
+def _gain(timing: Timing, unit: str) -> str:
     if timing.speedup is None:
         return ""
     if timing.noise:
@@ -106,7 +106,7 @@ def _gain(timing: Timing) -> str:
     if timing.speedup < 1:
         return f"{ratio(1 / timing.speedup)} slower"
     cost = (
-        f"; tracing {duration(timing.tracing)}, paid back after {counted(timing.payback_calls or 1, 'call')}"
+        f"; tracing {duration(timing.tracing)}, paid back after {counted(timing.payback_calls or 1, unit)}"
         if timing.tracing
         else ""
     )

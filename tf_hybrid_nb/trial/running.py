@@ -30,7 +30,7 @@ def run_trial(subject: Subject, options: Options, progress: Progress = lambda me
     ran = trial.outcome not in ("not-run", "fails-eagerly")
     changes = [f"The repair is unsafe: {'; '.join(change.rstrip('.') for change in subject.changes)}."]
     notes = (*trial.notes, *subject.notes, *changes * bool(subject.changes)) if ran else trial.notes
-    return replace(trial, repaired=subject.repaired, notes=notes)
+    return replace(trial, repaired=subject.repaired, unit=subject.unit, notes=notes)
 
 
 def _in_sandbox(subject: Subject, options: Options, progress: Progress) -> Trial:
