@@ -26,7 +26,7 @@ REPORT = FileReport(
 
 
 def page(data):
-    return BeautifulSoup(data["text/html"], "html.parser", preserve_whitespace_tags={"code"})
+    return BeautifulSoup(data["text/html"], "html.parser")
 
 
 def texts(data, selector):
@@ -154,10 +154,8 @@ def test_any_text_is_shown_unchanged():
     pieces = ['"""', "'", "\\", "#", "f'{", "}", "(", "@", "%x", "!", "<", "&amp;", " ", "\t", "é", "\n", "def ", "1e"]
     for _ in range(150):
         source = "f; g(x)\n" + "".join(rng.choices(pieces, k=12)) + "."
-        rows = [
-            row.select("code")[1].get_text() for row in page(shown(source, "g(x)")).select("div[style='display:flex']")
-        ]
-        assert [row.strip() for row in rows] == [line.strip() for line in source.split("\n")]
+        rows = [row.pre.get_text() for row in page(shown(source, "g(x)")).select("div[style='display:flex']")]
+        assert rows == [line or " " for line in source.split("\n")]
 
 
 def test_a_rewrite_shows_each_cell_and_what_an_unsafe_fix_changes():

@@ -48,7 +48,9 @@ def _template() -> Template:
 
 def _code(stretches: tuple[Stretch, ...], *, underline: bool = True) -> Markup:
     inner = Markup().join(_stretch(stretch, underline) for stretch in stretches)
-    return Markup('<code style="{};min-width:0">{}</code>').format(theme.CODE, inner or " ")
+    # nbconvert's HTML exporter keeps indentation only in a `pre`, and gives a fixed-width font only to `code`.
+    line = Markup('<pre style="{0};margin:0;border:0;min-width:0"><code style="{0}">{1}</code></pre>')
+    return line.format(theme.CODE, inner or " ")
 
 
 def _stretch(stretch: Stretch, underline: bool) -> Markup:
