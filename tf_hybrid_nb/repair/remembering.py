@@ -1,20 +1,24 @@
 """A function's proposal outlives an edit that cannot matter to it, so that `check` after a keystroke stays quick.
 
-It is kept while the facts of the function and of all that it reaches are the same objects, the cells that it edits
-are unchanged, the imports are the same, and no line that has come or gone names anything that it relies on.
+It is kept while the facts of the function and of all that it reaches are the same, the cells that it edits are
+unchanged, the imports are the same, and no line that has come or gone names anything that it relies on. For the
+repairs in `values`, which never read a size, facts that differ only in sizes count as the same.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.definitions import Definition, assigned_names
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.source import Source
+from tf_hybrid_nb.analysis.values import Array, Bound, Function, Items, OneOf, Py, Symbol, Tensor, Value, Wrapped
 from tf_hybrid_nb.repair import imports, layout
 from tf_hybrid_nb.repair.texts import WORD, texts_of
+from tf_hybrid_nb.repair.values import lifting
 from tf_hybrid_nb.report import Repair, Safety
 from tf_hybrid_nb.rules.rule import Hazard
 
@@ -36,7 +40,7 @@ class Proposal:
 class _Memory:
     proposal: Proposal
     sources: Sequence[Source]
-    helpers: list[FunctionFacts | None]
+    facts: list[FunctionFacts]  # its own, then those of the functions that it reaches
     imported: object
     words: set[str] | None = None  # worked out when the first edit comes
 
@@ -45,18 +49,68 @@ def reached(function: FunctionFacts) -> set[Definition]:
     return {each for trace in function.traces for each in trace.reached} - {function.definition}
 
 
-def _helpers(analysis: Analysis, function: FunctionFacts) -> list[FunctionFacts | None]:
-    return [analysis.functions.get(each) for each in sorted(reached(function), key=id)]
+def _facts(analysis: Analysis, function: FunctionFacts) -> list[FunctionFacts]:
+    return [function, *filter(None, map(analysis.functions.get, sorted(reached(function), key=id)))]
+
+
+def _outline(value: Value) -> Hashable:
+    match value:
+        case Tensor():
+            return value.dtype, value.rank, value.symbolic, value.variable, value.eagerly
+        case Array():
+            return value.dtype, value.rank
+        case Py():
+            return value.kind, value.value
+        case Symbol():
+            return value.name
+        case Items():
+            return value.kind, *map(_outline, value.items or [value.element])
+        case OneOf():
+            return frozenset(map(_outline, value.options))
+        case Function():
+            return value.definition
+        case Bound() | Wrapped():
+            return type(value), _outline(value.callee)
+    return type(value), getattr(value, "site", None)
+
+
+def _outline_of(facts: list[FunctionFacts]) -> object:
+    function = facts[0]
+    calls = {
+        (call.site, call.callers, call.role, call.taped, *map(_outline, call.arguments.values()))
+        for each in facts
+        for call in each.calls
+    }
+    values = {
+        (node, _outline(each)) for trace in function.traces for node, found in trace.values.items() for each in found
+    }
+    return [(hazard.rule, hazard.site) for hazard in rules.hazards(function)], function.graph is None, calls, values
+
+
+def _carried_over(memory: _Memory, facts: list[FunctionFacts]) -> bool:
+    """Move the proposal to new facts, if they differ in nothing that its repairs read."""
+    before, proposal = rules.hazards(memory.facts[0]), memory.proposal
+    if any(hazard.rule not in lifting.RULES for hazard in before) or _outline_of(memory.facts) != _outline_of(facts):
+        return False
+    now = dict(zip(before, rules.hazards(facts[0]), strict=True))
+    memory.facts = facts
+    memory.proposal = replace(
+        proposal,
+        fixes={now[hazard]: safety for hazard, safety in proposal.fixes.items()},
+        repairs={now[hazard]: repair for hazard, repair in proposal.repairs.items()},
+    )
+    return True
 
 
 def remember(analysis: Analysis, function: FunctionFacts, proposal: Proposal) -> None:
     imported = imports.summary(analysis.sources)
-    function.derived["proposal"] = _Memory(proposal, analysis.sources, _helpers(analysis, function), imported)
+    memory = _Memory(proposal, analysis.sources, _facts(analysis, function), imported)
+    function.definition.source.derived["proposal", function.definition] = memory
 
 
 def recall(analysis: Analysis, function: FunctionFacts) -> Proposal | None:
-    memory: _Memory | None = function.derived.get("proposal")
-    if memory is None or memory.helpers != _helpers(analysis, function):
+    memory: _Memory | None = function.definition.source.derived.get(("proposal", function.definition))
+    if memory is None or (memory.facts != (facts := _facts(analysis, function)) and not _carried_over(memory, facts)):
         return None
     if memory.sources is analysis.sources:
         return memory.proposal
@@ -88,7 +142,7 @@ def _relied_on(function: FunctionFacts, memory: _Memory) -> set[str]:
     words: set[str] = set()
     for definition in (function.definition, *reached(function)):
         words.update(WORD.findall(definition.name), _outer_words(definition, modules))
-    for facts in filter(None, (function, *memory.helpers)):
+    for facts in memory.facts:
         for site in {call.site for call in facts.calls if call.site and not call.callers}:
             targets = getattr(layout.statement_of(site.source, site.node), "targets", ())
             words |= assigned_names(targets)

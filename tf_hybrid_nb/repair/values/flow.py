@@ -138,6 +138,8 @@ class Flow:
                 captured[name] = join(captured.get(name, term), term)
 
     def _outer_names(self, definition: Definition) -> dict[str, Term]:
+        if not any(entry.captured for each, entry in self.entries.items() if each is not definition):
+            return {}
         around = set(ancestors(definition.source, definition.node))
         names: dict[str, Term] = {}
         for each, entry in self.entries.items():

@@ -27,7 +27,7 @@ def options(found: Iterable[Value]) -> Iterator[Value]:
 
 def described(found: Iterable[Value]) -> Term:
     """One term for all the values that an expression took."""
-    terms = [_term(value) for value in options(found)]
+    terms = list(dict.fromkeys(map(_term, dict.fromkeys(options(found)))))
     return reduce(join, terms) if terms else NOTHING_KNOWN
 
 
