@@ -113,7 +113,7 @@ def main():
     paths = [
         file.resolve() for path in arguments.paths for file in (sorted(path.glob("*.py")) if path.is_dir() else [path])
     ]
-    tf.get_logger().setLevel("ERROR")
+    tf.get_logger().setLevel("CRITICAL")
     gc.freeze()  # each trial scans the heap for variables, and TensorFlow's modules hold none
     groups = {"wrongly rejected": [], "missed": [], "left out, not run": [], "left out, fault between the calls": []}
     counts = Counter()

@@ -112,3 +112,10 @@ def test_a_frozen_draw_is_noticed_even_without_values():
 def test_an_earlier_definition_of_the_same_name_is_left_alone():
     scratch = Scratch(X, "def g(x):\n    return x * 7", "def g(x):\n    return x * 2", "def f(x):\n    return g(x)")
     assert scratch.trial("f(x)", scratch.repair(("x * 7", "x * 8"), DECORATE)).outcome == "agrees"
+
+
+def test_a_statement_that_the_rewrite_adds_leaves_no_trace_either():
+    scratch = Scratch(X, "sizes, table = [2, 3], {}", "def f(x):\n    return x * 3")
+    added = "size = table['size'] = sizes.pop()\n@tf.function\ndef f("
+    assert scratch.trial("f(x)", scratch.repair(("def f(", added), ("x * 3", "x * size"))).outcome == "agrees"
+    assert scratch["sizes, table, 'size' in globals()"] == ([2, 3], {}, False)

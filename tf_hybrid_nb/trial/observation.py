@@ -118,7 +118,8 @@ def _note_changes(box: Sandbox, run: Run) -> None:
     known = box.reach.objects
     for slot, saved in box.snapshot:
         if isinstance(slot, slots.Value):
-            if saved is not slots.MISSING and not _same_tensor(saved, now := slot.read()):
+            is_counter = slots.spelt(slot.path).endswith(runtime.BATCH_COUNTERS)
+            if saved is not slots.MISSING and not is_counter and not _same_tensor(saved, now := slot.read()):
                 label = _variable_name(slot.target, slot.path)
                 run.variables[id(slot.target)] = Change(label, flatten(saved, label), flatten(now, label))
         elif slot.visible:

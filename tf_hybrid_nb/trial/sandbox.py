@@ -57,7 +57,8 @@ class Sandbox:
             stack.enter_context(unwatched())
             if self._rewind is not None:
                 stack.enter_context(self._rewind.revisited())
-            self._survey()
+            self._survey(self._roots)
+            self.snapshot.add([*process_state(self.reach), *self.reach.slots])
             stack.callback(self.snapshot.restore)
             stack.enter_context(_read_only(self.reach.uncopied if not self._allow_side_effects else []))
             self.transcript = Transcript()
@@ -79,6 +80,16 @@ class Sandbox:
         self.graphs = Graphs()
         self.transcript.take()
         self._copy_datasets()
+
+    def include(self, function: Any) -> None:
+        """Also put back what this function reaches, which the trial itself is about to run."""
+        copied = len(self._datasets)
+        further = self._survey([("the rewrite", function)])
+        for slot in further:
+            slot.visible = False
+        self.snapshot.add(further)
+        for dataset, definition in self._datasets[copied:]:
+            runtime.redirect_dataset(dataset, definition)
 
     def keep_globals(self, namespace: dict[str, Any], names: Iterable[str]) -> None:
         """Also put back these names, which the trial itself is about to bind."""
@@ -103,19 +114,21 @@ class Sandbox:
         if self.reach.uncopied and not self._allow_side_effects and "read-only" in str(error):
             raise Refused.irreversible("It writes to an array that is backed by a file or too large to copy")
 
-    def _survey(self) -> None:
-        self.reach.extend(self._roots)
-        if self.reach.obstacles and not self._allow_side_effects:
-            raise Refused.irreversible(self.reach.obstacles[0])
-        for dataset, path in self.reach.datasets:
+    def _survey(self, roots: list[tuple[str, Any]]) -> list[slots.Slot]:
+        """Walk on from these roots. Returns the state that was not known before."""
+        reach = self.reach
+        known_slots, known_datasets = len(reach.slots), len(reach.datasets)
+        reach.extend(roots)
+        if reach.obstacles and not self._allow_side_effects:
+            raise Refused.irreversible(reach.obstacles[0])
+        for dataset, path in reach.datasets[known_datasets:]:
             try:
                 if datasets.is_random(dataset):
                     self._datasets.append((dataset, datasets.private_definition(dataset)))
             except Exception:
                 if not self._allow_side_effects:
                     raise Refused.irreversible(f"It moves the shuffle order of `{slots.spelt(path)}`") from None
-        shared = process_state(self.reach)
-        self.snapshot.add([*shared, *self.reach.slots])
+        return reach.slots[known_slots:]
 
     def _copy_datasets(self) -> None:
         for dataset, definition in self._datasets:

@@ -51,6 +51,9 @@ FILE_WRITERS: tuple[tuple[str, Any, str], ...] = (
     ("changes a folder", tf.io.gfile, "makedirs mkdir remove rmtree rename copy"),
 )
 
+# tf-keras counts the batches of `predict`, `evaluate` and `fit` in variables that nothing else reads.
+BATCH_COUNTERS = ("._predict_counter", "._test_counter", "._train_counter")
+
 FUNCTION_CALL_CODE: types.CodeType = getattr(Function.__call__, "__wrapped__", Function.__call__).__code__
 _INHERITED = object()
 

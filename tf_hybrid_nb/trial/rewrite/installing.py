@@ -108,21 +108,24 @@ class Rewrite:
     def _execute(self, change: Change) -> None:
         code = change.source.compiled([change.new])
         self._box.keep_globals(self._namespace, mentions(code).globals)
-        exec(code, self._namespace)
+        if isinstance(change.new, ast.Assign):
+            self._box.include(FunctionType(code, self._namespace))
+        with suppress(NameError), self._box.running():  # it may belong to a cell that has not run
+            exec(code, self._namespace)
 
     def _at_top_level(self, change: Change) -> None:
-        if not isinstance(change.new, ast.Assign):
-            with suppress(NameError):  # it belongs to a cell that has not run
+        if not isinstance(change.new, ast.Assign) or change.old is None or is_alias(change.new.value):
+            if not (isinstance(change.new, ast.Assign) and change.calls_graph):
                 self._execute(change)
             return
-        target = change.new.targets[0]
-        if change.old is None or is_alias(change.new.value):
-            if not change.calls_graph:
-                with suppress(NameError):
-                    self._execute(change)
-        elif isinstance(target, ast.Name) and target.id in self._namespace:
-            self._box.keep_globals(self._namespace, [target.id])
-            self._namespace[target.id] = self._promoted(change, self._namespace[target.id], {})
+        match change.new.targets[0]:
+            case ast.Name(name) if name in self._namespace:
+                self._box.keep_globals(self._namespace, [name])
+                self._namespace[name] = self._promoted(change, self._namespace[name], {})
+            case ast.Attribute(ast.Name(name), attribute) if id(self._namespace.get(name)) in self._box.reach.objects:
+                owner = self._namespace[name]
+                if hasattr(owner, attribute) and promotion(change):
+                    _set(owner, attribute, self._promoted(change, getattr(owner, attribute), {}))
 
     def _promoted(self, change: Change, value: Any, local: dict[str, Any]) -> Any:
         expression = promotion(change)
@@ -221,6 +224,8 @@ class Rewrite:
                 cells[name] = CellType()
                 cells[name].cell_contents = self._new_local(name, change, cells)
         function = FunctionType(code, self._namespace, closure=tuple(cells[name] for name in code.co_freevars))
+        if live:
+            function.__dict__ = live.__dict__
         function.__qualname__ = live.__qualname__ if live else change.name
         arguments = change.new.args
         if live and isinstance(change.old, ast.FunctionDef) and ast.dump(arguments) == ast.dump(change.old.args):
@@ -272,5 +277,6 @@ def _wraps(binding: Any, function: FunctionType) -> bool:
     return binding is function or (isinstance(binding, runtime.Function) and binding.python_function is function)
 
 
-def _set(instance: Any, name: str, value: Any) -> None:
-    object.__setattr__(instance, name, value)  # a built Keras layer refuses new state, and a frozen dataclass any
+def _set(owner: Any, name: str, value: Any) -> None:
+    """Past `__setattr__`: a built Keras layer refuses new state, and a frozen dataclass any."""
+    (type if isinstance(owner, type) else object).__setattr__(owner, name, value)
