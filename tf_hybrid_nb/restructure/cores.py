@@ -6,30 +6,17 @@ import ast
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from tf_hybrid_nb.analysis.definitions import own_nodes
-from tf_hybrid_nb.analysis.values import Array, Instance, Items, Py, Tensor, Unknown, Value
-from tf_hybrid_nb.repair import layout
+from tf_hybrid_nb.analysis.values import Array, Instance, Items, Py, Unknown, Value
 from tf_hybrid_nb.restructure import liveness
 from tf_hybrid_nb.restructure.blocks import STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.restructure.liveness import Liveness
+from tf_hybrid_nb.restructure.statements import CONDITIONAL, Lessons, Statements, children, touched
 from tf_hybrid_nb.restructure.survey import Survey, is_returnable, leaves
 
-_MOVABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.With, ast.If, ast.For, ast.Assert, ast.Delete)
-_TIED_TO_THEIR_PLACE = (ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr, ast.Global, ast.Nonlocal)
-_READ_THEIR_FRAME = frozenset(["super", "locals", "globals", "vars", "dir", "eval", "exec", "__class__"])
-_CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.JoinedStr, ast.Lambda, *liveness.COMPREHENSIONS)
 _MOST_STATEMENTS = 60
 _MOST_TRIES = 60
-
-
-@dataclass
-class Lessons:
-    """What the analysis of earlier proposals showed."""
-
-    eager: set[ast.AST] = field(default_factory=set)  # statements that cannot be traced
-    passed: set[str] = field(default_factory=set)  # `lr` or `self.epsilon`, which changes behind the graph's back
 
 
 @dataclass(eq=False)
@@ -65,17 +52,19 @@ class Search:
 
     def __init__(self, survey: Survey, live: Liveness, lessons: Lessons, block: Block) -> None:
         self.survey, self.live, self.lessons, self.block = survey, live, lessons, block
-        self._weights = {each: survey.weight(each) + self._frees_tape(each) for each in block.statements}
+        self.each = Statements(survey, lessons, block)
 
     def cores(self, least_weight: int) -> list[Core]:
-        """In each stretch of movable statements, the heaviest core."""
+        """In each stretch of movable statements the heaviest core, and then likewise before and after it."""
         found: list[Core] = []
         if sum(self.survey.weight(statement, own=True) for statement in self.block.statements) < least_weight:
             return found
-        for stretch in self._stretches():
+        stretches = list(self._stretches())
+        for stretch in stretches:
             if core := self._heaviest(stretch, least_weight):
                 found.append(core)
-        return found
+                stretches += stretch[: stretch.index(core.span[0])], stretch[stretch.index(core.span[-1]) + 1 :]
+        return sorted(found, key=lambda core: core.span[0].lineno)
 
     def leading(self) -> Core | None:
         """The core with which the block starts, even where all of its work is in a function that it calls."""
@@ -86,8 +75,8 @@ class Search:
     def _stretches(self) -> Iterator[list[ast.stmt]]:
         stretch: list[ast.stmt] = []
         for statement in self.block.statements:
-            movable = self._is_movable(statement)
-            if movable or self._tail(statement):
+            movable = self.each.is_movable(statement)
+            if movable or self.each.tail(statement):
                 stretch.append(statement)
             if not movable or len(stretch) == _MOST_STATEMENTS:
                 yield stretch
@@ -97,119 +86,22 @@ class Search:
     def _heaviest(self, stretch: list[ast.stmt], least_weight: int) -> Core | None:
         if sum(self.survey.weight(statement, own=True) for statement in stretch) < least_weight:
             return None
-        working = [position for position, statement in enumerate(stretch) if self._weights[statement]]
+        working = [position for position, statement in enumerate(stretch) if self.each.weights[statement]]
         windows = [stretch[first : last + 1] for first in working for last in working if first <= last]
-        windows.sort(key=lambda window: -sum(map(self._weights.__getitem__, window)))
+        windows.sort(key=lambda window: -sum(map(self.each.weights.__getitem__, window)))
         for window in windows[:_MOST_TRIES]:
             if core := self._arranged(window):
                 weight = sum(self.survey.weight(part, own=True) for part in core.parts)
                 return core if weight >= least_weight else None
         return None
 
-    # Single statements
-
-    def _frees_tape(self, statement: ast.stmt) -> bool:
-        """`del tape` belongs with the tape."""
-        if not isinstance(statement, ast.Delete):
-            return False
-        items = [item for each in self.block.statements if isinstance(each, ast.With) for item in each.items]
-        return all(getattr(target, "id", None) in liveness.assigned(items) for target in statement.targets)
-
-    def _is_movable(self, statement: ast.stmt) -> bool:
-        if isinstance(statement, ast.Delete) and not self._weights[statement]:
-            return False
-        if not isinstance(statement, _MOVABLE) or liveness.jumps(statement) or not self._is_plain_text(statement):
-            return False
-        if statement in self.lessons.eager and self._weights[statement]:
-            return False
-        for node in own_nodes([statement]):
-            if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.While, ast.Try, ast.Import, ast.ImportFrom, ast.ClassDef)):
-                return False
-            if isinstance(node, ast.For) and not self.survey.is_unrolled(node):
-                return False
-            if isinstance(node, ast.Call) and self.survey.reads_clock(node):  # it measures the work beside it
-                return False
-        if isinstance(statement, ast.If) and self._weights[statement] and self._is_python_choice(statement.test):
-            return False
-        return liveness.assigned([statement]).isdisjoint(self._outer_names) and not self._uses_new_metric(statement)
-
-    def _is_plain_text(self, statement: ast.stmt) -> bool:
-        source = self.block.source
-        start, end = source.span(statement)
-        if not (layout.starts_line(source, start) and layout.ends_line(source, end)):
-            return False
-        if source.text.startswith("elif", start):
-            return False
-        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        is_magic = any(name.id == "_" and source.text_of(name) != "_" for name in names)
-        return not is_magic and _READ_THEIR_FRAME.isdisjoint(name.id for name in names)
-
-    def _is_python_choice(self, test: ast.expr) -> bool:
-        return not (self.survey.is_constant(test) or self.survey.all_are(test, Tensor))
-
-    def _uses_new_metric(self, statement: ast.stmt) -> bool:
-        """A metric that is made afresh for each epoch would cost a trace for each."""
-        rebound = liveness.reads(statement) & self._rebound[0] if self._rebound else ()
-        values = (value for name in rebound for value in self.survey.named(name, [statement]))
-        return any(isinstance(value, Instance) and value.kind == "metric" for value in values)
-
-    @cached_property
-    def _outer_names(self) -> set[str]:
-        return liveness.declared(self.block.scope.body) if self.block.scope else set()
-
-    @cached_property
-    def _rebound(self) -> list[set[str]]:
-        return [liveness.assigned([loop]) for loop in self.block.loops]
-
-    def _tail(self, statement: ast.stmt) -> ast.expr | None:
-        """The tensor work with which a simple statement starts, such as `model(x)` in `return model(x).numpy()`."""
-        if not isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr | ast.Return) or not statement.value:
-            return None
-        if not self._weights[statement] or statement in self.lessons.eager or not self._is_plain_text(statement):
-            return None
-        if isinstance(statement, ast.AugAssign) and not _is_lookup(statement.target):
-            return None
-        node: ast.AST | None = statement.value
-        while isinstance(node, ast.expr) and not isinstance(node, (*_CONDITIONAL, *_TIED_TO_THEIR_PLACE)):
-            if self._is_pure_tensor(node):
-                return node
-            node = next((child for child in _children(node) if not _is_lookup(child)), None)
-        return None
-
-    def _is_pure_tensor(self, node: ast.expr) -> bool:
-        values = self.survey.values(node)
-        if not (
-            values and all(map(is_returnable, values)) and any(isinstance(each, Tensor) for each in leaves(values))
-        ):
-            return False
-        if any(isinstance(each, _TIED_TO_THEIR_PLACE) for each in ast.walk(node)) or not self.survey.weight(node):
-            return False
-        wrapped = ast.Expr(node)
-        return not self.survey.has_effect(wrapped) and not self._uses_new_metric(wrapped)
-
-    def _is_tensor_work(self, statement: ast.stmt) -> bool:
-        if not self._weights[statement] or not self._is_movable(statement):
-            return False
-        if isinstance(statement, ast.AugAssign) and any(
-            isinstance(value, Py | Array) for value in self.survey.values(statement.target)
-        ):
-            return False  # a running total
-        if self._opens_tape(statement):
-            return not self.survey.calls_eager_code(statement)
-        return not self.survey.has_effect(statement)
-
-    def _opens_tape(self, statement: ast.stmt) -> bool:
-        return isinstance(statement, ast.With) and self.survey.takes_gradients(statement)
-
-    # Runs of statements
-
     def _arranged(self, window: Sequence[ast.stmt]) -> Core | None:
         """The whole window as a core, or else with its last statement as the tail."""
-        if len(window) > 1 and not self._is_tensor_work(window[0]):
+        if len(window) > 1 and not self.each.is_tensor_work(window[0]):
             return None
-        if self._is_tensor_work(window[-1]) and (core := self._core(window, None)):
+        if self.each.is_tensor_work(window[-1]) and (core := self._core(window, None)):
             return core
-        tail = self._tail(window[-1])
+        tail = self.each.tail(window[-1])
         return self._core(window, tail) if tail else None
 
     def _core(self, window: Sequence[ast.stmt], tail: ast.expr | None) -> Core | None:
@@ -217,10 +109,14 @@ class Search:
         parts: list[ast.stmt | ast.expr] = [*window[:-1], tail or window[-1]]
         staying: list[ast.AST] = []
         for part in reversed(parts):
-            if not isinstance(part, ast.stmt) or self._is_tensor_work(part) or not self._can_sink(part, staying):
+            if (
+                not isinstance(part, ast.stmt)
+                or self.each.is_tensor_work(part)
+                or not self.each.can_sink(part, staying)
+            ):
                 staying.insert(0, part)
         for part in parts:
-            if isinstance(part, ast.stmt) and not self._is_tensor_work(part):
+            if isinstance(part, ast.stmt) and not self.each.is_tensor_work(part):
                 if self._can_hoist(core, part):
                     core.hoisted.append(part)
                     continue
@@ -241,7 +137,7 @@ class Search:
         if not isinstance(part, ast.With) or not all(map(self.survey.takes_gradients, part.items)):
             return part, []
         kept = len(part.body)
-        while kept > 1 and self._only_logs(part.body[kept - 1]) and self._can_sink(part.body[kept - 1], later):
+        while kept > 1 and self.each.only_logs(part.body[kept - 1]) and self.each.can_sink(part.body[kept - 1], later):
             kept -= 1
         if kept == len(part.body):
             return part, []
@@ -251,13 +147,9 @@ class Search:
         core.originals[shorter] = part
         return shorter, part.body[kept:]
 
-    def _only_logs(self, statement: ast.stmt) -> bool:
-        is_plain = isinstance(statement, ast.Expr | ast.If) and not liveness.assigned([statement])
-        return is_plain and self.survey.has_effect(statement) and self._is_plain_text(statement)
-
     def _can_go_first(self, core: Core, node: ast.AST, assigned: set[str]) -> bool:
         """Whether it gives the same if it runs before all that the core has so far."""
-        if not liveness.reads(node).isdisjoint(assigned | _touched(core.sunk)):
+        if not liveness.reads(node).isdisjoint(assigned | touched(core.sunk)):
             return False
         return not (self.survey.calls_user_code(node) and (core.sunk or self._captured(assigned)))
 
@@ -267,23 +159,13 @@ class Search:
     def _can_hoist(self, core: Core, statement: ast.stmt) -> bool:
         if not isinstance(statement, ast.Assign) or core.feeds or self.survey.has_effect(statement):
             return False
-        if self._weights[statement] or self.survey.reads_state(statement):
+        if self.each.weights[statement] or self.survey.reads_state(statement):
             return False
         passed_over = [*core.body, *core.sunk]
         used = {name for each in passed_over for name in liveness.reads(each)} | liveness.assigned(passed_over)
         if any(map(self.survey.calls_user_code, passed_over)):
             used |= self._captured(liveness.assigned([statement]))
         return liveness.assigned([statement]).isdisjoint(used) and self._can_go_first(core, statement, core.assigned)
-
-    def _can_sink(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
-        if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self.survey.draws(statement):
-            return False
-        if not (liveness.reads(statement) | liveness.assigned([statement])).isdisjoint(liveness.assigned(later)):
-            return False
-        changed, seen = _paths_changed(statement), {path for each in later for path in _paths(each)}
-        if any(map(self.survey.calls_user_code, later)):
-            return not changed
-        return not any(f"{path}.".startswith(f"{each}.") for path in seen for each in changed)
 
     def _feeds(self, core: Core, node: ast.AST, assigned: set[str]) -> Iterator[ast.expr]:
         """The parts that the caller evaluates. Those under a condition or in a loop cannot move."""
@@ -298,8 +180,8 @@ class Search:
             for position, statement in enumerate(node.body):
                 own = liveness.assigned([statement] * (not _is_simple(statement)))
                 yield from self._feeds(core, statement, before | own | liveness.assigned(node.body[:position]))
-        elif not isinstance(node, _CONDITIONAL) and _is_simple(node):
-            for child in _children(node):
+        elif not isinstance(node, CONDITIONAL) and _is_simple(node):
+            for child in children(node):
                 yield from self._feeds(core, child, assigned)
 
     def _find_outputs(self, core: Core) -> bool:
@@ -332,12 +214,12 @@ class Search:
         block, read = self.block, liveness.flow(core.parts, core.feeds).reads
         changing = block.varying | core.assigned
         objects = {name for name in read & changing if not self._is_data(name, core)}
-        depth = sum(not objects.isdisjoint(rebound) for rebound in self._rebound)  # of the loops that make new ones
+        depth = sum(not objects.isdisjoint(rebound) for rebound in self.each.rebound)  # of the loops that make new ones
         traces = self.survey.trips.get(block.loops[depth - 1], 0) if depth else 0
         if depth and (depth == len(block.loops) or block.steps(self.survey) < traces * STEPS_PER_TRACE):
             return False
         if block.defines_in_place:
-            core.anchor, changing = block.loops[depth], self._rebound[depth]
+            core.anchor, changing = block.loops[depth], self.each.rebound[depth]
         elif any(isinstance(each, Instance) and each.kind == "tape" for each in self._read_values(core, read)):
             return False
         passed = read & (changing | self.lessons.passed)
@@ -366,44 +248,10 @@ def _is_simple(node: ast.AST) -> bool:
     return not isinstance(node, ast.With | ast.If | ast.For | ast.Assert | ast.FunctionDef)
 
 
-def _is_lookup(node: ast.AST) -> bool:
-    return _is_lookup(node.value) if isinstance(node, ast.Attribute) else isinstance(node, ast.Name | ast.Constant)
-
-
-def _children(node: ast.AST) -> list[ast.expr]:
-    """The expressions in it, in the order of the text."""
-    parts = [each.value if isinstance(each, ast.keyword) else each for each in ast.iter_child_nodes(node)]
-    return sorted((each for each in parts if isinstance(each, ast.expr)), key=lambda e: (e.lineno, e.col_offset))
-
-
 def _in_order(roots: Sequence[ast.AST], context: type[ast.expr_context]) -> list[str]:
     names = [node for root in roots for node in ast.walk(root) if isinstance(node, ast.Name)]
     names.sort(key=lambda name: (name.lineno, name.col_offset))
     return list(dict.fromkeys(each.id for each in names if isinstance(each.ctx, context)))
-
-
-def _paths(root: ast.AST) -> set[str]:
-    """Its names and chains of attributes, each in full."""
-    if isinstance(root, ast.Name | ast.Attribute) and _is_lookup(root):
-        return {ast.unparse(root)}
-    return {path for child in ast.iter_child_nodes(root) for path in _paths(child)}
-
-
-def _paths_changed(statement: ast.stmt) -> set[str]:
-    changed = liveness.assigned([statement])
-    for node in own_nodes([statement]):
-        match node:
-            case ast.Attribute(ctx=ast.Store()):
-                changed |= _paths(node)
-            case ast.Subscript(receiver, ctx=ast.Store()):
-                changed |= _paths(receiver)
-            case ast.Expr(ast.Call(ast.Attribute(receiver))):
-                changed |= _paths(receiver)
-    return changed
-
-
-def _touched(statements: Sequence[ast.stmt]) -> set[str]:
-    return {path.partition(".")[0] for statement in statements for path in _paths_changed(statement)}
 
 
 def _gradient_targets(body: Sequence[ast.stmt]) -> set[str]:

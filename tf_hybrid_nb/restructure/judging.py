@@ -17,8 +17,8 @@ from tf_hybrid_nb.repair.converting import Key, Version
 from tf_hybrid_nb.repair.draft import Draft
 from tf_hybrid_nb.repair.writing import write_repairs
 from tf_hybrid_nb.restructure import liveness
-from tf_hybrid_nb.restructure.cores import Lessons
 from tf_hybrid_nb.restructure.outlining import Proposal
+from tf_hybrid_nb.restructure.statements import Lessons
 from tf_hybrid_nb.restructure.survey import DRAWS, is_returnable
 from tf_hybrid_nb.rules.rule import Hazard
 

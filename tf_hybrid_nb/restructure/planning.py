@@ -21,9 +21,10 @@ from tf_hybrid_nb.repair.converting import Failed, Version, convert
 from tf_hybrid_nb.report import Repair, Restructuring
 from tf_hybrid_nb.restructure import blocks, chunks, fusion, judging
 from tf_hybrid_nb.restructure.blocks import STEPS_PER_TRACE, Block
-from tf_hybrid_nb.restructure.cores import Core, Lessons, Search
+from tf_hybrid_nb.restructure.cores import Core, Search
 from tf_hybrid_nb.restructure.liveness import Liveness
 from tf_hybrid_nb.restructure.outlining import Proposal, outline, purpose
+from tf_hybrid_nb.restructure.statements import Lessons
 from tf_hybrid_nb.restructure.survey import Standing, Survey
 from tf_hybrid_nb.restructure.writing import Names
 

@@ -258,7 +258,8 @@ class Survey:
         """Whether it prepares a step's data in Python: a batch, a draw, a conversion."""
         if not isinstance(node, ast.Call | ast.Subscript | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute):
             return False
-        if self.all_are(node, Array) or (self.all_are(node, Py) and self.is_impure(node)):
+        is_number = self.all_are(node, Py) and all(getattr(each, "numeric", False) for each in self.values(node))
+        if self.all_are(node, Array) or (is_number and self.is_impure(node)):
             changes = self.is_impure(node) or self.depends_on(node, varying)
         elif not self.all_are(node, Tensor):
             return False
