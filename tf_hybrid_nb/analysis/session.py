@@ -16,7 +16,7 @@ from tf_hybrid_nb.analysis import expressions, live, names, statements, uncalled
 from tf_hybrid_nb.analysis.definitions import Definition, assigned_names, definitions_of
 from tf_hybrid_nb.analysis.events import Context, LimitReached, Step
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts, Log
-from tf_hybrid_nb.analysis.heap import Changes
+from tf_hybrid_nb.analysis.heap import Changes, Mark
 from tf_hybrid_nb.analysis.lattice import same
 from tf_hybrid_nb.analysis.machine import Frame, Machine, OutOfBudget
 from tf_hybrid_nb.analysis.modules import Modules
@@ -101,6 +101,7 @@ class _Session:
         self.machine = Machine(modules, expressions.evaluators())
         self._walks: dict[Hashable, list[_Walk]] = {}
         self._facts: dict[Hashable, tuple[FunctionFacts, int]] = {}
+        self._cell_marks: list[Mark] = []
         self._age = 0
         self._budget = 0
 
@@ -108,7 +109,6 @@ class _Session:
         m = self.machine
         self._age += 1
         self._budget = 2 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
-        start = m.heap.mark()
         gathered = _Gathered(sources)
         for source in sources:
             gathered.add(self._remembered(source, partial(self._cell, source)))
@@ -121,7 +121,8 @@ class _Session:
                 action = partial(uncalled.call, m, definition, function, receiver, graph)
                 key = definition, function, receiver, graph
                 gathered.add(self._remembered(key, partial(self._assumed, action, definition)))
-        m.heap.undo(start)
+        while self._cell_marks:  # cell by cell, so that each object is left as the cell that made it left it
+            m.heap.undo(self._cell_marks.pop())
         recent = self._age - 4 * _VERSIONS_KEPT
         self._walks = {key: walks for key, walks in self._walks.items() if walks[0].age > recent}
         functions = {definition: self._kept(facts) for definition, facts in gathered.functions.items()}
@@ -138,6 +139,7 @@ class _Session:
     def _remembered(self, key: Hashable, action: Callable[[], None]) -> Log:
         m, walks = self.machine, self._walks.get(key, [])
         mark = m.heap.start_cell()
+        self._cell_marks.append(mark)
         for walk in walks:
             if all(_unchanged(owner.slots.get(name), binding) for (owner, name), binding in walk.inputs.items()):
                 for (owner, name), binding in walk.outputs.items():
