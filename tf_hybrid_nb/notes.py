@@ -13,6 +13,12 @@ _FRAMEWORKS = {"torch": "PyTorch", "paddle": "Paddle", "jax": "JAX", "flax": "JA
 _GRAPH_MODE = re.compile(
     r"tensorflow(\.compat\.v1)?\.(Session|InteractiveSession|placeholder|disable_eager_execution|disable_v2_behavior)"
 )
+_REMOVED = re.compile(
+    (
+        r"tensorflow\.(contrib|layers\.|enable_eager_execution|variable_scope|get_variable$|random_normal$|"
+        r"train\.\w+Optimizer)"
+    )
+)
 _EAGER_MODE = ("tensorflow.GradientTape", "tensorflow.function")
 
 
@@ -22,7 +28,9 @@ def other_framework(analysis: Analysis) -> str | None:
     if not roots & {"tensorflow", "tf_keras"}:
         framework = next((name for root, name in _FRAMEWORKS.items() if root in roots), None)
         return framework and f"This is {framework} code, and `tf.function` applies to TensorFlow alone."
-    if used.isdisjoint(_EAGER_MODE) and any(_GRAPH_MODE.fullmatch(name) for name in used):
+    if any(map(_REMOVED.match, used)):
+        return "This is TensorFlow 1 code, which has to be ported to TensorFlow 2 before `tf.function` can help."
+    if used.isdisjoint(_EAGER_MODE) and any(map(_GRAPH_MODE.fullmatch, used)):
         return "This is TensorFlow 1 code, which builds its graphs itself, so there is nothing eager to convert."
     return None
 

@@ -112,7 +112,7 @@ def _described(m: Machine, value: Value, receiver: Value, cls: Class, site: Site
             with m.within(autograph=False):
                 return calls.call(m, value.callee, [receiver], {}, site)
         case Function() | Wrapped() if not isinstance(receiver, Class):
-            return Bound(value, (receiver,))
+            return Bound(value, (receiver,), copies=m.repeats)
         case OneOf():
             return join_all(_described(m, each, receiver, cls, site) for each in value.options)
     return value

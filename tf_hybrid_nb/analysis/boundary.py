@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -55,7 +56,9 @@ def arguments(
             eagerly: Literal["array", "number"] | None = "array" if isinstance(value, Array) else None
             converted[name] = Tensor(shaped.dtype, shaped.shape, True, eagerly=eagerly, origin=parameter)
         else:
-            converted[name] = _convert(m, _relaxed(value, graph), parameter, call)
+            converted[name] = made = _convert(m, _relaxed(value, graph), parameter, call)
+            if isinstance(made, DictObject) and parameter.node is definition.node.args.kwarg:
+                made.born = sys.maxsize  # each call has its own
     return converted
 
 
@@ -135,7 +138,7 @@ def check_result(m: Machine, definition: Definition, returns: Sequence[Binding],
 def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
     inside: Sequence[Value] = ()
     match m.frozen(value):
-        case Py(kind="str"):
+        case Py(kind="str") | Tensor(dtype="string", eagerly="number"):
             m.emit(Result(site, value, "string"))
         case Py() as scalar:
             m.need_number(scalar, site)

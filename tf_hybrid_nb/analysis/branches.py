@@ -219,6 +219,8 @@ def graph_dtype(value: Value) -> str | None:
 def from_graph(m: Machine, values: Sequence[Value], site: Site) -> Value:
     """What comes out of a graph's branch or loop that may give any of the values: numbers and arrays as tensors."""
     converted = join_all(_as_tensor(m, value, site) for value in values)
+    if isinstance(converted, Tensor) and len({each.rank for each in values if isinstance(each, Tensor)} - {None}) > 1:
+        return replace(converted, shape=(Dynamic(site, rank_too=True), ...))
     if (
         isinstance(converted, Tensor)
         and any(isinstance(dim, Varying) for dim in converted.shape)
@@ -231,7 +233,7 @@ def from_graph(m: Machine, values: Sequence[Value], site: Site) -> Value:
 
 def _as_tensor(m: Machine, value: Value, site: Site) -> Value:
     match value:
-        case Py() if value.numeric:
+        case Py() if value.numeric or value.kind == "str":
             return Tensor(graph_dtype(value), (), True, eagerly="number", origin=site)
         case Array():
             return Tensor(value.dtype, value.shape, True, eagerly="array", origin=site)

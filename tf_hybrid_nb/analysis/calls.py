@@ -15,6 +15,7 @@ from tf_hybrid_nb.analysis.values import (
     CONTENT,
     NONE,
     UNKNOWN,
+    Array,
     Binding,
     Bound,
     Class,
@@ -86,6 +87,8 @@ def call(m: Machine, callee: Value, args: Sequence[Value], kwargs: dict[str, Val
             return dispatch.method(m, callee, "__call__", args, kwargs, site)
         case OneOf():
             return join_all(call(m, each, args, kwargs, site) for each in callee.options if not isinstance(each, Py))
+        case Array():  # such as an interpolator of scipy's, which the analyser took for data
+            return dispatch.function(m, "scipy.function", args, kwargs, site)
         case Py(kind="none"):
             return UNKNOWN
         case Unknown(assumed=True):
@@ -176,7 +179,7 @@ def _result(m: Machine, frame: Frame) -> Value:
     first, context = controlled[0]
     branch = context.control[-1]
     for other, _ in controlled[1:]:
-        if not branches.agree(m, first.value, other.value):
+        if not branches.agree(m, first.value, other.value) or (first.site is None) != (other.site is None):
             m.emit(BranchMismatch(branch, None, (first, other)))
             return primary(branches.from_graph(m, values, branch))
     return branches.from_graph(m, values, branch)

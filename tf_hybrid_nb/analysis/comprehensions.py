@@ -43,6 +43,7 @@ class _Collector:
             if isinstance(node, ast.DictComp):
                 self.keys.append(m.eval(node.key))
             self.values.append(m.eval(node.value if isinstance(node, ast.DictComp) else node.elt))
+            m.keep(self.values[-1], m.site(node))
             return
         generator, passes = generators[0], 0
 

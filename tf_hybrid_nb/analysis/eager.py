@@ -15,6 +15,7 @@ from tf_hybrid_nb.analysis.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
+    CONTENT,
     UNKNOWN,
     Array,
     Binding,
@@ -22,6 +23,7 @@ from tf_hybrid_nb.analysis.values import (
     Function,
     Instance,
     Items,
+    ListObject,
     Object,
     Py,
     Returned,
@@ -120,6 +122,7 @@ class _Run(NamedTuple):
     result: Value
     returns: list[Binding]
     calls: list[Call]
+    trips: dict[ast.AST, int]
 
 
 def _run_or_recall(
@@ -134,12 +137,19 @@ def _run_or_recall(
     runs: tuple[_Run, ...] = m.rows(m.records, slot)
     if run := next((each for each in runs if each.key == key), None):
         m.log.calls += [replace(each, times=each.times * call.times / run.times) for each in run.calls]
+        for loop, trips in run.trips.items():
+            m.log.trips[loop] = m.log.trips.get(loop, 0) + round(trips * call.times / run.times)
         m.last_returns = run.returns
         return run.result
-    start = len(m.log.calls)
+    start, trips_before = len(m.log.calls), dict(m.log.trips)
     result = _run(m, function, arguments, call.site, graph)
     if _is_immutable(result) and len(m.log.calls) - start <= _MAX_RECALLED_CALLS:
-        m.poke(m.records, slot, Table((*runs[-3:], _Run(key, call.times, result, m.last_returns, m.log.calls[start:]))))
+        added = {loop: trips - trips_before.get(loop, 0) for loop, trips in m.log.trips.items() - trips_before.items()}
+        m.poke(
+            m.records,
+            slot,
+            Table((*runs[-3:], _Run(key, call.times, result, m.last_returns, m.log.calls[start:], added))),
+        )
     return result
 
 
@@ -179,12 +189,13 @@ def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
     m.fuel -= len(trace.reads) // 8
     for (owner, key), read in trace.reads.items():
         now = m.heap.get(owner, key)
-        if now is read.binding or now is None or (read.binding and _equivalent(read, read.binding.value, now)):
+        if now is read.binding or (now and read.binding and _equivalent(read, read.binding.value, now)):
             continue
         changed = True
         if not _writes(trace, owner, key):  # otherwise the write is the cause
             before = m.frozen(read.binding.value) if read.binding else UNKNOWN
-            event = StaleRead(read.site, owner, key, before, m.frozen(now.value), now.site, site, context=read.context)
+            after, changed_at = (m.frozen(now.value), now.site) if now else (UNKNOWN, None)
+            event = StaleRead(read.site, owner, key, before, after, changed_at, site, context=read.context)
             m.log.between.append((trace.definition, event))
     return changed
 
@@ -229,12 +240,22 @@ def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:
             return replace(value, returned=mark)
         case Items(kind="tuple", items=tuple(items)) if depth < 2:
             return sequence("tuple", [_marked(m, each, mark, depth + 1) for each in items], value)
+        case ListObject(site=Site() as made) if depth < 2 and _inside(made, mark.definition):
+            if (items := m.items(value).items) is not None:
+                m.poke(
+                    value,
+                    CONTENT,
+                    sequence(m.items(value).kind, [_marked(m, each, mark, depth + 1) for each in items]),
+                    made,
+                )
         case DictObject() if depth < 2:
-            if value.site and value.site.source is mark.site.source and _inside(value.site, mark.definition):
+            if value.site and _inside(value.site, mark.definition):
                 for key, each in m.entries(value).items():
                     m.poke(value, key, _marked(m, each, mark, depth + 1), value.site)
     return value
 
 
 def _inside(site: Site, definition: Definition) -> bool:
-    return definition.node.lineno <= getattr(site.node, "lineno", 0) <= (definition.node.end_lineno or 0)
+    return site.source is definition.source and definition.node.lineno <= getattr(site.node, "lineno", 0) <= (
+        definition.node.end_lineno or 0
+    )

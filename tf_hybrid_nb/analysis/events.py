@@ -55,7 +55,7 @@ class MethodCall(Event):
     args: tuple[Value, ...]
     kwargs: dict[str, Value]
     tensors: tuple[Tensor, ...]  # as for LibraryCall; the receiver is not among them
-    outer: bool  # the receiver existed before the call that is traced
+    outer: bool  # the receiver existed before the traced call, or before the tensor loop or branch
 
 
 @dataclass(eq=False)
@@ -146,6 +146,16 @@ class TypeTest(Event):
 
 
 @dataclass(eq=False)
+class CutGradient(Event):
+    """The result of the `float(tensor)` at the site goes on into tensor work."""
+
+
+@dataclass(eq=False)
+class CallbackCapture(Event):
+    """A `py_function` callback reads, at the site, a tensor of the trace around it."""
+
+
+@dataclass(eq=False)
 class MixedTypes(Event):
     """An operation meets dtypes that differ, where eager execution converted the array or number."""
 
@@ -171,6 +181,7 @@ class Write(Event):
     how: str  # "name", "attribute", "item", or the method, such as "append"
     outer: bool  # it outlives the call; otherwise it is a local list or dict, changed under tensor control flow
     holds_tensor: bool
+    reads_old: bool = False  # the call has read another value there before
     steers: bool = False  # with `once`: later calls take another path, or give another result, because of it
     steady: bool = False  # each call stores the same Python constant
 

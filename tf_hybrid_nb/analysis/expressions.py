@@ -34,6 +34,8 @@ def _display(m: Machine, node: ast.Tuple | ast.List | ast.Set) -> Value:
             exact = exact and inside.items is not None
         else:
             values.append(m.eval(part))
+            if isinstance(part, ast.Call) and isinstance(node, ast.List):
+                m.keep(values[-1], m.site(part))
     kind: Any = type(node).__name__.lower()
     content = sequence(kind, values) if exact else Items(kind, None, join_all(values))
     if is_long_data:

@@ -43,6 +43,7 @@ class Trace:
     events: list[Event] = field(default_factory=list)
     values: Values = field(default_factory=dict)
     reads: dict[tuple[Object, Hashable], Read] = field(default_factory=dict)
+    written: set[tuple[Object, Hashable]] = field(default_factory=set)  # reading these again freezes nothing
     reached: set[Definition] = field(default_factory=set)  # the functions that it calls, at any depth
     guessed: tuple[str, ...] = ()  # parameters whose type comes from annotations or from their use
     operations: int = 0  # on tensors; a Keras layer or a gradient counts as several

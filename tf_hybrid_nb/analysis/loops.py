@@ -18,6 +18,7 @@ from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
     CONTENT,
     MANY,
+    NONE,
     Binding,
     Conflict,
     Dynamic,
@@ -178,6 +179,9 @@ def _graph_loop(
         if binding := m.heap.get(scope, name):
             carried[name] = branches.from_graph(m, [binding.value], binding.site or site)
             m.heap.set(scope, name, Binding(carried[name], binding.site))
+            if isinstance(binding.value, Py) and binding.value.kind == "none" and binding.site:
+                # AutoGraph makes up a start value, so the first pass would not see None.
+                _poison(m, [LoopChange(binding.site, site, name, "structure", NONE, NONE, context=m.context)])
     relaxed = any(isinstance(each, ast.keyword) and each.arg == "shape_invariants" for each in ast.walk(node.body[0]))
     with _looping(m, site, MANY, 2, in_graph=True), branches.tensor_control(m, site):
         body()

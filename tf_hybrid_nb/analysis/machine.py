@@ -13,7 +13,7 @@ from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import AbsentSize, Context, Event, ResultUse, Write
 from tf_hybrid_nb.analysis.facts import Log, Read, Role, Trace, Values
 from tf_hybrid_nb.analysis.heap import Heap
-from tf_hybrid_nb.analysis.lattice import members, sequence
+from tf_hybrid_nb.analysis.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.source import Site, Source
 from tf_hybrid_nb.analysis.values import (
     ANY_SHAPE,
@@ -116,6 +116,8 @@ class Machine:
         if self.fuel < 0:
             raise OutOfBudget
         value = self._evaluators[type(node)](self, node)
+        if type(value) is Array and self.trace and value.storage:
+            self.read(value.storage, CONTENT, node)
         seen = self.items(value) if type(value) is ListObject else value
         if known := self.values.get(node):
             if known[-1] is not seen:
@@ -177,18 +179,29 @@ class Machine:
         if returned and not self.trace:
             self.log.between.append((returned.definition, ResultUse(site, value, returned.site, how)))
 
+    def keep(self, value: Value, site: Site) -> None:
+        """A list that holds a returned variable shows its later values, where a graph's result would not."""
+        if type(value) is Tensor and value.variable:
+            self.misuse(value, site, "keeps it in a list")
+
     # The user's state
 
     def is_outer(self, value: Value) -> bool:
+        """Whether it outlives the traced call, or the tensor loop or branch that is being traced."""
         owner = value.storage if isinstance(value, Array) else value
-        return self.trace is not None and isinstance(owner, Object) and owner.born < self.trace_start
+        start = max(self.trace_start, self.control_start)
+        return self.trace is not None and isinstance(owner, Object) and owner.born < start
 
     def read(self, owner: Object, key: Hashable, node: ast.AST) -> Value | None:
         binding = self.heap.get(owner, key)
-        if self.trace and owner.born < self.trace_start and (owner, key) not in self.trace.reads:
-            self.trace.reads[owner, key] = Read(binding, self.site(node), self.context)
-            if binding and type(binding.value) is Array and binding.value.storage:
-                self.read(binding.value.storage, CONTENT, node)
+        trace = self.trace
+        if (
+            trace
+            and owner.born < self.trace_start
+            and (slot := (owner, key)) not in trace.reads
+            and slot not in trace.written
+        ):
+            trace.reads[slot] = Read(binding, self.site(node), self.context)
         return binding.value if binding else None
 
     def write(
@@ -200,7 +213,13 @@ class Machine:
                 self.context.control and owner.born < self.control_start and not self._carried(owner, key, how)
             ):
                 stored = added or value
-                self.emit(Write(site, owner, key, self.frozen(stored), how, outer, bool(self.tensors([stored]))))
+                event = Write(site, owner, key, self.frozen(stored), how, outer, bool(self.tensors([stored])))
+                read = self.trace.reads.get((owner, key))
+                is_original = read is not None and read.binding is owner.slots.get(key)
+                event.reads_old = is_original and not (read and read.binding and same(read.binding.value, value))
+                self.emit(event)
+                if key is not CONTENT:
+                    self.trace.written.add((owner, key))
         self.heap.set(owner, key, Binding(value, site))
 
     def _carried(self, owner: Object, key: Hashable, how: str) -> bool:
@@ -286,6 +305,8 @@ class Machine:
         for value in values:
             if type(value) in _ATOMS or (inside := self._inside(value, node)) is None:
                 found.append(value)
+                if node and type(value) is Array and value.storage:
+                    self.read(value.storage, CONTENT, node)
             elif depth < _MAX_NESTING:
                 self.fuel -= 1
                 found += self.leaves(inside, node, depth + 1)
@@ -296,7 +317,7 @@ class Machine:
             case ListObject():
                 return members(self.items(value, node))
             case Items():
-                return members(value)
+                return (*members(value), *value.leading)
             case DictObject():
                 return self.entries(value, node).values()
             case OneOf():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tf_hybrid_nb.analysis import attributes, branches, calls, iteration, strings
-from tf_hybrid_nb.analysis.events import ItemAssignment, LibraryCall, MixedTypes, TensorIndex, TypeTest
+from tf_hybrid_nb.analysis.events import CutGradient, ItemAssignment, LibraryCall, MixedTypes, TensorIndex, TypeTest
 from tf_hybrid_nb.analysis.lattice import MAX_ITEMS, element, join_all, members, options, primary, same, sequence
 from tf_hybrid_nb.analysis.library import dtypes, shapes
 from tf_hybrid_nb.analysis.machine import Machine
@@ -55,6 +55,7 @@ def derived(m: Machine, dtype: str | None, shape: Shape, operands: Sequence[Tens
     if all(each.eagerly for each in operands):
         first = max(operands, key=lambda each: (each.eagerly == "array", each.cause is None))
         result.eagerly, result.origin, result.cause = first.eagerly, first.origin, first.cause
+        result.cuts_gradient = first.cuts_gradient
     if any(each.layers is not None for each in operands):
         result.layers, result.symbolic = tuple(dict.fromkeys(x for each in operands for x in each.layers or ())), False
     return result
@@ -203,6 +204,12 @@ def check_mixing(m: Machine, operands: Sequence[Value], site: Site) -> None:
     """TensorFlow converts an array or a number to the other operand's dtype, but never converts a tensor."""
     for one in operands:
         if isinstance(one, Tensor) and one.eagerly and one.dtype and not one.cause:
+            if (
+                one.cuts_gradient
+                and one.origin
+                and any(isinstance(each, Tensor) and not each.eagerly for each in operands)
+            ):
+                m.emit(CutGradient(one.origin))
             for other in operands:
                 if wanted := _clash(one, other):
                     m.emit(MixedTypes(site, one, wanted))
@@ -291,6 +298,8 @@ def compare(m: Machine, node: ast.Compare) -> Value:
             flag = primary(left)
             if isinstance(flag, Tensor) and flag.eagerly and isinstance(right, Py) and right.kind == "bool":
                 m.emit(TypeTest(site, flag))
+            elif isinstance(op, ast.Is | ast.IsNot) and isinstance(right, Py) and right.kind == "bool":
+                m.misuse(flag, site, "tests it with `is`")
             results.append(BOOL if holds is None else constant(holds == isinstance(op, ast.Is | ast.In)))
         else:
             results.append(apply(m, NAMES[type(op)], left, right, site))

@@ -69,6 +69,8 @@ def _run(m: Machine, node: ast.stmt) -> Signal | None:
             for target in node.targets:
                 if isinstance(target, ast.Subscript):
                     subscripts.delete(m, primary(m.eval(target.value)), m.eval(target.slice), m.site(node))
+                elif isinstance(target, ast.Attribute) and isinstance(owner := m.eval(target.value), Instance):
+                    m.write(owner, target.attr, UNKNOWN, m.site(node), "del")
         case ast.Match():
             return branches.match_statement(m, node)
         case _ if hasattr(node, "handlers"):
@@ -122,7 +124,7 @@ def _assert(m: Machine, node: ast.Assert) -> None:
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
     before = m.context
-    exits = []
+    exits, suppressed = [], None
     for item in node.items:
         site = m.site(item.context_expr)
         value = manager = primary(m.eval(item.context_expr))
@@ -131,6 +133,8 @@ def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
                 m.context = m.context._replace(tape=True)
             case Instance(library="tensorflow.init_scope"):
                 m.context = m.context._replace(lifted=True)
+            case Instance(library="contextlib.suppress"):
+                suppressed = m.peek(manager, "exceptions")
             case Wrapped(kind="context"):
                 value = manager.callee
             case Instance() if enter := attributes.own_attribute(m, manager, "__enter__", site):
@@ -138,7 +142,10 @@ def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
                 exits.append((attributes.own_attribute(m, manager, "__exit__", site) or UNKNOWN, site))
         if item.optional_vars:
             names.assign(m, item.optional_vars, value, site)
+    operations = m.trace.operations if m.trace else 0
     signal = run(m, node.body)
+    if suppressed and m.trace and m.trace.operations > operations and _covers_tensor_errors(suppressed, False):
+        m.emit(Guarded(m.site(node), m.site(node)))
     for leave, site in reversed(exits):
         calls.call(m, leave, [NONE, NONE, NONE], {}, site)
     m.context = m.context._replace(tape=before.tape, lifted=before.lifted)
@@ -153,7 +160,7 @@ def _try(m: Machine, node: ast.Try) -> Signal | None:
     did_tensor_work = m.trace is not None and m.trace.operations > operations
     recovering = [handler for handler in node.handlers if not isinstance(handler.body[-1], ast.Raise)]
     for handler in recovering:
-        if _catches_tensor_errors(m, handler, fetches) and did_tensor_work:
+        if did_tensor_work and (not handler.type or _covers_tensor_errors(m.eval(handler.type), fetches)):
             m.emit(Guarded(m.site(node), m.site(handler)))
 
     def handle(handler: ast.ExceptHandler) -> Signal | None:
@@ -173,10 +180,7 @@ def _fetches_in_graph(event: Event) -> bool:
     return isinstance(event, LibraryCall) and is_next and getattr(event.args[0], "kind", None) == "iterator"
 
 
-def _catches_tensor_errors(m: Machine, handler: ast.ExceptHandler, fetches: bool) -> bool:
-    if handler.type is None:
-        return True
-    caught = m.eval(handler.type)
+def _covers_tensor_errors(caught: Value, fetches: bool) -> bool:
     kinds = options(join_all(members(caught))) if isinstance(caught, Items) else options(caught)
     broad = (*_CATCH_ALL, "builtins.StopIteration") if fetches else _CATCH_ALL
     return any(

@@ -5,7 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tf_hybrid_nb.analysis import attributes, calls, operators
-from tf_hybrid_nb.analysis.events import ArrayIndexing, IndexOutOfRange, ItemAssignment, TensorIndex, UnseenCall
+from tf_hybrid_nb.analysis.events import (
+    ArrayIndexing,
+    IndexOutOfRange,
+    ItemAssignment,
+    MixedTypes,
+    TensorIndex,
+    UnseenCall,
+)
 from tf_hybrid_nb.analysis.lattice import count, element, join, join_all, members, primary, sequence
 from tf_hybrid_nb.analysis.library import shapes
 from tf_hybrid_nb.analysis.machine import Machine, may_be_symbolic
@@ -56,6 +63,7 @@ def load(m: Machine, receiver: Value, index: Value, site: Site) -> Value:
         case Py(kind="str"):
             return Py("str", varies=max(receiver.varies, index.varies if isinstance(index, Py) else 1))
         case Instance(kind="frame" | "opaque"):
+            m.read(receiver, CONTENT, site.node)
             return receiver
         case Symbol(name="numpy.r_" | "numpy.c_" | "numpy.mgrid"):
             return calls.call(m, receiver, [index], {}, site)
@@ -85,6 +93,9 @@ def _of_tensor(m: Machine, tensor: Tensor, index: Value, site: Site) -> Value:
         return replace(tensor, shape=ANY_SHAPE)
     if m.trace and tensor.eagerly == "array" and any(_is_fancy(m, part, site, len(parts)) for part in parts):
         m.emit(ArrayIndexing(site, tensor, index))
+    for bound in m.leaves(parts):
+        if isinstance(bound, Tensor) and bound.eagerly == "number" and bound.dtype == "float32":
+            m.emit(MixedTypes(site, bound, "int32"))
     if m.context.control and shapes.out_of_range(tensor, parts):
         m.emit(IndexOutOfRange(site, tensor))
     return operators.derived(m, tensor.dtype, shapes.indexed(m, tensor, index, site), [tensor])
@@ -116,7 +127,7 @@ def _of_sequence(m: Machine, items: Items, index: Value) -> Value:
         if items.items is not None and -len(items.items) <= index.value < len(items.items):
             return items.items[int(index.value)]
         if items.kind == "shape":
-            return items.leading[int(index.value)] if 0 <= index.value < len(items.leading) else Py("int")
+            return items.leading[int(index.value)] if 0 <= index.value < len(items.leading) else items.element
     chosen = element(items)
     if isinstance(chosen, Py) and not chosen.known:
         varies = index.varies if isinstance(index, Py) else m.repeats
@@ -165,7 +176,7 @@ def store(m: Machine, receiver: Value, index: Value, value: Value, site: Site) -
         case DictObject():
             _store_entry(m, receiver, index, value, site)
         case Instance():
-            m.write(receiver, CONTENT, value, site, "item")
+            m.write(receiver, CONTENT, Unknown(), site, "item", value)
         case Unknown() if m.trace:
             if may_be_symbolic(receiver) or m.tensors([value]):
                 m.emit(UnseenCall(site))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import ast
+
 from tf_hybrid_nb.analysis import boundary, calls
 from tf_hybrid_nb.analysis.events import Context, Creation, Event, LimitReached, Step, Write
-from tf_hybrid_nb.analysis.facts import Read, Trace
+from tf_hybrid_nb.analysis.facts import Read, Trace, Values
 from tf_hybrid_nb.analysis.lattice import same
 from tf_hybrid_nb.analysis.machine import Machine, OutOfBudget
 from tf_hybrid_nb.analysis.source import Site
-from tf_hybrid_nb.analysis.values import CONTENT, Binding, Function, Py, Value, Wrapped, clock
+from tf_hybrid_nb.analysis.values import CONTENT, Binding, Function, Py, Tensor, Value, Wrapped, clock
 
 STEPS_PER_TRACE = 30_000
 
@@ -54,14 +56,15 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
     first = result.events
     if not any(isinstance(event, Creation) or (isinstance(event, Write) and event.outer) for event in first):
         return
-    result.events, operations = [], result.operations
+    result.events, operations, m.values = [], result.operations, {}
     m.trace_start = next(clock)
     try:
         calls.enter(m, function, arguments, None)
     finally:
-        steers = result.operations != 2 * operations
-        second, result.operations = result.events, operations
-        result.events = first
+        second, result.operations, result.events = result.events, operations, first
+    steers = _tensor_nodes(result.values) != _tensor_nodes(m.values)
+    for node, values in m.values.items():
+        result.values.setdefault(node, []).extend(values)
     again = {_identity(event): event for event in second}
     for event in first:
         repeated = again.get(_identity(event))
@@ -74,6 +77,10 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
     first += [event for event in second if _identity(event) not in seen]
 
 
+def _tensor_nodes(values: Values) -> set[ast.AST]:
+    return {node for node, seen in values.items() if isinstance(seen[0], Tensor) and seen[0].symbolic}
+
+
 def _identity(event: Event) -> tuple[object, ...]:
     made = event.instance.site if isinstance(event, Creation) and event.instance else None
     return type(event), event.site.node, made
@@ -83,8 +90,8 @@ def _note_if_steady(result: Trace, write: Write, repeated: Write) -> None:
     """Storing the same constant on each call is harmless, so long as nobody else changes it between calls."""
     slot = write.owner, write.key
     if write.outer and write.key is not CONTENT and isinstance(write.value, Py) and not write.context.control:
-        is_fresh = slot not in result.reads and not write.value.known and write.value.varies == 1
-        if same(write.value, repeated.value) or is_fresh:
+        is_fresh = not write.reads_old and not write.value.known and write.value.varies == 1
+        if (same(write.value, repeated.value) and not write.reads_old) or is_fresh:
             write.steady = True
             final = write.owner.slots.get(write.key) or Binding(write.value, write.site)
             result.reads[slot] = Read(final, write.site, write.context)

@@ -27,6 +27,7 @@ class Dynamic(NamedTuple):
     """A dimension that is `None` while tracing, because of the operation at `site`."""
 
     site: Site
+    rank_too: bool = False  # not even the number of dimensions is static
 
 
 class Varying(NamedTuple):
@@ -128,6 +129,7 @@ class Tensor(Shaped):
     origin: Site | None = None  # with `eagerly`: the parameter or the expression that made it a tensor
     cause: Site | None = None  # tracing would have raised there already; analysis goes on as if it were repaired
     vague: bool = False  # it may as well be a tuple or a dict of tensors
+    cuts_gradient: bool = False  # eagerly it is a Python float, through which no gradient flows
     foldable: bool = False  # it stems from constants and static shapes, so it can give a static size
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None
@@ -181,6 +183,7 @@ class Bound(Value):
     args: tuple[Value, ...]
     kwargs: dict[str, Value] = field(default_factory=dict)
     method: bool = True
+    copies: int = 1  # each access to a method makes a new object
 
 
 @dataclass(slots=True, eq=False)

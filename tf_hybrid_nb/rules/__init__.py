@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from tf_hybrid_nb.analysis.facts import FunctionFacts
 from tf_hybrid_nb.rules.rule import Hazard, Rule
 
-_MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+_NAMES = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "manual"]
+_MODULES = [importlib.import_module(f"{__name__}.{name}") for name in _NAMES]
 RULES: Mapping[str, Rule] = {module.RULE.id: module.RULE for module in _MODULES if hasattr(module, "RULE")}
 
 

@@ -59,6 +59,12 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         ):
             way_out = f"Use `{_EQUIVALENTS[use.name]}`." if use.name in _EQUIVALENTS else "Do this before the call."
             yield _hazard(use, tensor, f"which has no `{use.name}`, so this would raise", way_out)
+        elif isinstance(tensor, Tensor) and tensor.eagerly == "number":
+            message = (
+                f"In a graph this Python value is a tensor, which has no `{use.name}`, so this would raise. Use "
+                "TensorFlow's operations."
+            )
+            yield Hazard(ID, use.site, "raises", message, use, root=tensor.cause)
     for index in function.events(ArrayIndexing):
         yield _hazard(
             index,

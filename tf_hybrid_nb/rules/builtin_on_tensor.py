@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
+    CutGradient,
     LibraryCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
@@ -40,6 +41,14 @@ def _raises(name: str, call: LibraryCall) -> bool:
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for cut in function.events(CutGradient):
+        if cut.context.tape or any(call.taped for call in function.calls):
+            message = (
+                f"Eagerly {quote(cut.site)} cuts the gradient, and in a graph it would not, so the gradients would "
+                "differ. Use `tf.stop_gradient`."
+            )
+            made = next(call for call in function.events(LibraryCall) if call.site == cut.site)
+            yield Hazard(ID, cut.site, "differs", message, made)
     for call in function.events(LibraryCall):
         name = call.name.removeprefix("builtins.")
         if call.tensors and name in _EQUIVALENTS and _raises(name, call):

@@ -30,14 +30,20 @@ _WAYS_OUT = {
 }
 
 
+_IN_KERAS_2 = {
+    **dict.fromkeys(("train_on_batch", "test_on_batch"), "Write the step with a `tf.GradientTape`."),
+    "set_weights": "Use `assign` on its `weights`.",
+}
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(MethodCall):
         receiver = call.receiver
         if not isinstance(receiver, Instance):
             continue
         way_out = _WAYS_OUT.get(receiver.kind, {}).get(call.name)
-        if call.name in ("train_on_batch", "test_on_batch") and receiver.library.startswith("tf_keras"):
-            way_out = "Write the step with a `tf.GradientTape`."
+        if receiver.library.startswith("tf_keras"):
+            way_out = way_out or _IN_KERAS_2.get(call.name)
         if way_out and not call.context.lifted:
             message = f"{callee(call.site)} works only eagerly, so it cannot be part of a graph. {way_out}"
             yield Hazard(ID, call.site, "differs" if call.name in ("summary", "compile") else "raises", message, call)

@@ -45,7 +45,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(LibraryCall):
         if (
             call.tensors
-            and symbols.family(call.name) == "host"
+            and (symbols.family(call.name) == "host" or call.name == "copy.deepcopy")
             and not call.name.startswith(_PASS_THROUGH)
             and not is_draw(call)
         ):

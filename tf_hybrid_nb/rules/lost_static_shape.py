@@ -9,7 +9,7 @@ from tf_hybrid_nb.analysis.events import (
     AbsentSize,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
-from tf_hybrid_nb.rules.rule import Hazard, Rule, quote
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, quote
 
 ID = "lost-static-shape"
 
@@ -22,6 +22,11 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             f"{quote(event.read)} holds `None` in a graph, where this size depends on data, so {quote(event.site)} "
             f"{outcome}. Use `tf.shape`."
         )
+        if event.read == event.site and isinstance(event.site.node, ast.Call):
+            message = (
+                f"{callee(event.site)} needs a static shape, which a graph does not have here, so it would raise. "
+                "Declare it with `tf.ensure_shape`."
+            )
         related = ((event.lost, "the size is not static from here"), (event.site, "it is used as a number here"))
         yield Hazard(ID, event.read, "differs" if compared else "raises", message, event, related)
 

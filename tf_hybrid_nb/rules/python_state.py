@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
@@ -28,6 +29,8 @@ def _sets_up(write: Write, events: list[Event]) -> bool:
     """A first call may make objects and tables. It may not flip a flag on which tensor work depends."""
     if write.context.building:
         return True
+    if write.owner.site and isinstance(write.owner.site.node, ast.arg):  # a graph works on a copy of an argument
+        return False
     once = [event for event in events if event.once and not event.context.building]
     if write.holds_tensor and any(each.symbolic for each in _tensors(write.value)):
         return False

@@ -26,7 +26,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         has_no_value = isinstance(receiver, Tensor) and (
             receiver.symbolic or (receiver.variable and not call.context.lifted)
         )
-        if call.name == "numpy" and (has_no_value or (isinstance(receiver, Unknown) and receiver.suspect)):
+        if call.name in ("numpy", "to_list") and (has_no_value or (isinstance(receiver, Unknown) and receiver.suspect)):
             message = (
                 f"{quote(call.site)} {NO_VALUE}, so it would raise. Keep it a tensor, and convert outside the function."
             )

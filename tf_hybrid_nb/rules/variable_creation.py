@@ -17,6 +17,12 @@ ID = "variable-creation"
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Creation):
         if event.once:
+            if event.what == "variable" and event.context.control and not event.context.building:
+                message = (
+                    f"{callee(event.site)} makes a variable under a tensor condition or loop, which a `tf.function` "
+                    "refuses. Make it before."
+                )
+                yield Hazard(ID, event.site, "raises", message, event)
             continue
         made = event.instance.site if event.instance and event.instance.site else event.site
         if event.context.building:  # the cause is the new layer, not its `build`

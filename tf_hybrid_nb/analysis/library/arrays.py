@@ -18,6 +18,7 @@ from tf_hybrid_nb.analysis.values import (
     Array,
     Bound,
     Items,
+    ListObject,
     Py,
     Shape,
     Shaped,
@@ -86,6 +87,8 @@ def call(call: Invocation) -> Value:
         m.need_number(each, call.site)
     if call.name.startswith("numpy.random."):
         return random_draw(call)
+    if isinstance(out := call.get(None, "out"), Array) and out.storage:
+        m.write(out.storage, CONTENT, Unknown(), call.site, name)
     first = shapes.describe(m, call.first, call.site, dtypes.NUMPY_DEFAULTS)
     match name:
         case "shape":
@@ -159,6 +162,8 @@ def random_draw(call: Invocation) -> Value:
     m, name = call.m, call.last
     if name in ("default_rng", "RandomState", "Generator"):
         return hosts.seeded_generator(call)
+    if name == "shuffle" and isinstance(call.first, ListObject):
+        return hosts.random_draw(call)
     if name in ("seed", "shuffle"):
         if isinstance(call.first, Array) and call.first.storage:
             m.write(call.first.storage, CONTENT, Unknown(), call.site, name)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 from tf_hybrid_nb.analysis import attributes, branches, calls, operators, strings
+from tf_hybrid_nb.analysis.events import TypeTest
 from tf_hybrid_nb.analysis.lattice import join, sequence
 from tf_hybrid_nb.analysis.library import dtypes, iterables, type_tests
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
@@ -55,7 +57,13 @@ def _number(call: Invocation) -> Value:
         m.touch([value])
         cause = value.cause or (None if m.context.autograph else call.site)
         dtype = dtypes.TENSORFLOW_DEFAULTS[kind]
-        return Tensor(dtype, (), True, eagerly="number", origin=call.site, cause=cause, foldable=value.foldable)
+        number = Tensor(dtype, (), True, eagerly="number", origin=call.site, cause=cause, foldable=value.foldable)
+        is_given = any(value is each for each in m.trace.arguments.values())
+        may_have_gradient = dtypes.is_float(value.dtype or "float32") and not (
+            value.foldable or value.eagerly or is_given
+        )
+        number.cuts_gradient = kind == "float" and may_have_gradient
+        return number
     if isinstance(value, Py):
         m.need_number(value, call.site)
         if value.known and value.numeric and abs(value.value) < 1e15:
@@ -153,9 +161,15 @@ def _super(call: Invocation) -> Value:
     return Super(start, receiver) if start and receiver else UNKNOWN
 
 
+def _is_compared(call: Invocation) -> bool:
+    return isinstance(call.site.source.parents.get(call.site.node), ast.Compare)
+
+
 @MODELS.of("type")
 def _type(call: Invocation) -> Value:
     value = call.first
+    if isinstance(value, Tensor) and value.eagerly and not value.cause and _is_compared(call):
+        call.m.emit(TypeTest(call.site, value))
     return value.cls if isinstance(value, Instance | Items) and value.cls else Symbol("builtins.type")
 
 

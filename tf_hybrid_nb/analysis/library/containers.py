@@ -37,6 +37,7 @@ def list_method(call: Invocation, owner: ListObject) -> Value:
     match name:
         case "append" | "add" | "appendleft" | "insert" if call.args:
             added = call.args[-1]
+            m.keep(added, call.site)
             grown = operators.concatenated(items, sequence("list", [added]))
             change(grown if name == "append" else Items(items.kind, None, element(grown), grown.length), added)
         case "extend" | "update":

@@ -181,8 +181,17 @@ def _batched(call: Invocation, spec: Value, size: Py) -> Instance:
     return of(call, _each_leaf(call.m, spec, batch), batches)
 
 
+def _mapped_spec(leaf: Shaped) -> Tensor:
+    """A size that depends on the element varies from one to the next."""
+    is_variable = [isinstance(dim, Dynamic) and not dim.rank_too for dim in leaf.shape]
+    return Tensor(
+        leaf.dtype, tuple(Varying(MANY) if varies else dim for varies, dim in zip(is_variable, leaf.shape, strict=True))
+    )
+
+
 def _mapped(call: Invocation, dataset: Instance) -> Instance:
-    m, each = call.m, element(call.m, dataset, call.site)
+    m = call.m
+    each = _each_leaf(m, element(m, dataset, call.site), lambda leaf: Tensor(leaf.dtype, leaf.shape, symbolic=True))
     is_tuple = isinstance(each, Items) and each.items is not None and not each.cls
     args = members(each) if is_tuple and isinstance(each, Items) else (primary(each),)
     rest = {} if is_tuple or not getattr(each, "vague", False) else {calls.REST: each}
@@ -195,9 +204,5 @@ def _mapped(call: Invocation, dataset: Instance) -> Instance:
         return of(call, _spec(m, dataset))
     if call.name != "map":
         return of(call, _spec(m, result) if isinstance(result, Instance) else Tensor(vague=True))
-    spec = (
-        Tensor(vague=True)
-        if isinstance(result, Unknown)
-        else _each_leaf(m, result, lambda leaf: Tensor(leaf.dtype, leaf.shape))
-    )
+    spec = Tensor(vague=True) if isinstance(result, Unknown) else _each_leaf(m, result, _mapped_spec)
     return of(call, spec, length(m, dataset))

@@ -5,20 +5,23 @@ from __future__ import annotations
 import math
 
 from tf_hybrid_nb.analysis import calls, iteration
-from tf_hybrid_nb.analysis.events import LibraryCall
+from tf_hybrid_nb.analysis.events import LibraryCall, UnseenCall
 from tf_hybrid_nb.analysis.lattice import element
-from tf_hybrid_nb.analysis.library import arrays, builtins, iterables, shapes
+from tf_hybrid_nb.analysis.library import arrays, builtins, iterables, shapes, symbols
 from tf_hybrid_nb.analysis.library.invocation import Invocation
 from tf_hybrid_nb.analysis.values import (
     ANY_SHAPE,
     BOOL,
+    CONTENT,
     NONE,
     UNKNOWN,
     Array,
     Instance,
     Items,
+    ListObject,
     Py,
     Shaped,
+    Unknown,
     Value,
     constant,
 )
@@ -107,6 +110,10 @@ def random_draw(call: Invocation) -> Value:
             size = call.get(1, "k")
             each = element(iteration.iterate(m, call.first, call.site, "sample"))
             return m.new_list(Items("list", None, each, size if isinstance(size, Py) else Py("int")))
+        case "shuffle" if isinstance(call.first, ListObject):
+            items = m.items(call.first)
+            m.poke(call.first, CONTENT, Items("list", None, element(items), items.length), call.site)
+            return NONE
         case "seed" | "shuffle":
             return NONE
         case "randint" | "randrange":
@@ -135,6 +142,11 @@ def method(call: Invocation, receiver: Instance) -> Value:
     if receiver.kind == "environment":
         return m.computed("int") if call.name == "sample" else UNKNOWN
     _run_callbacks(call)
+    m.read(receiver, CONTENT, call.site.node)
+    if not m.trace and (call.name.endswith("fit") or call.name == "fit_transform" or call.get(None, "inplace")):
+        m.poke(receiver, CONTENT, Unknown(), call.site)
+    if call.tensors and symbols.family(receiver.library) == "python":
+        m.emit(UnseenCall(call.site))
     if call.name in _TO_ARRAY or call.tensors:
         return arrays.result(call, None, ANY_SHAPE)
     return receiver

@@ -51,6 +51,8 @@ def _len(call: Invocation) -> Value:
             lengths = join_all(_over(call, each).length for each in options(call.args[0]) if type(each) is type(value))
             return lengths
         case Instance(kind="dataset"):
+            if m.trace:
+                return Tensor("int64", (), True, eagerly="number", origin=call.site)
             return datasets.length(m, value)
         case Instance() if own := attributes.own_attribute(m, value, "__len__", call.site):
             return call.call(own)

@@ -123,6 +123,7 @@ def method(call: Invocation, layer: Instance) -> Value | None:
             return layers.forward(m, layer, call.first, site)
         case "add":
             layers.contain(m, layer, [call.first])
+            layers.reconfigure(m, layer, call.first, site)
             if layers.declares_input(m, call.first) or m.peek(layer, layers.BUILT):
                 layers.build_added(m, layer, call.first, site)
             return NONE

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tf_hybrid_nb.analysis import attributes, calls
-from tf_hybrid_nb.analysis.events import Creation
+from tf_hybrid_nb.analysis.events import AbsentSize, Creation
 from tf_hybrid_nb.analysis.lattice import members, options, primary, sequence
 from tf_hybrid_nb.analysis.library import dtypes, objects, shapes, symbols
 from tf_hybrid_nb.analysis.library.invocation import Invocation
@@ -38,6 +38,7 @@ _WEIGHTLESS = re.compile(
     r"Maximum|Minimum"
     r"|Concatenate|Dot|Lambda|ZeroPadding\dD|Cropping\dD|UpSampling\dD|RepeatVector|Rescaling|Resizing|Masking|Identity"
     r"|InputLayer|Sequential|Model|Layer|CenterCrop|Attention|UnitNormalization|CategoryEncoding"
+    r"|\w+Lookup|Hashing|Discretization"
 )
 _KEEPS_SHAPE = re.compile(r"\w*Normalization|\w*Dropout\w*|Activation|\w*ReLU|Softmax|Rescaling|GaussianNoise")
 OPERATIONS_PER_LAYER = 4
@@ -133,6 +134,8 @@ def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, 
         build(m, layer, [_shapes_of(m, first, site)], site)
     m.read(layer, CONTENT, site.node)
     m.work(0 if layer.cls else OPERATIONS_PER_LAYER)
+    if isinstance(first, Shaped) and not layer.cls and (lost := shapes.lost_rank(first)):
+        m.emit(AbsentSize(site, site, lost))
     if _is_plain(m, layer):
         return forward(m, layer, first, site)
     # Keras 3 does not have AutoGraph convert the code that a layer runs.

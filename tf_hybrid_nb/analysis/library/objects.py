@@ -65,6 +65,7 @@ _KINDS = tuple(
     )
 )
 _SCHEDULE, _SLOTLESS = object(), object()
+_CONFIGURABLE = ("optimizer", "loss", "metric", "tensorflow")  # a trace keeps their Python attributes
 _OPERATIONS_PER_UPDATE = 8
 
 
@@ -149,6 +150,7 @@ def attribute(m: Machine, instance: Instance, name: str, site: Site, called: boo
         case "optimizer" if name in ("variables", "weights"):
             return m.new_list(Items("list", None, Tensor(variable="keras")))
         case "frame" | "opaque" | "environment":
+            m.read(instance, CONTENT, site.node)
             if name in ("values", "data", "target", "images"):
                 return m.array()
             if instance.library.startswith("numpy.") and instance.library.endswith("info"):
@@ -179,6 +181,8 @@ def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -
         return True
     if instance.kind == "layer" and (name == "trainable" or not instance.cls) and not m.trace:
         layers.reconfigure(m, instance, value, site)
+    if instance.kind in _CONFIGURABLE and not instance.cls and not m.trace:
+        m.poke(instance, CONTENT, value, site)
     return False
 
 
@@ -187,6 +191,8 @@ def method(call: Invocation, instance: Instance) -> Value:
     if call.name == "__init__":
         _set_up(call, instance)
         return NONE
+    if kind in _CONFIGURABLE:
+        m.read(instance, CONTENT, call.site.node)
     found: Value | None = None
     match kind:
         case "layer":

@@ -74,10 +74,6 @@ def shape_of(call: Invocation, first: Shaped) -> Shape:
     return _RULES[name](call, first) if name in _RULES else ANY_SHAPE
 
 
-def is_modelled(name: str) -> bool:
-    return name in SAME_SHAPE or name in BINARY or name.removeprefix("reduce_") in REDUCTIONS or name in _RULES
-
-
 def _operand(call: Invocation, position: int, *keywords: str) -> Shaped:
     value = call.get(position, *keywords)
     return shapes.describe(call.m, value, call.site) if value else Shaped()
@@ -212,6 +208,17 @@ def _stacked(call: Invocation, first: Shaped) -> Shape:
         return first.shape if axis == 0 else ANY_SHAPE
     axis %= first.rank
     return (*first.shape[1 : axis + 1], first.shape[0], *first.shape[axis + 1 :])
+
+
+@_rule("append")
+def _appended(call: Invocation, first: Shaped) -> Shape:
+    sizes = (
+        (first.dim(0), _operand(call, 1).dim(0)) if call.get(2, "axis") else (_total(first), _total(_operand(call, 1)))
+    )
+    rest = shapes.without_first(first.shape) if call.get(2, "axis") else ()
+    if isinstance(sizes[0], int) and isinstance(sizes[1], int):
+        return sizes[0] + sizes[1], *rest
+    return next((size for size in sizes if isinstance(size, Dynamic | Varying)), None), *rest
 
 
 @_rule("vstack")

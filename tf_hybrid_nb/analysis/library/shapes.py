@@ -58,7 +58,15 @@ def length(value: Shaped) -> Py:
 
 def static_shape(value: Shaped, read: Site) -> Items:
     sizes = tuple(size(value.dim(axis), read) for axis in range(len(value.shape) - (value.rank is None)))
-    return sequence("shape", sizes) if value.rank is not None else Items("shape", None, INT, leading=sizes)
+    if value.rank is not None:
+        return sequence("shape", sizes)
+    return Items("shape", None, sizes[0] if lost_rank(value) else INT, leading=sizes)
+
+
+def lost_rank(value: Shaped) -> Site | None:
+    """The operation after which a graph does not know how many dimensions there are."""
+    first = value.dim(0)
+    return first.site if value.rank is None and isinstance(first, Dynamic) and first.rank_too else None
 
 
 def given(m: Machine, value: Value | None, site: Site) -> Shape:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tf_hybrid_nb.analysis import classes, iteration, operators, subscripts
+from tf_hybrid_nb.analysis.events import UnseenCall
 from tf_hybrid_nb.analysis.lattice import count, element, join_all, members, sequence
 from tf_hybrid_nb.analysis.library import iterables
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
@@ -44,7 +45,12 @@ def call(call: Invocation) -> Value:
         return Py("bool" if call.last.startswith(("is", "exists")) else "str")
     for callback in call.callbacks():
         call.call(callback, **{"*": UNKNOWN})
-    return call.m.instance("opaque", call.name, call.site)
+    if call.tensors:
+        call.m.emit(UnseenCall(call.site))
+    made = call.m.instance("opaque", call.name, call.site)
+    if call.name == "contextlib.suppress":
+        call.m.poke(made, "exceptions", sequence("tuple", call.args))
+    return made
 
 
 def _over(call: Invocation, value: Value) -> Items:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from tf_hybrid_nb.analysis import branches, operators
 from tf_hybrid_nb.analysis.events import Creation, MixedTypes
@@ -51,6 +53,12 @@ _NOT_OPERATIONS = tuple(
 )
 _CONTEXTS = "device name_scope init_scope control_dependencies summary.record_if variable_creator_scope"
 _OPERATOR_LIKE = ("multiply", "divide", "divide_no_nan", "pow")  # these let the tensor decide in a graph too
+_SEVERAL = re.compile(
+    r"raw_ops|\.nest\.|\.tree\.|\.io\.(parse|decode_(csv|proto))|rnn|decode_wav|sample_distorted|suppression_|"
+    r"ctc_|statistics|moments"
+    r"|\.(lu|qr|svd|eigh?|normalize|tuple|meshgrid)$|image_gradients|fused_batch|with_argmax|sampler|setdiff|"
+    r"with_offsets|fill_empty|x_y_"
+)
 _INDICES = ("argmax", "argmin", "count_nonzero", "categorical")
 _FLOAT32 = ("zeros", "ones", "eye", "one_hot", "normal", "uniform", "truncated_normal", "gamma", "resize")
 _DTYPE_POSITION = {
@@ -135,14 +143,17 @@ def operation(call: Invocation) -> Tensor:
     )
     shape = shapes.given(m, call.get(0, "shape"), call.site) if is_draw else operations.shape_of(call, first)
     result = m.tensor(_dtype(call, first, inputs), shape)
-    result.vague = (
-        result.dtype is None and shape == ANY_SHAPE and name not in _KEEPS_DTYPE and not operations.is_modelled(name)
-    )
+    result.vague = _gives_several(call.name)
     if name in ("shape", "size", "rank"):
         result.foldable = not any(isinstance(dim, Dynamic) for dim in first.shape)
     else:
         result.foldable = ".random." not in call.name and not any(map(shapes.depends_on_data, inputs))
     return result
+
+
+@cache
+def _gives_several(name: str) -> bool:
+    return not name.startswith(("tensorflow.", "keras.", "tf_keras.")) or bool(_SEVERAL.search(name))
 
 
 def _check_number_first(call: Invocation, operands: Sequence[Value]) -> None:
@@ -261,7 +272,7 @@ def _spec(call: Invocation) -> Value:
     m, listed = call.m, call.m.frozen(call.get(0, "shape") or NONE)
     sizes = listed.items if isinstance(listed, Items) else None
     free = Dynamic(call.site)
-    shape = (free, ...) if listed is NONE else ANY_SHAPE
+    shape = (Dynamic(call.site, rank_too=True), ...) if listed is NONE else ANY_SHAPE
     if sizes is not None:
         shape = tuple(free if isinstance(each, Py) and each.kind == "none" else shapes.as_dim(each) for each in sizes)
     spec = m.instance("spec", call.name, call.site)

@@ -78,7 +78,7 @@ def attribute(m: Machine, value: Shaped, name: str, site: Site) -> Value:
 def method(call: Invocation, tensor: Tensor) -> Value:
     m, name = call.m, call.name
     m.touch([tensor])
-    if name == "numpy":
+    if name in ("numpy", "to_list"):
         if not m.lacks_value(tensor):
             return m.array(tensor.dtype, tensor.shape)
         return Tensor(
@@ -100,6 +100,8 @@ def method(call: Invocation, tensor: Tensor) -> Value:
         ):
             m.emit(MixedTypes(call.site, new, tensor.dtype))
         m.work()
+        if tensor.variable and not m.trace:
+            return tensor
     if name == "get_shape":
         return shapes.static_shape(tensor, call.site)
     if name == "set_shape":

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
 from tf_hybrid_nb.analysis import calls, iteration
-from tf_hybrid_nb.analysis.events import LibraryCall
+from tf_hybrid_nb.analysis.definitions import assigned_names
+from tf_hybrid_nb.analysis.events import CallbackCapture, LibraryCall
 from tf_hybrid_nb.analysis.lattice import element, primary, sequence
 from tf_hybrid_nb.analysis.library import dtypes
 from tf_hybrid_nb.analysis.library.invocation import Invocation
@@ -104,8 +106,11 @@ def outside_graph(
             make = m.array if as_arrays else m.tensor
             calls.call(m, callee, [make(each.dtype, each.shape) for each in shaped], {}, site)
 
+    elif function := innermost(callee):
+        _check_captures(m, function)
+
     def result(dtype: Value | None) -> Tensor:
-        return m.tensor(dtypes.named(dtype), (Dynamic(site), ...) if m.trace else (...,))
+        return m.tensor(dtypes.named(dtype), (Dynamic(site, rank_too=True), ...) if m.trace else (...,))
 
     kinds = m.frozen(declared) if declared else None
     if isinstance(kinds, Items):
@@ -115,6 +120,15 @@ def outside_graph(
             else m.new_list(Items("list", None, result(None)))
         )
     return result(kinds)
+
+
+def _check_captures(m: Machine, callback: Function) -> None:
+    definition = callback.definition
+    own = {*definition.parameters, *assigned_names(definition.nodes)}
+    for node in definition.nodes:
+        binding = callback.scope.slots.get(node.id) if isinstance(node, ast.Name) and node.id not in own else None
+        if binding and isinstance(binding.value, Tensor) and binding.value.symbolic:
+            m.emit(CallbackCapture(definition.site.at(node)))
 
 
 def method(call: Invocation, receiver: Function | Bound | Wrapped) -> Value:

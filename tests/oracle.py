@@ -1,0 +1,50 @@
+"""What `@tf.function` really does to a program's `step`."""
+
+import ast
+import contextlib
+import io
+import itertools
+import linecache
+
+import numpy as np
+import tensorflow as tf
+
+TOO_MANY_TRACES = 5
+_numbers = itertools.count()
+
+
+def _run(program, as_graph):
+    tree = ast.parse(program)
+    if as_graph:
+        step = next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == "step")
+        step.decorator_list.append(ast.parse("as_graph", mode="eval").body)
+    text, path, graphs = ast.unparse(tree), f"<program {next(_numbers)}>", []
+    linecache.cache[path] = (len(text), None, f"{text}\n".splitlines(True), path)  # AutoGraph reads the text again
+
+    def decorate(function):
+        graphs.append(tf.function(function))
+        return graphs[-1]
+
+    names = {"__name__": "__main__", "np": np, "tf": tf, "as_graph": decorate}
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(compile(text, path, "exec"), names)
+    leaves = [np.asarray(leaf) for leaf in tf.nest.flatten(names["result"])]
+    return leaves, printed.getvalue(), sum(graph.experimental_get_tracing_count() for graph in graphs)
+
+
+def _equal(a, b):
+    if a.shape != b.shape:
+        return False
+    return np.allclose(a, b, atol=1e-6) if a.dtype.kind == b.dtype.kind == "f" else np.array_equal(a, b)
+
+
+def truth(program):
+    """One of "same", "raises", "differs" and "retraces". The program must run eagerly."""
+    expected, expected_text, _ = _run(program, as_graph=False)
+    try:
+        actual, text, traces = _run(program, as_graph=True)
+    except Exception:
+        return "raises"
+    if text != expected_text or len(actual) != len(expected) or not all(map(_equal, actual, expected)):
+        return "differs"
+    return "retraces" if traces >= TOO_MANY_TRACES else "same"
