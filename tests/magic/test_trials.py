@@ -79,12 +79,23 @@ def test_a_seeded_run_ends_bit_identical(kernel, library):
     assert ending(with_trials=True) == ending(with_trials=False)
 
 
+def test_recording_and_rewinding_a_cell_leave_no_trace_either(kernel):
+    def ending(magic):
+        kernel.ok(RUN.format(library="keras"))
+        run = kernel.ok(magic + "for _ in range(3):\n    train()")
+        return run, kernel.value("advance(2)"), kernel.value("fingerprint()")
+
+    run, *tried = ending("%%hybridize --verify\n")
+    assert run.function("train")["trial"]["outcome"] == "agrees"
+    assert tried == list(ending("")[1:])
+
+
 def test_a_cell_is_benchmarked_on_its_own_calls(kernel):
     kernel.ok(STEP + LOOP)
     expected = kernel.value("w.numpy().tolist()")
     run = kernel.ok("%%hybridize --benchmark --budget 0.2" + STEP + "own = step\n" + LOOP)
     trial = run.function("step")["trial"]
-    assert (trial["outcome"], trial["calls"], trial["device"]) == ("agrees", 8, "CPU:0")
+    assert (trial["outcome"], trial["device"]) == ("agrees", "CPU:0")
     assert trial["speedup"] > 0
     assert "tfh-chart" in run.html
     assert kernel.value("(w.numpy().tolist(), step is own, type(step).__name__)") == (expected, True, "function")

@@ -100,3 +100,12 @@ def test_a_value_that_a_repair_makes_a_variable_is_assigned_between_calls():
     recording = scratch.record("f", "for i in range(3):\n    f(tf.ones([]))\n    rate *= 0.5")
     repair = scratch.repair(("rate = 1.0", "rate = tf.Variable(1.0)"), ("def f", "@tf.function\ndef f"))
     assert scratch.session().try_function(recording, repair).outcome == "agrees"
+
+
+@pytest.mark.parametrize("inner", ["", "@tf.function"])
+def test_a_decorator_of_the_users_stays_outside_the_graph(inner):
+    scratch = Scratch(
+        "import functools\ndef loud(f):\n    return functools.wraps(f)(lambda x: print('called') or f(x))",
+        f"@loud\n{inner}\ndef f(x):\n    return x * 2",
+    )
+    assert scratch.trial("f(tf.ones(2))").outcome == "agrees"

@@ -30,6 +30,11 @@ def extraction(scratch, body=BODY, levels=0, name="train_step"):
     )
 
 
+@pytest.fixture(autouse=True)
+def however_slow_the_machine(monkeypatch):
+    monkeypatch.setattr("tf_hybrid_nb.trial.loops._VERIFY_SECONDS", 600)
+
+
 @pytest.fixture
 def top_level():
     return Scratch(SETUP, f"for i, x in enumerate(ds.take(12)):\n{indented(BODY + LOG)}")

@@ -96,7 +96,7 @@ def evaluated(text: str, namespace: dict[str, Any], *, allow_side_effects: bool 
     def collected(callee: Any, /, *args: Any, **kwargs: Any) -> Call:
         if not callable(callee):
             raise TypeError(f"`{ast.unparse(call.func)}` is not callable")
-        return replace(Call.of(callee, args, kwargs), site=text).detached()
+        return replace(_undecorated(Call.of(callee, args, kwargs)), site=text).detached()
 
     try:
         if not any(isinstance(node, ast.Call) for node in ast.walk(call) if node is not call):
@@ -112,6 +112,26 @@ def evaluated(text: str, namespace: dict[str, Any], *, allow_side_effects: bool 
         raise
     except Exception as error:
         raise ValueError(f"`{text}` could not be evaluated: {type(error).__name__}: {error}") from None
+
+
+def _undecorated(call: Call) -> Call:
+    """Past decorators such as a timer, which stay outside the graph, unless they supply arguments."""
+    if not isinstance(call.function, FunctionType) or call.decorator is not None:
+        return call
+    inner = inspect.unwrap(call.function, stop=lambda each: isinstance(each, runtime.Function))
+    if isinstance(inner, runtime.Function):
+        return Call.of(
+            inner.__get__(call.args[0], None) if call.method else inner, call.args[call.method :], call.kwargs
+        )
+    try:
+        inspect.signature(inner).bind(*call.args, **call.kwargs)
+    except (TypeError, ValueError):
+        return call
+    return (
+        replace(call, function=inner)
+        if isinstance(inner, FunctionType) and is_user_file(inner.__code__.co_filename)
+        else call
+    )
 
 
 def _copied(value: Any) -> Any:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from tf_hybrid_nb.trial import selfcheck, slots
+from tf_hybrid_nb.trial import slots
 from tf_hybrid_nb.trial.reach import Reach
 from tf_hybrid_nb.trial.refusal import Refused
 from tf_hybrid_nb.trial.snapshot import Snapshot, process_state
@@ -56,7 +56,6 @@ class Start:
         self.interventions.append(self._changes_since_last_call())
         known = len(self._reach.slots)
         try:
-            selfcheck.require()
             self._reach.extend([*roots, *((slots.spelt(each.path), each.value) for each in self.interventions[-1])])
         except Refused:
             return

@@ -49,12 +49,12 @@ class Sandbox:
         self._datasets: list[tuple[Any, bytes]] = []
 
     def __enter__(self) -> Sandbox:
-        selfcheck.require()
         if not tf.executing_eagerly() or tf.config.functions_run_eagerly():
             raise Refused("Graphs cannot be tried while eager execution is off or `run_functions_eagerly` is on.")
         with ExitStack() as stack:
             stack.enter_context(self._interrupts.held())
             stack.enter_context(unwatched())
+            selfcheck.require()
             if self._rewind is not None:
                 stack.enter_context(self._rewind.revisited())
             self._survey(self._roots)
