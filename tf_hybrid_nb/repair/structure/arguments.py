@@ -37,6 +37,8 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
 
 
 def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[Value]) -> None:
+    if conversion.renamed:  # the next round finds the shell's call, and the shell keeps the Python value
+        return
     reads = numbers.parameter_reads(conversion.definition, parameter.arg)
     dtype = None
     if evidence.are_numbers(values):
@@ -115,6 +117,8 @@ def _reads_static_sizes(conversion: Conversion, node: ast.AST) -> bool:
             pass
         case ast.Call(args=[tensor, *_]) if evidence.called_name(conversion, node) == "builtins.len":
             pass
+        case ast.Call(func, [_], []) if evidence.called_name(conversion, node) == "tensorflow.squeeze":
+            raise Decline("`squeeze` without an axis would lose the rank")
         case ast.Call(func, [tensor, *_]) if syntax.last_key(func) in ("unstack", "int_shape"):
             axis = syntax.integer(syntax.argument(node, 2, "axis")) or 0
             if any(not isinstance(each.dim(axis), int) for each in evidence.tensors(conversion, tensor)):

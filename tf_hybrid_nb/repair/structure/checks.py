@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 
-from tf_hybrid_nb.analysis.events import Creation, Event, MethodCall
+from tf_hybrid_nb.analysis.events import Creation, Event, MethodCall, Write
 from tf_hybrid_nb.analysis.library.tensors import ASSIGNMENTS
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Instance, Py, Tensor
@@ -110,6 +110,8 @@ def _write(conversion: Conversion, hazard: Hazard, site: Site, check: Code) -> N
 
 
 def _is_update(event: Event) -> bool:
+    if isinstance(event, Write):  # a counter may become a variable
+        return event.outer and isinstance(event.value, Py) and event.value.numeric and not event.steady
     if not isinstance(event, MethodCall):
         return isinstance(event, Creation) and event.what == "optimizer"
     if event.name == "__call__" and isinstance(event.receiver, Instance):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from tf_hybrid_nb.analysis.events import BranchMismatch
 from tf_hybrid_nb.analysis.source import Site
-from tf_hybrid_nb.analysis.values import Dynamic
+from tf_hybrid_nb.analysis.values import Dynamic, Py, Tensor
 from tf_hybrid_nb.repair.code import Block, Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion, repairs
-from tf_hybrid_nb.repair.structure import evidence, syntax
+from tf_hybrid_nb.repair.structure import evidence, numbers, syntax
 from tf_hybrid_nb.rules.rule import Hazard
 
 
@@ -85,12 +86,16 @@ def _read_of(name: str, value: ast.expr) -> ast.expr | None:
 
 @repairs("traced-branch")
 def ask_the_static_shape(conversion: Conversion, hazard: Hazard) -> None:
+    make_static(conversion, hazard.event.context.control[-1].node)
+
+
+def make_static(conversion: Conversion, branch: ast.AST) -> None:
     """Python decides a test of `x.shape` while tracing, so only the branch that runs is traced."""
     if conversion.function.graph and conversion.function.graph.options:
         raise Decline("the decorator's arguments may leave the shape open")
     if any(each.rule == "retracing" for each in conversion.hazards):
         raise Decline("the shape varies too much to trace each one")
-    match hazard.event.context.control[-1].node:
+    match branch:
         case ast.If(test=ast.Compare() as test) | ast.IfExp(test=ast.Compare() as test):
             sides = [each for each in (test.left, *test.comparators) if evidence.tensors(conversion, each)]
             for side in sides:
@@ -130,3 +135,23 @@ def compare_with_zero(conversion: Conversion, hazard: Hazard) -> None:
     if not is_tested or any(each.dtype == "string" for each in found):
         raise Decline("the value of the condition is used too")
     conversion.draft.replace(hazard.site.node, code("$test != 0", test=hazard.site.node))
+
+
+@repairs("branch-mismatch")
+def give_the_number_a_dtype(conversion: Conversion, hazard: Hazard) -> None:
+    """One branch gives a Python number, which a graph would make an int32 or a float32 whatever the other gives."""
+    assert isinstance(hazard.event, BranchMismatch)
+    first, second = hazard.event.sides
+    for side, other in ((first, second), (second, first)):
+        if not (side and side.site and other and isinstance(side.value, Py) and isinstance(other.value, Tensor)):
+            continue
+        statement, dtype = side.site.node, other.value.dtype or ""
+        fits = {"int": ("int", "float"), "float": ("float",)}.get(side.value.kind, ())
+        targets = [ast.unparse(each) for each in getattr(statement, "targets", ())]
+        is_in_branch = targets == [hazard.event.name] and syntax.inside(statement, [hazard.event.site.node])
+        value = getattr(statement, "value", None)
+        if value and dtype.startswith(fits) and (is_in_branch or isinstance(statement, ast.Return)):
+            evidence.require_no_eager_callers(conversion, side.site)
+            conversion.draft.replace(value, numbers.as_tensor(value, dtype))
+            return
+    raise Decline("which value the other branch should give is a decision")

@@ -6,7 +6,7 @@ import ast
 import re
 
 from tf_hybrid_nb.analysis.definitions import Definition
-from tf_hybrid_nb.analysis.events import Creation
+from tf_hybrid_nb.analysis.events import Creation, ResultUse
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Instance, Symbol
 from tf_hybrid_nb.repair.code import Decline, Filler, code
@@ -14,6 +14,7 @@ from tf_hybrid_nb.repair.conversion import Conversion, repairs
 from tf_hybrid_nb.repair.structure import evidence, syntax
 from tf_hybrid_nb.rules.rule import Hazard
 
+_DERIVATIVES = ("gradient", "jacobian", "batch_jacobian")
 _OPERATORS = {"assign_add": "+", "assign_sub": "-"}
 _DRAWS = re.compile(r"\w*Dropout\w*|GaussianNoise")  # their only variable is the state of a random stream
 _STARTS_ALIKE = ("LayerNormalization",)  # its fresh weights are ones and zeros
@@ -62,6 +63,8 @@ def _as_tensor(conversion: Conversion, site: Site, call: ast.Call) -> None:
     for read in reads:
         if read not in updates and not _takes_tensors_alike(conversion, read):
             raise Decline(f"`{name}` is used as a variable")
+    if not updates and not _is_a_source(syntax.holder(site), name):
+        raise Decline(f"`{name}` looks like a weight, which should be made once and trained")
     value: Filler = initial
     if is_literal:
         value = code("$tf.constant($x, $dtype)" if dtype else "$tf.constant($x)", x=initial, dtype=dtype or "")
@@ -98,27 +101,32 @@ def _takes_tensors_alike(conversion: Conversion, read: Site) -> bool:
     above, call = syntax.parent(read), syntax.call_taking(read)
     if call is None:
         is_result = isinstance(above, ast.Return) and syntax.holder(read) is conversion.definition
+        is_result = is_result and not conversion.function.events(ResultUse)
         is_read = isinstance(above, ast.Subscript) and not isinstance(syntax.parent(read.at(above)), ast.Attribute)
         is_formula = isinstance(above, ast.BinOp | ast.UnaryOp | ast.Compare)
         return is_result or is_read or is_formula or syntax.last_key(above) in ("shape", "dtype")
     called = evidence.traced(conversion, call.func)
     if called and all(isinstance(each, Instance) and each.kind in ("layer", "loss") for each in called):
         return True
-    return evidence.is_operation(conversion, call) or syntax.last_key(call.func) in ("gradient", "jacobian", "watch")
+    return evidence.is_operation(conversion, call) or syntax.last_key(call.func) in (*_DERIVATIVES, "watch")
+
+
+def _is_a_source(definition: Definition, name: str) -> bool:
+    """Whether the function takes a gradient with respect to it."""
+    return any(
+        syntax.last_key(each) == name
+        for call in definition.nodes
+        if isinstance(call, ast.Call) and syntax.last_key(call.func) in _DERIVATIVES
+        for given in (*call.args[1:], *call.keywords)
+        for each in ast.walk(given)
+    )
 
 
 def _watch(conversion: Conversion, definition: Definition, made: ast.stmt, name: str, is_updated: bool) -> None:
     """Tapes watch variables by themselves, and tensors only when told to."""
-    sources = [
-        each
-        for call in definition.nodes
-        if isinstance(call, ast.Call) and syntax.last_key(call.func) in ("gradient", "jacobian", "batch_jacobian")
-        for given in (*call.args[1:], *call.keywords)
-        for each in ast.walk(given)
-    ]
     if any(syntax.last_key(each) == "watched_variables" for each in definition.nodes):
         raise Decline("the tape's list of variables would change")
-    if not any(syntax.last_key(each) == name for each in sources):
+    if not _is_a_source(definition, name):
         return
     for block in (each for each in definition.nodes if isinstance(each, ast.With)):
         for item in block.items:

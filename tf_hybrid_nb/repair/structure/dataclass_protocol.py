@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tf_hybrid_nb.analysis.classes import is_composite
-from tf_hybrid_nb.analysis.events import Argument, BranchMismatch, LoopChange, Result
+from tf_hybrid_nb.analysis.events import Argument, BranchMismatch, LibraryCall, LoopChange, Result
 from tf_hybrid_nb.analysis.lattice import members
 from tf_hybrid_nb.analysis.values import (
     KEYS,
@@ -35,6 +35,7 @@ from tf_hybrid_nb.repair.values.knowledge import options
 from tf_hybrid_nb.rules.rule import Hazard
 
 _MOST_DEPTH = 6
+_CARRIERS = (".cond", ".case", ".switch_case", ".while_loop", ".scan")
 _TEMPLATE = """\
 def __tf_flatten__(self):
     {flatten}
@@ -59,14 +60,15 @@ class _Use:
 def give_the_protocol(conversion: Conversion, hazard: Hazard) -> None:
     classes = _dataclasses_in(_offending(conversion, hazard))
     if not classes:
-        raise Decline("a graph cannot look inside this object")
+        raise Decline("the object is new on each call, or holds Python values that keep changing")
     traces = conversion.function.traces
     returned = _dataclasses_in([trace.result for trace in traces if trace.result])
     returned += _dataclasses_in([event.value for event in conversion.function.events(Result)])
     passing = (each for each in conversion.hazards if isinstance(each.event, LoopChange | BranchMismatch))
     carried = _dataclasses_in([value for each in passing for value in _offending(conversion, each)])
+    by_hand = any(call.name.endswith(_CARRIERS) for call in conversion.function.events(LibraryCall))
     for base in classes:
-        _write(conversion, base, _Use(base in returned, base in carried))
+        _write(conversion, base, _Use(base in returned, by_hand or base in carried))
 
 
 def _offending(conversion: Conversion, hazard: Hazard) -> list[Value]:
@@ -140,6 +142,7 @@ def _write(conversion: Conversion, base: Class, use: _Use) -> None:
     elif any("__slots__" in cls.slots for cls in family):
         raise Decline(f"`{base.name}` has slots of its own")
     assert isinstance(base.site.node, ast.ClassDef)
+    conversion.draft.note(f"In a running kernel, make the instances of `{base.name}` again: the class has changed.")
     conversion.draft.insert_after(base.site.node.body[-1], code(_methods(fields, sorted(static))), blank_lines=1)
 
 

@@ -54,7 +54,7 @@ def lift_index(conversion: Conversion, target: Site) -> None:
     reads = [each for each in found if syntax.is_load(each) and syntax.position(each) > syntax.position(loop)]
     if reads and any(each is not target.node and not syntax.is_load(each) for each in found):
         raise Decline(f"`{target.node.id}` is assigned in several places")
-    numbers.follow(conversion, [target.at(each) for each in reads], is_integer=True)
+    numbers.follow(conversion, [target.at(each) for each in reads])
     for read in reads:
         conversion.lift(read, "int32")
 
@@ -83,8 +83,25 @@ def _by_index(conversion: Conversion, site: Site, index: str, rows: ast.expr, op
     draft.insert_before(loop.body[0], code("$rows = $value", rows=source.text_of(rows), value=value))
 
 
+def _unpack_each_row(conversion: Conversion, hazard: Hazard, loop: ast.For) -> None:
+    """`for a, b in pairs`"""
+    assert isinstance(hazard.event, Iteration) and isinstance(loop.target, ast.Tuple)
+    row, names = hazard.event.value, loop.target.elts
+    is_known = evidence.is_real_tensor(conversion, loop.iter) and isinstance(row, Tensor) and row.rank
+    if not is_known or not all(isinstance(each, ast.Name) for each in names):
+        raise Decline("what is unpacked is not known to be a row of a tensor")
+    evidence.require_no_eager_callers(conversion, hazard.site)
+    name = conversion.name_for(loop, "row")
+    conversion.draft.replace(loop.target, name)
+    conversion.draft.insert_before(loop.body[0], code(f"{hazard.site.text} = $tf.unstack({name}, {len(names)})"))
+
+
 @repairs("tensor-iteration")
 def unstack(conversion: Conversion, hazard: Hazard) -> None:
+    loop = syntax.parent(hazard.site)
+    if isinstance(loop, ast.For) and loop.target is hazard.site.node:
+        _unpack_each_row(conversion, hazard, loop)
+        return
     for operand in _operands(conversion, hazard):
         site, found = hazard.site.at(operand), evidence.tensors(conversion, operand)
         lengths, count = [each.dim(0) for each in found], _targets(hazard.site)
@@ -133,4 +150,17 @@ def _operands(conversion: Conversion, hazard: Hazard) -> list[ast.expr]:
     operands = [each for each in candidates if evidence.tensors(conversion, each)]
     if not operands or not isinstance(event.value, Tensor):
         raise Decline("what is iterated over is not always a tensor")
+    if not all(_is_surely_one_tensor(conversion, each) for each in operands):
+        raise Decline("what is iterated over may be a list of tensors")
     return operands
+
+
+def _is_surely_one_tensor(conversion: Conversion, operand: ast.expr) -> bool:
+    """The analysis takes an unknown operation's result, or an unknown argument, for a tensor. A shape proves it."""
+    found = evidence.tensors(conversion, operand)
+    if not isinstance(operand, ast.Subscript) and any(each.cause and ".predict" in each.cause.text for each in found):
+        return False  # a model may have several outputs
+    if all(each.rank or each.dim(0) is not None or each.eagerly for each in found):
+        return not any(each.vague for each in found)
+    is_guess = any(trace.guessed for trace in conversion.function.traces) or isinstance(operand, ast.Call)
+    return not is_guess and all(each.dtype and not each.vague for each in found)

@@ -73,6 +73,13 @@ def _copy_weights(conversion: Conversion, site: Site) -> None:
                 _assign(conversion, site.at(statement), model, code("$it.weights", it=source) if source else values)
     if site.node not in direct and (owner := _weights_of(conversion, site.node)):
         evidence.require_no_eager_callers(conversion, site)
+        above = syntax.parent(site)
+        if isinstance(above, ast.Subscript) and syntax.is_load(above) and syntax.integer(above.slice) is not None:
+            conversion.draft.replace(
+                above, code("$tf.convert_to_tensor($model.weights[$i])", model=owner, i=above.slice)
+            )
+            conversion.lift(above)
+            return
         name = conversion.name_for("weight", "weight")
         # A copy, as the arrays were: a later assignment must not show through.
         copies = code(f"[$tf.convert_to_tensor({name}) for {name} in $model.weights]", model=owner)

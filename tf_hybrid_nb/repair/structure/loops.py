@@ -10,7 +10,7 @@ from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Tensor
 from tf_hybrid_nb.repair.code import Code, Decline, code, joined
 from tf_hybrid_nb.repair.conversion import Conversion, repairs
-from tf_hybrid_nb.repair.structure import evidence, iteration, shapes, syntax
+from tf_hybrid_nb.repair.structure import evidence, iteration, numbers, shapes, syntax
 from tf_hybrid_nb.rules.rule import Hazard
 
 
@@ -65,24 +65,17 @@ def _start_with_its_dtype(conversion: Conversion, event: LoopChange) -> None:
     earlier = [
         each for each in syntax.uses(definition, event.name) if syntax.position(each) < syntax.position(event.loop.node)
     ]
-    start = syntax.parent(event.loop.at(earlier[-1])) if earlier else None
-    literal = _start_value(start, event.name) if start else None
+    literal = syntax.value_given_to(event.loop.at(earlier[-1])) if earlier else None
     is_number = isinstance(before, Tensor) and before.eagerly == "number"
     if not (is_number and isinstance(after, Tensor) and after.dtype and isinstance(literal, ast.Constant)):
         raise Decline(f"`{event.name}` does not start as a plain number")
-    if not (after.dtype.startswith("float") or (after.dtype.startswith("int") and type(literal.value) is int)):
+    fits = {int: ("int", "float"), float: ("float",)}.get(type(literal.value), ())
+    if not after.dtype.startswith(fits):
         raise Decline(f"`{event.name}` does not start as a number that fits {after.dtype}")
     if after.dtype == "float32":
         conversion.draft.replace(literal, repr(float(str(literal.value))))
     else:
-        conversion.draft.replace(literal, code(f"$tf.constant($value, $tf.{after.dtype})", value=literal))
-
-
-def _start_value(holder: ast.AST, name: str) -> ast.expr | None:
-    match holder:
-        case ast.Assign(targets=[ast.Name(id=target)], value=ast.Constant(value=int() | float()) as value):
-            return value if target == name and not isinstance(value.value, bool) else None
-    return None
+        conversion.draft.replace(literal, numbers.as_tensor(literal, after.dtype))
 
 
 def _declare_invariants(conversion: Conversion, site: Site) -> None:

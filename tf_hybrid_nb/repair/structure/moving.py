@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tf_hybrid_nb.analysis.definitions import own_nodes
@@ -43,7 +45,7 @@ def statement_of(conversion: Conversion, hazard: Hazard) -> ast.stmt | None:
 
 def mentions(conversion: Conversion, path: ast.expr, moved: list[ast.stmt]) -> list[ast.expr]:
     """The expressions that tracing meets outside the moved statements and that may name the same place."""
-    gone = _nodes_run(conversion, moved) - _nodes_run(conversion, _kept(conversion, moved))
+    gone = _nodes_run(conversion, moved) - _nodes_run(conversion, kept(conversion, moved))
     key = syntax.last_key(path)
     owners = [] if isinstance(path, ast.Name) else evidence.traced(conversion, getattr(path, "value", path))
     found: list[ast.expr] = []
@@ -75,11 +77,16 @@ def _may_be_one(first: list[Value], second: list[Value]) -> bool:
     return not known or any(each in second for each in first)
 
 
-def _kept(conversion: Conversion, moved: list[ast.stmt]) -> list[ast.stmt]:
-    return [each for each in syntax.body_of(conversion.definition) if each not in moved]
+def kept(conversion: Conversion, moved: list[ast.stmt]) -> list[ast.AST]:
+    """What stays in the graph: the other statements, and the tensors that it computes for the moved ones."""
+    found: list[ast.AST] = [each for each in syntax.body_of(conversion.definition) if each not in moved]
+    for statement in moved:
+        with suppress(Decline):  # the statement is refused when its own turn comes
+            found += _needs(conversion, statement)
+    return found
 
 
-def _nodes_run(conversion: Conversion, statements: list[ast.stmt]) -> set[ast.AST]:
+def _nodes_run(conversion: Conversion, statements: Sequence[ast.AST]) -> set[ast.AST]:
     helpers = [each.node for statement in statements for each in evidence.definitions_run(conversion, statement)]
     return {node for root in (*statements, *helpers) for node in ast.walk(root)}
 
@@ -96,7 +103,8 @@ def move_of(conversion: Conversion, statement: ast.stmt, moved: list[ast.stmt], 
     _require_plain_python(conversion, statement, needs)
     writes = [each.event for each in hazards if isinstance(each.event, Write)]
     reads = [read for write in writes for path in _targets(write) for read in _reads(conversion, write, path, moved)]
-    keys = {syntax.last_key(each) for each in _nodes_run(conversion, [statement]) if syntax.is_path(each)}
+    leaving = _nodes_run(conversion, [statement]) - {each for need in needs for each in ast.walk(need)}
+    keys = {syntax.last_key(each) for each in leaving if syntax.is_path(each)}
     others = (each for each in conversion.function.events(Write) if each.outer and not each.steady)
     run = _nodes_run(conversion, moved)
     if any(_spellings(each) & keys for each in others if each.site.node not in run):
@@ -139,7 +147,7 @@ def _reads(conversion: Conversion, write: Write, target: ast.expr, moved: list[a
         if not all(syntax.is_path(parents.get(each, each)) and each in parents for each in whole):
             raise Decline(f"`{ast.unparse(place.value)}` is read by the graph too")
     in_place = write.key is CONTENT or place is not target
-    if found and (in_place or not all(syntax.inside(each, _kept(conversion, moved)) for each in found)):
+    if found and (in_place or not all(syntax.inside(each, kept(conversion, moved)) for each in found)):
         raise Decline(f"`{ast.unparse(place)}` is read by the graph too")
     return found
 
@@ -154,15 +162,25 @@ def _runs_before(
         raise Decline("the function may return before it changes the state")
     if any(each not in conversion.definition.nodes for each in reads):
         raise Decline("a nested function reads the state")
-    read_earlier, read_later = (any(syntax.inside(each, part) for each in reads) for part in (earlier, later))
+    read_earlier, read_later = (
+        any(syntax.inside(each, part) for each in reads) for part in ([*earlier, statement], later)
+    )
     is_first = all(
         each in moved or isinstance(each, ast.Global | ast.Nonlocal) or _is_docstring(each) for each in earlier
     )
-    if not must_wait and not read_earlier and (read_later or is_first):
-        return True
-    if read_later:
+    before = not must_wait and not read_earlier and (read_later or is_first)
+    if read_later and not before:
         raise Decline("the state is read both before and after it is changed")
-    return False
+    require_no_check(conversion, earlier if before else later)
+    return before
+
+
+def require_no_check(conversion: Conversion, passed: list[ast.stmt]) -> None:
+    """A change of state cannot pass a check: when that failed, the state would be another."""
+    for node in _nodes_run(conversion, passed):
+        is_check = isinstance(node, ast.Assert | ast.Raise)
+        if is_check or evidence.called_name(conversion, node).startswith("tensorflow.debugging."):
+            raise Decline("the change of state would pass a check that may fail")
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

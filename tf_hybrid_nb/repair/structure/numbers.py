@@ -33,7 +33,7 @@ def as_tensor(value: Filler, dtype: str) -> Code:
 def dtype_for(conversion: Conversion, values: Sequence[Value], reads: Iterable[Site]) -> str:
     """The dtype that keeps the results. Declines where a read needs a Python number."""
     is_integer = all(isinstance(each, Py) and each.kind == "int" for each in values)
-    computes = follow(conversion, reads, is_integer=is_integer)
+    computes = follow(conversion, reads)
     if is_integer:
         return "int64"
     seen = (each for node in evidence.traced_nodes(conversion) for each in evidence.traced(conversion, node))
@@ -41,7 +41,7 @@ def dtype_for(conversion: Conversion, values: Sequence[Value], reads: Iterable[S
     return "float64" if computes or meets_doubles else "float32"
 
 
-def follow(conversion: Conversion, reads: Iterable[Site], *, is_integer: bool, is_size: bool = False) -> bool:
+def follow(conversion: Conversion, reads: Iterable[Site], *, is_size: bool = False) -> bool:
     """Check each use of the number and of what is computed from it. Says whether Python computes with it."""
     pending, done, computes = list(reads), set(), False
     for read in pending:
@@ -56,7 +56,7 @@ def follow(conversion: Conversion, reads: Iterable[Site], *, is_integer: bool, i
             done.add(site.node)
             if evidence.is_real_tensor(conversion, site.node):  # the name has been given a tensor by then
                 continue
-            top = _outermost_number(conversion, site, is_integer)
+            top = _outermost_number(conversion, site)
             computes |= top.node is not site.node or isinstance(syntax.parent(site), ast.AugAssign)
             pending += _check_use(conversion, site, top, is_size)
     return computes
@@ -73,7 +73,7 @@ def _is_python(conversion: Conversion, node: ast.AST) -> bool:
     return not any(isinstance(each, Tensor) and not each.eagerly for each in evidence.traced(conversion, node))
 
 
-def _outermost_number(conversion: Conversion, site: Site, is_integer: bool) -> Site:
+def _outermost_number(conversion: Conversion, site: Site) -> Site:
     while True:
         above = syntax.parent(site)
         by_python = evidence.called_name(conversion, above).startswith(_PYTHON_MODULES)
@@ -81,10 +81,15 @@ def _outermost_number(conversion: Conversion, site: Site, is_integer: bool) -> S
         values = evidence.traced(conversion, above)
         if not is_formula or not values or not all(isinstance(each, Py | Array) for each in values):
             return site
-        is_power = isinstance(above, ast.BinOp) and isinstance(above.op, ast.Pow) and above.right is site.node
-        if is_power and is_integer and all(isinstance(each, Py) and each.kind == "int" for each in values):
-            raise Decline("a power of integers would overflow in a tensor")
+        if isinstance(above, ast.BinOp) and isinstance(above.op, ast.Pow):
+            _check_power(conversion, above)
         site = site.at(above)
+
+
+def _check_power(conversion: Conversion, power: ast.BinOp) -> None:
+    sides = [value for side in (power.left, power.right) for value in evidence.traced(conversion, side)]
+    if all(isinstance(each, Py) and each.kind == "int" for each in sides) and syntax.integer(power.right) != 2:
+        raise Decline("a power of integers may overflow in a tensor, and cannot be negative there")
 
 
 def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> list[Site]:
@@ -98,6 +103,9 @@ def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> 
         return []
     call = syntax.call_taking(top)
     if call is None:
+        statement = next(each for each in syntax.around(top) if not isinstance(each, ast.Tuple | ast.List | ast.Dict))
+        if isinstance(statement, ast.Return) and conversion.function.graph and not is_size:
+            raise Decline("the graph returns the number, whose dtype would change")
         return []
     if entered := callees(evidence.traced(conversion, call.func)):
         return [site for callee in entered for site in _reads_of(callee.definition, callee.bound, call, top.node)]

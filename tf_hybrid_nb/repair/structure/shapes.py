@@ -6,11 +6,12 @@ import ast
 from collections.abc import Iterable
 
 from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import AbsentSize
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Instance
 from tf_hybrid_nb.repair.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion, repairs
-from tf_hybrid_nb.repair.structure import evidence, numbers, syntax
+from tf_hybrid_nb.repair.structure import conditions, evidence, numbers, syntax
 from tf_hybrid_nb.rules.rule import Hazard
 
 NEED_STATIC_SIZES = ("unstack", "split", "get_shape", "int_shape", "ensure_shape", "set_shape")
@@ -19,7 +20,11 @@ _NEED_THE_RANK = ("softmax", "log_softmax", "einsum", "tensordot", "boolean_mask
 
 @repairs("lost-static-shape")
 def read_when_it_runs(conversion: Conversion, hazard: Hazard) -> None:
-    make_dynamic(conversion, hazard.site)
+    assert isinstance(hazard.event, AbsentSize)
+    if isinstance(branch := hazard.event.lost.node, ast.If | ast.IfExp):  # the rank may be lost there too
+        conditions.make_static(conversion, branch)
+    else:
+        make_dynamic(conversion, hazard.site)
 
 
 def make_dynamic(conversion: Conversion, site: Site) -> None:
@@ -45,7 +50,7 @@ def make_dynamic(conversion: Conversion, site: Site) -> None:
             reads = [
                 read for each in targets for read in numbers.parameter_reads(syntax.holder(site), ast.unparse(each))
             ]
-            numbers.follow(conversion, reads, is_integer=True, is_size=True)
+            numbers.follow(conversion, reads, is_size=True)
             conversion.lift(site.node, "int32")
         case ast.Call() | ast.keyword() if evidence.is_operation(conversion, syntax.call_taking(site)):
             draft.replace(site.node, shape)
@@ -54,7 +59,7 @@ def make_dynamic(conversion: Conversion, site: Site) -> None:
 
 
 def _lift(conversion: Conversion, sizes: list[Site]) -> None:
-    numbers.follow(conversion, sizes, is_integer=True, is_size=True)
+    numbers.follow(conversion, sizes, is_size=True)
     for size in sizes:
         conversion.lift(size.node, "int32")
 

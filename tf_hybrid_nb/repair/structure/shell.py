@@ -44,9 +44,9 @@ def keep_state_in_a_shell(conversion: Conversion, hazard: Hazard) -> None:
 
 def require_no_shell_yet(conversion: Conversion) -> None:
     """A shell is where state belongs, so its own findings need no repair."""
-    name = re.escape(conversion.definition.name)
-    reached = (each.name for trace in conversion.function.traces for each in trace.reached)
-    if any(re.fullmatch(rf"{name}_graph(_\d+)?", each) for each in reached):
+    name = re.escape(conversion.definition.short_name.strip("_"))
+    reached = (each.short_name for trace in conversion.function.traces for each in trace.reached)
+    if any(re.fullmatch(rf"_*{name}_graph(_\d+)?", each) for each in reached):
         raise Decline("it is the eager shell of a graph")
 
 
@@ -54,6 +54,8 @@ def _require_room_for_a_shell(conversion: Conversion) -> None:
     function, definition = conversion.function, conversion.definition
     node = definition.node
     require_no_shell_yet(conversion)
+    if re.search(r"_graph(_\d+)?$", definition.name):
+        raise Decline("the function has an eager shell already")
     is_recursive = any(definition in each.callers for each in function.calls)
     if not isinstance(node, ast.FunctionDef) or definition.is_generator or is_recursive or node.args.kwarg:
         raise Decline("the function cannot be given an eager shell")
@@ -93,6 +95,8 @@ class _Writer:
         returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
         header = f"def {node.name}({ast.unparse(node.args)}){returns}"
         shell = code(f"{header}:\n    $body", body=joined(lines, "\n"))
+        if conversion.function.graph:
+            self.draft.change(f"`{node.name}` reads and changes Python state on every call, and not only while tracing")
         rename(conversion, self.definition, name)
         conversion.renamed, conversion.needs_decorator = name, True
         self.draft.insert_after(node, shell, blank_lines=2 if node in self.definition.source.tree.body else 1)
@@ -237,7 +241,8 @@ class _Writer:
         parts = value.elts if isinstance(value, ast.Tuple) and len(value.elts) > 1 else [value]
         names = [each.id for each in parts if isinstance(each, ast.Name) and each.id not in self.definition.parameters]
         are_tensors = all(evidence.is_real_tensor(self.conversion, each) for each in parts)
-        are_own = all(syntax.binder(self.definition.site.at(value), each) is self.definition.node for each in names)
+        site = self.definition.site.at(value)
+        are_own = all(each in self.outputs or syntax.binder(site, each) is self.definition.node for each in names)
         return names if len(set(names)) == len(parts) and are_tensors and are_own else None
 
     def _return_more(self, returns: list[ast.Return], names: list[str], wraps: bool) -> None:

@@ -114,6 +114,7 @@ def _carried(conversion: Conversion, path: ast.expr, under_control: bool) -> Slo
     if not all(each in conversion.definition.nodes for each in slot.places):
         raise Decline(f"a nested function shares `{ast.unparse(path)}`")
     first = next(each for each in body if any(syntax.inside(place, [each]) for place in slot.places))
+    moving.require_no_check(conversion, body[body.index(first) + 1 :])
     returns_before = any(isinstance(each, ast.Return) for each in own_nodes(body[: body.index(first)]))
     is_set_first = isinstance(first, ast.Assign) and not any(syntax.inside(read, [first]) for read in reads)
     slot.passed = returns_before or not is_set_first
@@ -182,7 +183,7 @@ def _slot(
     definition, text = conversion.definition, ast.unparse(path)
     if not syntax.is_path(path):
         raise Decline("the state has no plain name")
-    kept = [each for statement in syntax.body_of(definition) if statement not in moved for each in ast.walk(statement)]
+    kept = [each for root in moving.kept(conversion, moved) for each in ast.walk(root)]
     key = syntax.last_key(path)
     places: list[ast.expr] = [
         each for each in kept if syntax.is_path(each) and syntax.last_key(each) == key and ast.unparse(each) == text

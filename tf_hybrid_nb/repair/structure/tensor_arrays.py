@@ -45,10 +45,10 @@ def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
     if name in definition.parameters:
         raise Decline("the list belongs to the caller")
     first, *others = syntax.local_uses(definition, name)
-    start = syntax.parent(definition.site.at(first))
-    if not (isinstance(start, ast.Assign) and start.targets == [first] and isinstance(start.value, ast.List)):
+    start = syntax.value_given_to(definition.site.at(first))
+    if not isinstance(start, ast.List):
         raise Decline(f"`{name}` does not start as a list of its own")
-    items, joins = list(start.value.elts), []
+    items, joins = list(start.elts), []
     for use in (definition.site.at(each) for each in _while_a_list(definition, others)):
         if item := _append(conversion, use, name):
             items.append(item)
@@ -61,9 +61,9 @@ def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
         raise Decline(f"`{name}` is both stacked and concatenated")
     uneven = ", infer_shape=False" if "concat" in joins else ""
     made = code(f"$tf.TensorArray($tf.{dtypes.pop()}, size=0, dynamic_size=True{uneven})")
-    for index, item in enumerate(start.value.elts):
+    for index, item in enumerate(start.elts):
         made = code(f"$array.write({index}, $item)", array=made, item=item)
-    conversion.draft.replace(start.value, made)
+    conversion.draft.replace(start, made)
 
 
 def _while_a_list(definition: Definition, found: list[ast.Name]) -> list[ast.Name]:
@@ -91,7 +91,7 @@ def _read(conversion: Conversion, definition: Definition, use: Site, name: str) 
         raise Decline(f"`{name}` is used as a Python list")
     function = evidence.called_name(conversion, call)
     if function == "builtins.len":
-        numbers.follow(conversion, [use.at(call)], is_integer=True, is_size=True)
+        numbers.follow(conversion, [use.at(call)], is_size=True)
         conversion.lift(call, "int32")
         draft.replace(call, f"{name}.size()")
         return "len"

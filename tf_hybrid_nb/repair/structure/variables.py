@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from tf_hybrid_nb.analysis.events import StaleRead, Write
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Function, Instance, Object, Scope, Value
+from tf_hybrid_nb.repair import layout
 from tf_hybrid_nb.repair.code import Decline, Filler, code, patched
 from tf_hybrid_nb.repair.conversion import Conversion, repairs
 from tf_hybrid_nb.repair.structure import evidence, numbers, shell, syntax
@@ -30,7 +31,7 @@ def look_after_state(conversion: Conversion, hazard: Hazard) -> None:
         with conversion.draft.attempt():
             shell.keep_state_in_a_shell(conversion, hazard)
     except Decline:
-        if not evidence.are_numbers(values):
+        if not evidence.are_numbers(values) or not conversion.function.called:
             raise
         conversion.lifted, conversion.moved = before
         _keep_in_a_variable(conversion, hazard, event, values)
@@ -38,12 +39,12 @@ def look_after_state(conversion: Conversion, hazard: Hazard) -> None:
 
 def _keep_in_a_variable(conversion: Conversion, hazard: Hazard, event: Write | StaleRead, values: list[Value]) -> None:
     places = _places(conversion, hazard.site, event.owner, event.key)
-    start = _start(places, event.owner)
+    start, first = _start(places, event.owner)
     writes = [each for each in places if not syntax.is_load(each.node) and each != start]
     statements = [_statement(each) for each in writes]
     reads = [each for each in places if syntax.is_load(each.node)]
-    for site in (start, *writes):
-        values += evidence.eager(conversion, _statement(site).value)
+    for given in (first, *(each.value for each in statements)):
+        values += evidence.eager(conversion, given)
     values += [value for each in places for value in evidence.eager(conversion, each.node)]
     if not evidence.are_numbers(values):
         raise Decline(f"`{hazard.site.text}` is not known to be a plain number throughout")
@@ -59,9 +60,9 @@ def _keep_in_a_variable(conversion: Conversion, hazard: Hazard, event: Write | S
                 raise Decline(f"`{site.text}` is given a value that the graph would have to compute")
             conversion.moved.add(statement)
         _assign(conversion, site, statement, statement in simple)
+        _drop_declaration(conversion, site)
     for read in reads:
         _read(conversion, read, dtype, read in in_graph)
-    first = _statement(start).value
     conversion.draft.replace(first, code(f"$tf.Variable($it, dtype=$tf.{dtype}, trainable=False)", it=first))
     conversion.draft.change(f"`{start.text}` becomes a `tf.Variable`, which new code must change with `assign`")
     conversion.needs_decorator = True
@@ -124,21 +125,21 @@ def _is_akin(value: Value, owner: Instance | Function) -> bool | None:
     return value is owner if isinstance(value, Instance | Function) else None
 
 
-def _start(places: list[Site], owner: Object) -> Site:
-    """The assignment that runs first, and once for each variable."""
+def _start(places: list[Site], owner: Object) -> tuple[Site, ast.expr]:
+    """The assignment that runs first, and once for each variable, with its value."""
     stores = [each for each in places if not syntax.is_load(each.node)]
     for site in stores:
-        statement, block = syntax.around(site)[:2]
+        block = site.source.parents[layout.statement_of(site.source, site.node)]
         if isinstance(owner, Instance):
             is_first = isinstance(block, ast.FunctionDef) and block.name == "__init__"
         elif isinstance(site.node, ast.Name) and (scope := syntax.binder(site, site.node.id)):
             is_first = block is scope
         else:
             is_first = isinstance(block, ast.Module)
-        if is_first and isinstance(statement, ast.Assign):
+        if is_first and (value := syntax.value_given_to(site)):
             earlier = places[: places.index(site)]
             if not any(_runs_with(each, block) for each in earlier) and not _has_rival(site, stores, owner):
-                return site
+                return site, value
             break
     raise Decline("the state has no one place where it starts")
 
@@ -225,6 +226,14 @@ def _assign(conversion: Conversion, target: Site, statement: _Assignment, is_sim
     conversion.draft.replace(
         statement, code(f"$target.{method}($value){';' * shows_it}", target=target.text, value=value)
     )
+
+
+def _drop_declaration(conversion: Conversion, target: Site) -> None:
+    """The name is not rebound any more, so it needs no `global` or `nonlocal`."""
+    function = next((each for each in syntax.around(target) if isinstance(each, ast.FunctionDef)), None)
+    for statement in function.body if function else ():
+        if isinstance(statement, ast.Global | ast.Nonlocal) and statement.names == [target.text]:
+            conversion.draft.remove(statement)
 
 
 def _read(conversion: Conversion, read: Site, dtype: str, in_graph: bool) -> None:
