@@ -127,8 +127,6 @@ def _call(fn: Function, example: Any) -> Call:
 
 def _analysed_and_run(job: Job, unsafe: bool) -> Export:
     document, namespace = _source_of(job.calls[0].function)
-    if not document.cells:
-        return export_run.run(job, document, namespace, FileReport(None), lambda only: Repair("", ()))
     # The analyser learns the arguments' types from a call, so it is given one, on names that stand for the examples.
     call = job.calls[0]
     positional = {f"export_argument_{index}": value for index, value in enumerate(call.args)}
@@ -143,7 +141,8 @@ def _analysed_and_run(job: Job, unsafe: bool) -> Export:
     def fix(only: set[str]) -> Repair:
         return engine.fix(document, everything=True, unsafe=unsafe, only=only, namespace=visible)
 
-    return export_run.run(job, document, namespace, engine.check(document, namespace=visible), fix)
+    report = engine.check(document, namespace=visible) if document.cells else FileReport(None)
+    return export_run.run(job, export_run.Analysed(document, namespace, report, fix, unsafe))
 
 
 def _source_of(function: Any) -> tuple[Document, dict[str, Any]]:

@@ -43,7 +43,8 @@ def export(request: Request, captured: Captured, report: FileReport) -> Export:
         )
     except Refusal as refusal:
         return Export.of(name, options.export, refusal.problem)
-    return export_run.run(job, request.document, request.namespace, report, request.fix)
+    code = export_run.Analysed(request.document, request.namespace, report, request.fix, options.unsafe_fixes)
+    return export_run.run(job, code)
 
 
 def _name(call: Call, text: str | None, report: FileReport) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -14,7 +14,7 @@ from IPython.display import DisplayHandle
 from tf_hybrid_nb.export_report import Export, Problem, Refusal
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.render.trial import progress_bundle
-from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Repair
+from tf_hybrid_nb.report import Edit, FileReport, Finding, FunctionReport, Repair
 from tf_hybrid_nb.trial.export import pipeline
 from tf_hybrid_nb.trial.export.job import Job, Progress
 from tf_hybrid_nb.trial.export.scoring import Metric
@@ -26,29 +26,37 @@ _MOST_CAUSES = 3
 _UNSAFE_HINT = " `--unsafe-fixes` (`unsafe_fixes=True`) allows a repair."
 
 
-def run(
-    job: Job, document: Document, namespace: dict[str, Any], report: FileReport, fix: Callable[[set[str]], Repair]
-) -> Export:
-    """Export the repaired form where there is one.
+@dataclass(frozen=True)
+class Analysed:
+    """The code that the function stands in, and what the analyser makes of it."""
 
-    A repair may keep a side effect, such as a `print`, through `tf.py_function`, which no export can hold.
-    The function as written is then tried too, and validation decides.
+    document: Document
+    namespace: dict[str, Any]
+    report: FileReport
+    fix: Callable[[set[str]], Repair]
+    unsafe_fixes: bool
+
+
+def run(job: Job, code: Analysed) -> Export:
+    """Export the first form of the function that can be exported: repaired, partly repaired, or as written.
+
+    Validation decides in each case. A whole repair can fail where less does not: it may keep a `print` through
+    `tf.py_function`, which no export can hold.
     """
-    function = next((each for each in reversed(report.functions) if each.name == job.name), None)
-    repair = fix({job.name}) if function and function.verdict == "fixable" else None
+    function = next((each for each in reversed(code.report.functions) if each.name == job.name), None)
+    repairs = {frozenset(repair.edits): repair for repair in _repairs(function, code) if repair.edits}
+    failures = []
     with _progress_bar() as progress:
-        job = replace(job, locate=Locator(document), progress=progress)
-        if repair is None or not repair.edits:
-            return _with_findings(pipeline.run(job), function)
-        repaired = pipeline.run(replace(job, rewrite=Rewrite(document, repair.edits, namespace)))
-        if repaired.written:
-            changes = "".join(f" The repair changes {change.rstrip('.')}." for change in repair.changes)
-            note = f"`{job.name}` was exported in its repaired form, and compared with your own.{changes}"
-            return replace(repaired, notes=(note, *repaired.notes))
-        if repaired.problems[0].kind not in ("unexportable", "not-run"):
-            return repaired
-        as_written = pipeline.run(job)
-        return _with_findings(as_written, function) if as_written.written else repaired
+        job = replace(job, locate=Locator(code.document), progress=progress)
+        for repair in (*repairs.values(), None):
+            rewrite = Rewrite(code.document, repair.edits, code.namespace) if repair else None
+            export = pipeline.run(replace(job, rewrite=rewrite))
+            if export.written:
+                return _described(export, repair, function)
+            failures.append(export)
+            if export.problems[0].kind not in ("unexportable", "not-run"):
+                break
+    return _with_causes(failures[0], function)
 
 
 def metric(function: Any, output: str | None = None, name: str | None = None) -> Metric:
@@ -63,20 +71,49 @@ def quantizations(given: Sequence[str]) -> list[Any]:
     return [mode.strip() for modes in given for mode in modes.split(",") if mode.strip()]
 
 
-def _with_findings(export: Export, function: FunctionReport | None) -> Export:
-    """For a function that was not repaired: what the analyser knows of the cause, or sees beyond the outputs."""
+def _repairs(function: FunctionReport | None, code: Analysed) -> Iterator[Repair]:
+    """Much that blocks a decorator is nothing to an export, such as a model that is rebuilt later."""
+    if function is None:
+        return
+    if function.verdict == "fixable":
+        yield code.fix({function.name})
+    edits: list[Edit] = []
+    changes: list[str] = []
+    for repair in (finding.repair for finding in function.findings if finding.effect == "raises"):
+        if repair is None or (repair.changes and not code.unsafe_fixes):
+            continue
+        new = [edit for edit in repair.edits if edit not in edits]
+        if not any(one.index == other.index and _overlap(one, other) for one in new for other in edits):
+            edits += new
+            changes += repair.changes
+    yield Repair("", tuple(edits), tuple(dict.fromkeys(changes)))
+
+
+def _overlap(one: Edit, other: Edit) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _described(export: Export, repair: Repair | None, function: FunctionReport | None) -> Export:
+    """Validation sees only the outputs, so say what else the file leaves out."""
+    notes = []
+    if repair:
+        changes = "".join(f" The repair changes {change.rstrip('.')}." for change in repair.changes)
+        notes.append(f"`{export.function}` was exported in its repaired form, and compared with your own.{changes}")
+    frozen = [each for each in function.findings if each.effect == "differs"] if function else []
+    if lines := dict.fromkeys(f"`{_first_line(each)}`" for each in frozen if not (repair and each.fix)):
+        notes.append(f"The outputs agree, but the file holds only what this did while tracing: {', '.join(lines)}.")
+    return replace(export, notes=(*notes, *export.notes))
+
+
+def _with_causes(export: Export, function: FunctionReport | None) -> Export:
+    """The analyser's findings name the way out better than TensorFlow's error does."""
     findings = function.findings if function else ()
-    if export.written:
-        lines = dict.fromkeys(_first_line(finding) for finding in findings if finding.effect == "differs")
-        listed = ", ".join(f"`{line}`" for line in lines)
-        note = f"The outputs agree, but the file holds only what these lines did while tracing: {listed}."
-        return replace(export, notes=(*export.notes, note)) if lines else export
     problem = export.problems[0]
     effect = {"validation": "differs", "unexportable": "raises"}.get(problem.kind)
     causes = [
         Problem(problem.kind, each.message + _UNSAFE_HINT * (each.fix == "unsafe"), each.place, _first_line(each))
         for each in findings
-        if each.effect == effect
+        if each.effect == effect and (each.fix != "safe" or _first_line(each) == problem.excerpt)
     ]
     causes = causes[:_MOST_CAUSES]
     is_explained = any(cause.excerpt == problem.excerpt for cause in causes)
