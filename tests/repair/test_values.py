@@ -269,6 +269,12 @@ def test_printing_with_a_format_keeps_its_text(statement, capfd):
     assert (capfd.readouterr().out, repair.safety) == (eager, "safe")
 
 
+def test_a_callers_own_lines_are_flushed_so_that_the_order_stays():
+    use = 'for epoch in range(2):\n    print("epoch", epoch)\n    step(tf.ones(2))\nprint("done")'
+    after, _ = fixed(notebook('def step(x):\n    print("step")\n    return x * 2', use))
+    assert after.cells[2].source == use.replace("epoch)", "epoch, flush=True)")
+
+
 def test_printing_a_whole_tensor_is_unsafe_and_keeps_its_label_and_numbers(capfd):
     document = step('print("row:", tf.tile(x[0], [3]))\nreturn x * 2')
     assert fixed(document, unsafe=False)[1].edits == ()

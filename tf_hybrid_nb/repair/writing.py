@@ -35,7 +35,7 @@ def write_repairs(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard,
 
 
 def _registered(conversion: Conversion, hazard: Hazard) -> Outcome:
-    outcome = Outcome(declined="the rule has no repair")
+    outcome = Outcome(declined=f"`{hazard.rule}` has no repair")
     for repairer in REPAIRERS.get(hazard.rule, ()):
         before = len(conversion.draft.changes), {**conversion.options}, {**conversion.lifted}, {*conversion.moved}
         try:

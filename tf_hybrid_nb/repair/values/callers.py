@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Sequence
 
-from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.definitions import Definition, own_nodes
 from tf_hybrid_nb.analysis.facts import Call
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.repair.code import Code, Decline, Filler, call, code, joined, string_literal
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.texts import texts_of
 from tf_hybrid_nb.repair.values import dtypes
+from tf_hybrid_nb.repair.values.aliases import ancestors
 from tf_hybrid_nb.repair.values.knowledge import callees, library_name
 from tf_hybrid_nb.repair.values.terms import Term
 
@@ -140,6 +141,30 @@ def _is_in(definition: Definition, node: ast.Name) -> bool:
     """Whether the name is a local of the converted function, which merely shares its spelling."""
     names = (each for each in definition.nodes if isinstance(each, ast.Name) and each.id == node.id)
     return node in definition.nodes and any(isinstance(each.ctx, ast.Store) for each in names)
+
+
+def flush_prints_beside_calls(conversion: Conversion) -> None:
+    """`tf.print` goes past Python's buffer, so a caller's `print` must be flushed for the lines to keep their order."""
+    for site in {each.site for each in outside_calls(conversion, conversion.definition) if each.site}:
+        if conversion.analysis.index(site.source) is None:
+            continue
+        around = [site.node, *ancestors(site.source, site.node)]
+        scope = next(each for each in around if isinstance(each, ast.FunctionDef | ast.Module))
+        last = around[around.index(scope) - 1]
+        for node in own_nodes(scope.body[: scope.body.index(last) + 1] if last in scope.body else ()):
+            if isinstance(node, ast.Call) and _is_buffered_print(conversion, node, last):
+                end = max(site.source.span(each)[1] for each in (*node.args, *node.keywords))
+                conversion.draft.replace_range(site.source, end, end, ", flush=True")
+
+
+def _is_buffered_print(conversion: Conversion, node: ast.Call, calling: ast.AST) -> bool:
+    source = conversion.draft.source_of(node)
+    is_last = source.parents[node] is calling  # as in `print(step(x))`, after which the graph is not called again
+    if is_last or not node.args or any(keyword.arg in ("flush", "file", None) for keyword in node.keywords):
+        return False
+    end = max(source.span(each)[1] for each in (*node.args, *node.keywords))
+    plain_end = source.text[end : source.span(node)[1]].strip(", \t\r\n") == ")"
+    return plain_end and library_name(conversion.analysis.eager(node.func)) == "builtins.print"
 
 
 def keep_as_shell(conversion: Conversion, result: Term) -> None:

@@ -89,6 +89,8 @@ def called(scope: Expressions, node: ast.Call) -> Term:
         if lacks_value and name.startswith(("numpy.", "scipy.", "math.")) and node in call.flow.reported:
             raise Decline(f"`{name}` has no counterpart in the table")
         result = call.as_analysed()
+        if name in ("tensorflow.one_hot", "tensorflow.sequence_mask", "tensorflow.stop_gradient"):
+            return replace(result, inert=len(node.args) <= 2 and not node.keywords)
         counts = name.endswith("range") and len(node.args) == 1
         return replace(result, natural=counts or name.endswith((".argmax", ".argmin", ".argsort", ".categorical")))
     call.settle()

@@ -143,7 +143,7 @@ class Expressions:
             return analysed
         if analysed.kind == "unknown" and not isinstance(node.ctx, ast.Load):
             return held.written(node)
-        analysed = replace(analysed, natural=held.natural)
+        analysed = replace(analysed, natural=held.natural, inert=held.inert)
         if held.kind == analysed.kind and held.dtype == analysed.dtype and held.rank is None:
             held = replace(held, rank=analysed.rank)
         better = held.kind == "tensor" and (analysed.kind != "tensor" or analysed.dtype is None or held.natural)

@@ -191,4 +191,4 @@ def lifted(term: Term, dtype: str | None) -> Term:
 
 def lifted_copy(tensor: Term) -> Term:
     """What `tensor.numpy()` becomes."""
-    return replace(tensor, kind="array", lifted=True, live=tensor.dtype is None or tensor.dtype in dtypes.FLOATS)
+    return replace(tensor, kind="array", lifted=True, live=tensor.has_gradient)

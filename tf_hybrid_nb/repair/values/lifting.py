@@ -15,7 +15,7 @@ from tf_hybrid_nb.repair.values import callers
 from tf_hybrid_nb.repair.values.flow import Entry, Flow
 from tf_hybrid_nb.repair.values.knowledge import described
 from tf_hybrid_nb.repair.values.terms import Term
-from tf_hybrid_nb.rules.rule import Hazard
+from tf_hybrid_nb.rules.rule import Hazard, quote
 
 RULES = frozenset(
     {
@@ -25,8 +25,8 @@ RULES = frozenset(
     }
 )
 GRADIENT_NOTE = (
-    "Leaving TensorFlow cut the gradient, and `tf.stop_gradient` keeps it cut. "
-    "Remove it where you meant the gradient to flow."
+    "No gradient flowed through numpy here, and `tf.stop_gradient` keeps it so. "
+    "Remove it if you meant the gradient to flow."
 )
 
 
@@ -60,7 +60,7 @@ def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
     made_elsewhere = hazard.root is not None or hazard.rule == "dtype-mismatch"
     if made_elsewhere and any(entry.found.rewrites for entry in flow.entries.values()):
         return Outcome()
-    return Outcome(declined="there is no rewrite for it")
+    return Outcome(declined=f"there is no rewrite for {quote(hazard.site)}")
 
 
 def _write(conversion: Conversion, flow: Flow) -> None:
@@ -82,6 +82,8 @@ def _write(conversion: Conversion, flow: Flow) -> None:
         if entry.found.cut_gradient:
             draft.note(GRADIENT_NOTE)
     _serve_callers(conversion, flow.entries[root])
+    if any(hazard.rule == "python-print" for hazard in conversion.hazards) and conversion.function.graph is None:
+        callers.flush_prints_beside_calls(conversion)
 
 
 def _replace(draft: Draft, node: ast.AST, new: Filler) -> None:

@@ -145,8 +145,7 @@ class Statements(Expressions):
         if whole.kind == "array" and touched:
             if not private:
                 raise Decline("the array is changed in place, and another name may hold it")
-            flows = value.live or value.kind == "tensor"
-            after = self.settle(replace(indexing.updated(whole, index, value), live=flows))
+            after = self.settle(replace(indexing.updated(whole, index, value), live=value.has_gradient))
             self._write(node, code("$name = $value", name=target.value, value=after.code))
             self.names[name] = unwritten(after)
             return

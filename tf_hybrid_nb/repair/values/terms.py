@@ -31,6 +31,7 @@ class Term:
     maybe_plain: bool = False  # lifted on some paths only, as a sum that starts at 0
     concrete: bool = False  # a tensor made before the trace, which still has its value
     variable: Literal["tf", "keras"] | None = None
+    inert: bool = False  # a tensor that no gradient reaches
     natural: bool = False  # an index that is never negative
     constant: object = UNKNOWN
     items: tuple[Term, ...] | None = None  # of a sequence or mapping whose length is known
@@ -70,6 +71,11 @@ class Term:
     def lacks_value(self) -> bool:
         """Whether numpy would find no value in it while TensorFlow traces."""
         return any(leaf.is_tensor and not leaf.concrete for leaf in self.leaves)
+
+    @property
+    def has_gradient(self) -> bool:
+        floats = (leaf for leaf in self.leaves if leaf.dtype in (*dtypes.FLOATS, None))
+        return self.live or any(leaf.live or (leaf.kind == "tensor" and not leaf.inert) for leaf in floats)
 
     @property
     def is_display(self) -> bool:
@@ -201,9 +207,7 @@ def operand(term: Term) -> Term:
         if not term.holds_tensor:
             return Term(term.code, "sequence", dtype, rank, natural=term.natural)
         stacked = tf("stack", alike(term, parts, dtype))
-        return replace(
-            array(stacked, dtype, rank), live=any(leaf.live or leaf.kind == "tensor" for leaf in term.leaves)
-        )
+        return replace(array(stacked, dtype, rank), live=term.has_gradient)
     if term.kind not in NUMERIC and not (term.kind == "sequence" and term.dtype):
         raise Decline("an argument is not known to be a tensor, an array or a number")
     if term.dtype not in (*dtypes.REAL, None):

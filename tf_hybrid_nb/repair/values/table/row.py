@@ -36,7 +36,7 @@ class Row:
         if result.kind == "tensor":
             return result
         given = (*arguments, *keywords.values())
-        flows = any(term.live or any(leaf.live or leaf.kind == "tensor" for leaf in term.leaves) for term in given)
+        flows = any(term.has_gradient for term in given)
         differentiable = result.leaves[0].dtype in (*dtypes.FLOATS, None)
         return replace(result, live=flows and differentiable and result.holds_lifted)
 
