@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from tf_hybrid_nb.analysis import classes, names, operators, statements
 from tf_hybrid_nb.analysis.events import BranchMismatch, NumericCondition, TensorControl, Truth
@@ -15,6 +16,7 @@ from tf_hybrid_nb.analysis.library import dtypes
 from tf_hybrid_nb.analysis.machine import Machine, Signal
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
+    NONE,
     Array,
     Binding,
     Bound,
@@ -34,6 +36,7 @@ from tf_hybrid_nb.analysis.values import (
     Varying,
     Wrapped,
     clock,
+    constant,
 )
 
 Arm = Callable[[], Signal | None]
@@ -94,7 +97,11 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
     arms: list[Arm] = [lambda: statements.run(m, node.body), lambda: statements.run(m, node.orelse)]
     if not graph_condition(m, test, m.site(node.test)):
         taken = truth(m, test, node.test)
-        return fork(m, arms) if taken is None else arms[not taken]()
+        if taken is not None:
+            return arms[not taken]()
+        return fork(
+            m, [partial(_knowing, m, node.test, holds, arm) for holds, arm in zip((True, False), arms, strict=True)]
+        )
     site, returns = m.site(node), len(m.frame.returns)
     m.emit(TensorControl(site, "branch"))
     with tensor_control(m, site):
@@ -102,6 +109,23 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
     if len(m.frame.returns) > returns and not signal:  # AutoGraph moves the rest of the function into the other arm
         m.context = m.context._replace(control=(*m.context.control, site))
     return signal
+
+
+def _knowing(m: Machine, test: ast.expr, holds: bool, arm: Arm) -> Signal | None:
+    """Run an arm with what its test shows of an attribute, so that lazy set-up ends the same in both arms."""
+    while isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        test, holds = test.operand, not holds
+    is_none = None
+    match test:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
+            test, is_none = left, holds == isinstance(op, ast.Is)
+    if m.trace and isinstance(test, ast.Attribute) and isinstance(owner := m.values[test.value][-1], Instance):
+        value = m.values[test][-1]
+        if is_none is False and len(options(value)) > 1:
+            m.poke(owner, test.attr, join_all(each for each in options(value) if not same(each, NONE)))
+        elif is_none is None and isinstance(value, Py) and value.kind == "bool" and test.attr in owner.slots:
+            m.poke(owner, test.attr, constant(holds))
+    return arm()
 
 
 def match_statement(m: Machine, node: ast.Match) -> Signal | None:

@@ -91,7 +91,7 @@ def _trace_if_new(
     definition = function.definition
     rows: tuple[_Row, ...] = m.rows(m.records, definition)
     matching = [row for row in rows if signatures.may_coincide(row.signature, call.signature)]
-    stale = [_report_stale(m, row.trace, call.site) for row in matching]
+    stale = [_report_stale(m, row.trace, rows, call.site) for row in matching]
     traced = arguments if len(rows) < _TRACES_FOR_ANY_CHANGE else _without_numbers(arguments)
     kinds = tuple(signatures.key(m, value, exact=False) for value in traced.values())
     # Changed state may lead elsewhere: a replay buffer that has filled up, for one.
@@ -183,7 +183,7 @@ def _run(
         return calls.enter(m, function, arguments, site)
 
 
-def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
+def _report_stale(m: Machine, trace: Trace, rows: tuple[_Row, ...], site: Site | None) -> bool:
     """Look for state that the trace froze and that has changed since. Returns whether there is any."""
     changed = False
     m.fuel -= len(trace.reads) // 8
@@ -192,7 +192,7 @@ def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
         if now is read.binding or (now and read.binding and _equivalent(read, read.binding.value, now)):
             continue
         changed = True
-        if not _writes(trace, owner, key):  # otherwise the write is the cause
+        if not any(_is_own_write(row.trace, owner, key, now) for row in rows):  # otherwise that is the cause
             before = m.frozen(read.binding.value) if read.binding else UNKNOWN
             after, changed_at = (m.frozen(now.value), now.site) if now else (UNKNOWN, None)
             event = StaleRead(read.site, owner, key, before, after, changed_at, site, context=read.context)
@@ -200,9 +200,13 @@ def _report_stale(m: Machine, trace: Trace, site: Site | None) -> bool:
     return changed
 
 
-def _writes(trace: Trace, owner: Object, key: Hashable) -> bool:
-    own = (event for event in trace.events if isinstance(event, Write) and event.owner is owner and not event.steady)
-    return any(event.key == key or not isinstance(owner, Scope | Instance) for event in own)
+def _is_own_write(trace: Trace, owner: Object, key: Hashable, now: Binding | None) -> bool:
+    for event in trace.events:
+        if isinstance(event, Write) and event.owner is owner and not event.steady:
+            is_same_slot = event.key == key or not isinstance(owner, Scope | Instance)
+            if is_same_slot and (not event.once or now is None or now.site == event.site):
+                return True
+    return False
 
 
 def _equivalent(read: Read, before: Value, now: Binding) -> bool:

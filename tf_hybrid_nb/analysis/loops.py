@@ -12,7 +12,7 @@ from tf_hybrid_nb.analysis import branches, iteration, names, statements
 from tf_hybrid_nb.analysis.definitions import assigned_names
 from tf_hybrid_nb.analysis.events import LoopChange, TensorControl, TensorExit
 from tf_hybrid_nb.analysis.heap import Mark
-from tf_hybrid_nb.analysis.lattice import count, element, join, primary, widen
+from tf_hybrid_nb.analysis.lattice import count, element, primary, widen
 from tf_hybrid_nb.analysis.machine import Loop, Machine, Signal
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -145,9 +145,9 @@ def _widen_changes(m: Machine, start: Mark, trips: int) -> None:
         if not before or not after or isinstance(after.value, Table):
             continue
         m.heap.get(owner, key)
-        is_literal = after.site and isinstance(getattr(after.site.node, "value", None), ast.Constant)
-        is_reset = is_literal and after.site and not isinstance(after.site.node, ast.AugAssign)
-        value = join(before.value, after.value) if is_reset else widen(before.value, after.value, trips)
+        node = after.site.node if after.site else None
+        is_reset = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+        value = after.value if is_reset else widen(before.value, after.value, trips)
         if value is not after.value:
             m.heap.set(owner, key, Binding(value, after.site))
 

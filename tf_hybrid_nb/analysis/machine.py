@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from tf_hybrid_nb.analysis.modules import Modules
 
 _ATOMS = frozenset((Tensor, Py, Array, Unknown, Symbol))
-_MAX_NESTING = 5  # of containers searched for tensors
+_MAX_NESTING = 7  # of containers searched for tensors
 
 
 class OutOfBudget(Exception):
@@ -307,9 +307,11 @@ class Machine:
                 found.append(value)
                 if node and type(value) is Array and value.storage:
                     self.read(value.storage, CONTENT, node)
-            elif depth < _MAX_NESTING:
+            elif depth < _MAX_NESTING and self.fuel > 0:
                 self.fuel -= 1
                 found += self.leaves(inside, node, depth + 1)
+            else:
+                found.append(SUSPECT if self.trace else UNKNOWN)
         return found
 
     def _inside(self, value: Value, node: ast.AST | None) -> Iterable[Value] | None:

@@ -56,7 +56,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             method.tensors
             and isinstance(receiver, Instance)
             and receiver.kind in ("frame", "opaque", "environment")
-            and symbols.family(receiver.library) != "python"
+            and symbols.family(receiver.library) == "host"
         ):
             yield _hazard(method)
 

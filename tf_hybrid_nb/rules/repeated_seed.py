@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from tf_hybrid_nb.analysis.events import (
     LibraryCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.lattice import members
 from tf_hybrid_nb.analysis.library import symbols
 from tf_hybrid_nb.analysis.values import (
+    Items,
     Py,
 )
 from tf_hybrid_nb.rules.rule import Hazard, Rule, callee
@@ -26,38 +28,34 @@ def _draws(call: LibraryCall) -> bool:
     )
 
 
+def _stream(call: LibraryCall, is_seeded_globally: bool) -> Hashable:
+    """Draws that a graph would give the same seed have the same stream. None stands for a stream of its own."""
+    seed = call.kwargs.get("seed")
+    if isinstance(seed, Py) and seed.kind != "none":
+        sizes = members(call.args[0]) if call.once and call.args and isinstance(call.args[0], Items) else ()
+        return (call.name, seed.value, *(getattr(each, "value", None) for each in sizes)) if seed.varies == 1 else None
+    # With a global seed, each branch's graph numbers its operations from the start, so their seeds repeat.
+    return call.name if call.context.control and is_seeded_globally else None
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for trace in function.traces:
-        first: dict[object, LibraryCall] = {}
-        for call in trace.events:
-            if not isinstance(call, LibraryCall):
-                continue
+        first: dict[Hashable, LibraryCall] = {}
+        for call in (event for event in trace.events if isinstance(event, LibraryCall)):
             if call.name.endswith(("random.set_seed", "utils.set_random_seed")):
                 message = (
                     f"{callee(call.site)} would reset the random stream only while TensorFlow traces, not on each "
                     "call. Use stateless random operations."
                 )
                 yield Hazard(ID, call.site, "differs", message, call)
-            if not _draws(call):
-                continue
-            seed = call.kwargs.get("seed")
-            is_seeded = isinstance(seed, Py) and seed.kind != "none"
-            # With a global seed, each branch's graph numbers its operations from the start, so their seeds repeat.
-            key = (
-                (call.name, seed.value)
-                if isinstance(seed, Py) and is_seeded and seed.varies == 1
-                else (call.name, "branch")
-                if not is_seeded and call.context.control and trace.seeded
-                else None
-            )
-            earlier = first.setdefault(key, call) if key else call
-            if earlier is not call and (is_seeded or _in_separate_graphs(earlier, call)):
+            stream = _stream(call, trace.seeded) if _draws(call) else None
+            earlier = first.setdefault(stream, call) if stream else call
+            if earlier is not call and (stream != call.name or _in_separate_graphs(earlier, call)):
                 message = (
                     f"{callee(call.site)} would repeat another draw's numbers in a graph, where both get the same "
                     "seed. Use a `tf.random.Generator`, or distinct seeds."
                 )
-                related = ((earlier.site, "the other draw"),) if earlier.site != call.site else ()
-                yield Hazard(ID, call.site, "differs", message, call, related)
+                yield Hazard(ID, call.site, "differs", message, call, ((earlier.site, "the other draw"),))
 
 
 def _in_separate_graphs(a: LibraryCall, b: LibraryCall) -> bool:

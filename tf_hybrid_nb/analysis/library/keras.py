@@ -65,9 +65,8 @@ def call(call: Invocation) -> Value | None:
         return Symbol("abc.abstractmethod")
     if call.last == "get" and name.startswith(("keras.activations", "keras.initializers")):
         return call.first if call.callbacks() else Symbol(f"{name}_result")
-    if (
-        re.match(r"keras\.(utils|saving|preprocessing|mixed_precision|config|backend\.clear)", name)
-        and "dataset" not in call.last
+    if re.match(r"keras\.(utils|saving|preprocessing|mixed_precision|config|backend\.clear)", name) and not re.search(
+        "dataset|Optimizer", call.last
     ):
         return STR if call.last == "get_file" else m.instance("opaque", call.name, call.site)
     return None

@@ -18,6 +18,7 @@ from tf_hybrid_nb.analysis.values import (
     CONTENT,
     TRUE,
     UNKNOWN,
+    DictObject,
     Dynamic,
     Instance,
     Items,
@@ -114,6 +115,10 @@ def as_input(m: Machine, value: Value, depth: int = 0) -> Value:
     if isinstance(content, Items) and content.items is not None and content.kind != "shape" and depth < 3:
         converted = sequence(content.kind, [as_input(m, each, depth + 1) for each in content.items], content)
         return m.new_list(converted) if isinstance(chosen, ListObject) else converted
+    if isinstance(content, Items) and content.kind != "shape" and depth < 3:
+        return replace(content, element=as_input(m, content.element, depth + 1))
+    if isinstance(content, DictObject) and depth < 3:
+        return m.new_dict({key: as_input(m, each, depth + 1) for key, each in m.entries(content).items()})
     is_data = isinstance(chosen, Unknown) and depth == 0 and not chosen.assumed
     return objects.tensor_or_several(m.tensor()) if is_data else value
 
@@ -125,10 +130,14 @@ def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, 
     if symbolic:  # the functional API
         if not m.trace:
             with m.playing("graph"):
-                apply(m, layer, inputs, kwargs, site)
+                _run(m, layer, inputs, kwargs, site)
         return Tensor(
             "float32", layers=tuple(dict.fromkeys((*(x for each in symbolic for x in each.layers or ()), layer)))
         )
+    return _run(m, layer, inputs, kwargs, site)
+
+
+def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
     first = primary(inputs[0] if inputs else next(iter(kwargs.values()), UNKNOWN))
     if not m.peek(layer, BUILT):
         build(m, layer, [_shapes_of(m, first, site)], site)

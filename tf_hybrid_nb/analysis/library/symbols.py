@@ -20,7 +20,7 @@ _TENSORFLOW = frozenset(
 )
 _HOST = frozenset(
     """scipy sklearn pandas matplotlib pylab seaborn PIL cv2 skimage imageio librosa soundfile statsmodels sympy nltk
-    gym gymnasium torch torchvision jax paddle mxnet plotly altair networkx h5py wandb mlflow tqdm IPython ipywidgets
+    gym gymnasium torch torchvision paddle mxnet plotly altair networkx h5py wandb mlflow tqdm IPython ipywidgets
     requests tf_hybrid_nb math cmath statistics random secrets json pickle csv fractions decimal struct heapq bisect""".split()
 )
 _RENAMED = (

@@ -1,0 +1,74 @@
+"""The measured cases in tests/cases: each hazard is caught at its line, and each safe function is ready."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from tf_hybrid_nb import engine
+from tf_hybrid_nb.analysis import session
+from tf_hybrid_nb.notebook.document import Cell, Document
+
+CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.py"))
+MARK = re.compile(r"\s*# <-$")
+
+
+def read(path):
+    header, *texts = path.read_text(encoding="utf-8").split("# %%\n")
+    cells = [text.splitlines() for text in texts]
+    numbered = [((cell, number), line) for cell, lines in enumerate(cells, 1) for number, line in enumerate(lines, 1)]
+    sources = ["\n".join(MARK.sub("", line) for line in lines) for lines in cells]
+    labels = dict(re.findall(r"# (\w+): (.*)", header))
+    return labels, sources, {place for place, line in numbered if MARK.search(line)}
+
+
+def document(sources):
+    return Document(tuple(Cell(text, number) for number, text in enumerate(sources, 1)))
+
+
+def marked_lines(finding):
+    own = {(finding.place.cell, line) for line in range(finding.place.line, finding.place.end_line + 1)[:4]}
+    return own | {(related.place.cell, related.place.line) for related in finding.related}
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_the_verdict_fits_the_measured_truth(path):
+    labels, sources, causes = read(path)
+    target = {function.name: function for function in engine.check(document(sources)).functions}[labels["target"]]
+    if labels["truth"] == "same":
+        assert target.verdict == "ready"
+    else:
+        assert target.verdict in ("fixable", "blocked")
+        assert any(marked_lines(finding) & causes for finding in target.findings)
+
+
+def edited(sources, rng):
+    changed, index = list(sources), rng.randrange(len(sources))
+    match rng.choice(["touch", "delete", "repeat", "swap", "number", "drop a line"]):
+        case "touch":
+            changed[index] += "\n"
+        case "delete":
+            del changed[index]
+        case "repeat":
+            changed.append(changed[index])
+        case "swap":
+            changed[index], changed[-1] = changed[-1], changed[index]
+        case "number":
+            changed[index] = re.sub(r"\b\d\b", "7", changed[index], count=1)
+        case _:
+            lines = changed[index].splitlines() or [""]
+            del lines[rng.randrange(len(lines))]
+            changed[index] = "\n".join(lines)
+    return changed or sources
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_replayed_cells_give_the_report_of_a_fresh_analysis(seed):
+    rng = random.Random(seed)
+    first = [source for path in rng.sample(CASES, 2) for source in read(path)[1]]
+    versions = [first, first, second := edited(first, rng), edited(second, rng), first]
+    replayed = [engine.check(document(sources)) for sources in versions]
+    for sources, report in zip(versions, replayed, strict=True):
+        session.forget()
+        assert engine.check(document(sources)) == report
