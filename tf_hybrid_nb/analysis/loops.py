@@ -142,7 +142,7 @@ def _worth_unrolling(m: Machine, items: tuple[Value, ...]) -> bool:
 def _widen_changes(m: Machine, start: Mark, trips: int) -> None:
     for (owner, key), before in m.heap.before(start).items():
         after = owner.slots.get(key)
-        if not before or not after or isinstance(after.value, Table):
+        if not before or not after or isinstance(after.value, Table) or after.site in m.set_up:
             continue
         m.heap.get(owner, key)
         node = after.site.node if after.site else None

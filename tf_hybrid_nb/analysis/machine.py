@@ -106,6 +106,7 @@ class Machine:
         self.control_start = -1  # likewise for the innermost tensor branch or loop
         self.role: Role = "eager"
         self.entering: Wrapped | None = None  # the `tf.function` whose body the next call enters
+        self.set_up: set[Site] = set()  # writes that happen on a first call only, so loops do not repeat them
         self.last_returns: list[Binding] = []  # of the call that ended last
         self.repeats = 1  # about how often the current code runs
         self.passes = 1  # how often the interpreter itself walks it

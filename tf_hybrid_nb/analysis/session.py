@@ -146,7 +146,7 @@ class _Session:
                     m.heap.set(owner, name, binding)
                 break
         else:
-            m.log = Log()
+            m.log, m.set_up = Log(), set()
             m.values = m.log.values
             action()
             walk = _Walk(m.heap.inputs, m.heap.after(mark), m.log, self._age)

@@ -71,6 +71,7 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
         event.once = repeated is None
         if isinstance(event, Write) and event.once:
             event.steers = steers
+            m.set_up.add(event.site)
         if isinstance(event, Write) and isinstance(repeated, Write):
             _note_if_steady(result, event, repeated)
     seen = {_identity(event) for event in first}

@@ -19,9 +19,10 @@ _TENSORFLOW = frozenset(
     tensorflow_recommenders keras_cv keras_nlp keras_hub sonnet einops""".split()
 )
 _HOST = frozenset(
-    """scipy sklearn pandas matplotlib pylab seaborn PIL cv2 skimage imageio librosa soundfile statsmodels sympy nltk
-    gym gymnasium torch torchvision paddle mxnet plotly altair networkx h5py wandb mlflow tqdm IPython ipywidgets
-    requests tf_hybrid_nb math cmath statistics random secrets json pickle csv fractions decimal struct heapq bisect""".split()
+    """scipy sklearn pandas matplotlib pylab seaborn PIL cv2 skimage imageio librosa soundfile
+    statsmodels sympy nltk gym gymnasium torch torchvision paddle mxnet plotly altair networkx h5py wandb
+    mlflow tqdm IPython ipywidgets requests tf_hybrid_nb math cmath statistics random secrets json pickle
+    csv fractions decimal struct heapq bisect""".split()
 )
 _RENAMED = (
     ("tensorflow.compat.v2", "tensorflow"),
