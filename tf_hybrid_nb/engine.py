@@ -7,12 +7,13 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
-from tf_hybrid_nb import findings, notes, rules
+from tf_hybrid_nb import findings, notes, restructure, rules
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.repair.planning import plan_fix
 from tf_hybrid_nb.repair.proposals import Proposal, propose_all
+from tf_hybrid_nb.repair.rewrites import chained
 from tf_hybrid_nb.report import FileReport, FunctionReport, Place, Repair, Skipped, Verdict
 from tf_hybrid_nb.rules import benefit
 from tf_hybrid_nb.rules.rule import Hazard
@@ -40,18 +41,18 @@ def check(
     if note := notes.other_framework(analysis):
         judged = [_Judged(facts, "no-tensors") for facts in analysis.functions.values()]
     else:
-        working = filter(benefit.works_on_tensors, analysis.functions.values())
-        proposals = propose_all(analysis, {facts: rules.hazards(facts) for facts in working}, namespace)
-        judged = [_judge(facts, proposals.get(facts), settings) for facts in analysis.functions.values()]
+        judged = _judge_all(analysis, settings, namespace)
     reasons = benefit.suggested(
         analysis, {each.facts.definition for each in judged if each.verdict in ("ready", "fixable")}
     )
+    found = restructure.suggest(analysis, _standing(analysis, judged), fuse=fuse, namespace=namespace)
+    reasons |= {each: reason for each, reason in found.covered.items() if reasons.get(each, "") is None}
     functions = tuple(
         _report(analysis, each, note or reasons.get(each.facts.definition, ""), settings) for each in judged
     )
-    if not note and not any(function.suggested for function in functions):
+    if not note and not found.restructurings and not any(function.suggested for function in functions):
         note = notes.only_fit(analysis)
-    return FileReport(document.path, None, functions, (), note, _skipped(analysis))
+    return FileReport(document.path, None, functions, found.restructurings, note, _skipped(analysis))
 
 
 def fix(
@@ -65,9 +66,37 @@ def fix(
     namespace: Namespace | None = None,
 ) -> Repair:
     """The edits for what is suggested, for `everything` that can be converted, or for `only` these names."""
-    if notes.other_framework(analyse(document, namespace)):
+    analysis = analyse(document, namespace)
+    if notes.other_framework(analysis):
         return Repair("Nothing to convert", ())
-    return plan_fix(document, settings, everything=everything, unsafe=unsafe, only=only, namespace=namespace)
+    standing = _standing(analysis, _judge_all(analysis, settings, namespace))
+    first = restructure.plan(
+        analysis, standing, everything=everything, unsafe=unsafe, fuse=fuse, only=only, namespace=namespace
+    )
+    edited = document.edited(first.edits) if first else document
+    rest = plan_fix(edited, settings, everything=everything, unsafe=unsafe, only=only, namespace=namespace)
+    if not first or not rest.edits:
+        return first or rest
+    return Repair(
+        f"{first.summary}. {rest.summary}",
+        chained(document, first.edits, rest.edits),
+        tuple(dict.fromkeys((*first.changes, *rest.changes))),
+        tuple(dict.fromkeys((*first.notes, *rest.notes))),
+    )
+
+
+def _judge_all(analysis: Analysis, settings: Settings, namespace: Namespace | None) -> list[_Judged]:
+    working = filter(benefit.works_on_tensors, analysis.functions.values())
+    proposals = propose_all(analysis, {facts: rules.hazards(facts) for facts in working}, namespace)
+    return [_judge(facts, proposals.get(facts), settings) for facts in analysis.functions.values()]
+
+
+def _standing(analysis: Analysis, judged: list[_Judged]) -> restructure.Standing:
+    conversions = {each.facts.definition: each.proposal and each.proposal.conversion for each in judged}
+    convertible = {definition: repair.safety for definition, repair in conversions.items() if repair}
+    reasons = benefit.suggested(analysis, convertible.keys())
+    suggested = {definition for definition, reason in reasons.items() if reason is None}
+    return restructure.Standing(convertible, suggested, {each.facts.definition for each in judged if each.silenced})
 
 
 def _judge(facts: FunctionFacts, proposal: Proposal | None, settings: Settings) -> _Judged:
