@@ -113,3 +113,9 @@ def test_the_analysis_imports_no_tensorflow():
         f"assert step({TRAINING!r}).suggested; assert not {{'tensorflow', 'numpy', 'keras'}} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_eager_work_around_a_graph_is_not_marked():
+    text = TRAINING.replace("def step", "@tf.function\ndef step").replace("step(x)\n", "print(step(x).numpy())\n")
+    epoch = functions(text)["epoch"]
+    assert (epoch.verdict, epoch.findings, epoch.suggested) == ("blocked", (), False)

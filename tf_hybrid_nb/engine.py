@@ -106,6 +106,8 @@ def _judge(facts: FunctionFacts, proposal: Proposal | None, settings: Settings) 
     verdict: Verdict = "uncertain" if hazards else "ready"
     if any(hazard.effect != "unknown" for hazard in hazards):
         verdict = "fixable" if proposal.conversion else "blocked"
+    if verdict in ("fixable", "blocked") and benefit.is_shell(facts):
+        return _Judged(facts, "blocked")
     silenced = any(findings.is_silenced(hazard, settings) for hazard in hazards)
     return _Judged(facts, verdict, tuple(hazards), proposal, silenced)
 

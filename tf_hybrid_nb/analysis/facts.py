@@ -47,6 +47,7 @@ class Trace:
     reached: set[Definition] = field(default_factory=set)  # the functions that it calls, at any depth
     guessed: tuple[str, ...] = ()  # parameters whose type comes from annotations or from their use
     operations: int = 0  # on tensors; a Keras layer or a gradient counts as several
+    operations_in_graphs: int = 0  # those of them in functions that are decorated already
     touches_tensors: bool = False  # it would, even if no array argument became a tensor
     steps: int = 0  # gradients that it takes, and graph functions that it calls
     seeded: bool = False  # a global TensorFlow seed is set

@@ -10,6 +10,7 @@ from tf_hybrid_nb.analysis.facts import Analysis, Call, FunctionFacts
 
 # A call of a graph costs about as much as five small eager operations.
 _FEWEST_OPERATIONS = 6
+_FEWEST_IN_A_STEP = 12
 _FEWEST_CALLS = 2
 _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH = 40
 _LONGEST_UNROLLED_LOOP = 100
@@ -20,6 +21,20 @@ def works_on_tensors(function: FunctionFacts) -> bool:
     if function.definition.cls and function.definition.short_name in _SET_UP and not function.graph:
         return False
     return bool(function.graph) or not function.traces or any(trace.touches_tensors for trace in function.traces)
+
+
+def is_shell(function: FunctionFacts) -> bool:
+    """Whether it does eager work around a graph. Its hazards are then as intended, and not worth a mark."""
+    if function.graph or not function.traces:
+        return False
+    core = f"{function.definition.short_name.strip('_')}_graph"
+    if any(core in each.short_name for trace in function.traces for each in trace.reached):
+        return True
+    fullest = max(function.traces, key=lambda trace: trace.operations)
+    return (
+        fullest.operations_in_graphs >= _FEWEST_IN_A_STEP
+        and fullest.operations - fullest.operations_in_graphs < _FEWEST_IN_A_STEP
+    )
 
 
 def suggested(analysis: Analysis, convertible: Set[Definition]) -> dict[Definition, str | None]:
@@ -39,6 +54,8 @@ def _own_reason(function: FunctionFacts) -> str | None:
     traces, eager = function.traces, _eager_calls(function)
     if function.graph:
         return "It is a graph already."
+    if is_shell(function):
+        return "It does the eager work around a graph, so it stays as it is."
     if not eager:
         roles = {call.role for call in function.calls}
         if "py_function" in roles:

@@ -55,9 +55,12 @@ def call(m: Machine, wrapped: Wrapped, args: Sequence[Value], kwargs: dict[str, 
 
     match wrapped.kind:
         case "graph" if m.trace:
-            m.trace.steps += 1
+            trace = m.trace
+            outside = trace.operations - trace.operations_in_graphs
             with m.within(autograph=True):
-                return as_tensors(m, run())
+                result = as_tensors(m, run())
+            trace.steps, trace.operations_in_graphs = trace.steps + 1, trace.operations - outside
+            return result
         case "graph":
             m.entering = wrapped if innermost(wrapped.callee) else None
             return run()
