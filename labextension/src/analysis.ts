@@ -107,9 +107,9 @@ export class Analysis {
     return this.result;
   }
 
-  /** What `tf-hybrid-nb fix` would do to these cells. */
-  everythingSafe(cells: Snapshot): Promise<Repair> {
-    return this.client.fix(this.question(cells));
+  /** What `tf-hybrid-nb fix` would do to these cells, or to the named functions alone. */
+  safeFix(cells: Snapshot, only: string[] = []): Promise<Repair> {
+    return this.client.fix(this.question(cells), only);
   }
 
   private question(cells: Snapshot): NotebookQuestion {

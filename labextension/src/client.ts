@@ -18,8 +18,8 @@ export class Client {
     return this.post('check', question, signal);
   }
 
-  fix(question: NotebookQuestion): Promise<Repair> {
-    return this.post('fix', question);
+  fix(question: NotebookQuestion, only: string[]): Promise<Repair> {
+    return this.post('fix', { ...question, only });
   }
 
   async manual(id: string): Promise<string> {

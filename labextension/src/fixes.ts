@@ -67,11 +67,25 @@ export class Fixes {
   applyEverythingSafe(): Promise<void> {
     return this.attempt(async () => {
       const result = await this.analysis.current();
-      const repair = await this.analysis.everythingSafe(result.cells);
+      const repair = await this.analysis.safeFix(result.cells);
       if (!repair.edits.length) {
         throw new Error('There is no safe fix to apply.');
       }
       this.write(result, repair);
+    });
+  }
+
+  /** The analyser proposes nothing for an uncertain function. This is for one that a trial has cleared. */
+  convertVerified(name: string): Promise<void> {
+    return this.attempt(async () => {
+      const result = await this.analysis.current();
+      const repair = await this.analysis.safeFix(result.cells, [name]);
+      if (!repair.edits.length) {
+        throw new Error(`There is no safe way to convert \`${name}\`.`);
+      }
+      if (await confirmRepair(repair, result.cells)) {
+        this.write(result, repair);
+      }
     });
   }
 

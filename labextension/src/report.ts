@@ -55,6 +55,7 @@ export interface Trial {
   outcome: 'agrees' | 'differs' | 'raises' | 'retraces' | 'fails-eagerly' | 'not-run';
   message: string;
   speedup: number | null;
+  values_compared?: boolean;
   notes?: string[];
   excerpt?: string;
   timings?: Timing[];

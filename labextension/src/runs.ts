@@ -48,6 +48,11 @@ export class Runs {
     return !sameCode(run.cells, takeSnapshot(this.panel));
   }
 
+  /** Whether a trial has shown that the code, as it is now, behaves the same as a graph. */
+  clears(run: Run): boolean {
+    return run.trial?.outcome === 'agrees' && !!run.trial.values_compared && !run.caveat && !this.isOutdated(run);
+  }
+
   stop(key: string): void {
     const run = this.runs.get(key);
     if (run && run.phase !== 'done') {

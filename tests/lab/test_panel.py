@@ -210,7 +210,8 @@ def test_moved_and_deleted_cells(lab):
     assert lab.sources == [IMPORTS, HELPER, STEP, "y = 2", LOOP]
     lab.notebook("panel.model.sharedModel.deleteCell(1)")
     expect(lab.row("scale")).to_have_count(0)
-    expect(lab.underlines).to_have_count(0)
+    expect(lab.row("step")).to_contain_text("uncertain")
+    lab.expect_underlined("scale(x)")
 
 
 def test_an_off_screen_cell_is_reached_underlined_and_fixed(lab):
@@ -358,12 +359,13 @@ def test_a_saved_output_is_not_trusted(lab):
 class TestInAKernel:
     """One notebook and one import of TensorFlow serve all of these."""
 
-    PREDICT = "def predict(x):\n    return tf.matmul(x, w)"
+    PREDICT = "exec('def unseen(x): return x + 1')\n\ndef predict(x):\n    return unseen(tf.matmul(x, w))"
     WAIT = "import os, time\nwhile not os.path.exists('go'):\n    time.sleep(0.05)"
 
     @pytest.fixture(scope="class")
-    def lab(self, shared_lab):
-        shared_lab.open(*TRAINING, self.PREDICT, TOP_LEVEL_LOOP, "before = w.numpy()", kernel="python3")
+    @classmethod
+    def lab(cls, shared_lab):
+        shared_lab.open(*TRAINING, cls.PREDICT, TOP_LEVEL_LOOP, "before = w.numpy()", kernel="python3")
         shared_lab.run_all()
         yield shared_lab
         shared_lab.notebook("panel.sessionContext.shutdown()")
@@ -373,6 +375,10 @@ class TestInAKernel:
         lab.set_source(6, source)
         lab.select(6)
         lab.notebook("void jupyterapp.commands.execute('notebook:run-cell')")
+
+    def unfold(self, row):
+        if row.locator(".tfh-row-toggle").get_attribute("aria-expanded") == "false":
+            row.locator(".tfh-row-toggle").click()
 
     def finished(self, row):
         run = row.locator(".tfh-run")
@@ -398,23 +404,30 @@ class TestInAKernel:
         button(row, "Verify").click()
         expect(self.finished(row)).to_contain_text("The graph agrees")
 
-    def test_a_function_that_nothing_calls_asks_for_a_call(self, lab):
+    def test_an_uncertain_function_that_nothing_calls_is_verified_and_then_converted(self, lab):
         row = lab.row("predict")
-        button(row, "predict ready").click()
+        self.unfold(row)
         button(row, "Verify").click()
         lab.dialog.get_by_role("textbox").fill("predict(missing)")
         button(lab.dialog, "Run").click()
         expect(self.finished(row)).to_contain_text(re.compile("Not run.*missing"))
+        expect(button(row, "Convert…")).to_have_count(0)
         button(row, "Another call…").click()
         lab.dialog.get_by_role("textbox").fill('predict(tf.ones((len("a {b} $c"), 4)))')
         button(lab.dialog, "Run").click()
         expect(row).to_contain_text("The graph agrees")
+        button(row, "Convert…").click()
+        button(lab.dialog, "Apply").click()
+        expect(row).to_contain_text("The notebook has changed since")
+        assert "@tf.function\ndef predict" in lab.sources[4]
+        button(lab.panel, "Undo").click()
+        button(lab.panel, "Dismiss").click()
 
     def test_export_asks_before_it_replaces(self, lab):
         row = lab.row("predict")
         target = lab.jupyter.root / 'it\'s "mine".tflite'
         target.write_text("older")
-        row.locator(".tfh-row-toggle[aria-expanded='false']").evaluate_all("closed => closed[0]?.click()")
+        self.unfold(row)
         button(row, "Export…").click()
         lab.dialog.get_by_label("Path").fill(target.name)
         lab.dialog.get_by_label("Call").fill("predict(batch)")

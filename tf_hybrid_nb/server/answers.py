@@ -53,7 +53,9 @@ def _result(question: Question) -> Json | None:
     root = Path(question.root).resolve()
     notebook = _notebook(request, root)
     if question.kind == "fix":
-        return repair_json(engine.fix(notebook.document, notebook.settings, fuse=notebook.fuse))
+        only = frozenset(map(str, _field(request, "only", list, []))) or None
+        repair = engine.fix(notebook.document, notebook.settings, everything=bool(only), fuse=notebook.fuse, only=only)
+        return repair_json(repair)
     report = file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))
     findings = [finding for function in report["functions"] for finding in function["findings"]]
     for place in (*findings, *(related for finding in findings for related in finding["related"]), *report["skipped"]):

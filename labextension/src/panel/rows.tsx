@@ -136,6 +136,7 @@ function Controls({ context, subject }: { context: Context; subject: Subject }) 
   const [showsDiff, setShowsDiff] = React.useState('kind' in subject);
   const repair = repairOf(subject);
   const run = session.runs.get(result.keyOf(subject));
+  const uncertain = 'verdict' in subject && subject.verdict === 'uncertain' && !subject.decorated;
   // `aria-disabled`, because a button that becomes `disabled` drops the keyboard's focus.
   const inKernel = (action: () => Promise<void>) => {
     const busy = !!run && run.phase !== 'done';
@@ -152,6 +153,11 @@ function Controls({ context, subject }: { context: Context; subject: Subject }) 
       {repair && showsDiff && <RepairPreview repair={repair} cells={result.cells} />}
       <div className="tfh-controls">
         <ApplyButton context={context} item={subject} />
+        {!repair && uncertain && run && session.runs.clears(run) && (
+          <Action primary onClick={() => void session.fixes.convertVerified(subject.name)}>
+            Convert…
+          </Action>
+        )}
         <Action
           title="Run it eagerly and as a graph in the kernel, and compare"
           {...inKernel(() => session.runs.trial(result, subject, 'verify'))}
