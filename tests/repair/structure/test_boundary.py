@@ -25,6 +25,8 @@ student, teacher = ({0}.Sequential([{0}.Input((2,)), {0}.layers.Dense(2), {0}.la
         ("tf.range(9.0)[k] * x", "n"),
         ("scaled(x, k / 2)", "n"),
         ("x * tf.convert_to_tensor(k)", "[n / 2, 1.0]"),
+        ("tf.gather(tf.range(9.0), k)", "[n, 0]"),
+        ("tf.one_hot(k, 9)", "n"),
         ("tf.strings.length(k)", "'ab' * n"),
     ],
 )
@@ -82,6 +84,14 @@ def test_a_generator_becomes_a_list_only_where_callers_just_iterate():
     function = "def step(x):\n    return (x * k for k in (1.0, 2.0))"
     converted(function, "result = [each for each in step(tf.ones(2))]", safe=False)
     left_alone(function, "items = step(tf.ones(2))\nresult = next(items)")
+
+
+def test_a_generator_function_collects_its_items():
+    function = "def step(x):\n    for k in (1.0, 2.0):\n        yield x * k, x + k"
+    converted(function, "result = list(step(tf.ones(2)))", safe=False)
+    left_alone(
+        "def step(x):\n    while True:\n        x = x * 2\n        yield x", "for x in step(tf.ones(2)):\n    break"
+    )
 
 
 def test_a_size_comes_back_as_an_integer():

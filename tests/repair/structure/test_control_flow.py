@@ -32,6 +32,15 @@ REPAIRED = {
     "a number in one branch": "if n > 2:\n    r = 0\nelse:\n    r = tf.norm(x)\nreturn x + r",
     "comprehension": "return [row / tf.norm(row) for row in x]",
     "stack": "out = [x[0]]\nfor i in tf.range(n):\n    out.append(x[i] * 2)\nreturn tf.stack(out, axis=1)",
+    "insert in front": "out = []\nfor row in x[:n]:\n    out.insert(0, row)\nreturn tf.stack(out)",
+    "reversed and summed": "out = []\nfor row in x:\n    out += [row]\nreturn tf.stack(out[::-1]) * sum(out)",
+    "size from a list": "return tf.reduce_sum(x) / x[:n].shape.as_list()[0]",
+    "variable in a loop": """
+        s = tf.Variable(tf.zeros(2), trainable=False)
+        for row in x:
+            s.assign_add(row)
+        return s.read_value()
+    """,
     "rebound to its stack": "out = []\nfor row in x:\n    out.append(row)\nout = tf.stack(out)\nreturn out * 2",
     "concat of uneven parts": "out = []\nfor i in tf.range(n):\n    out.append(x[: i + 1])\nreturn tf.concat(out, 0)",
     "filtered": """
@@ -138,6 +147,17 @@ def test_a_failed_check_stops_the_update_after_it():
     with pytest.raises(tf.errors.InvalidArgumentError):
         names["step"](tf.ones([200, 200]), tf.constant(1))
     assert names["w"].numpy().tolist() == [1.5, 0.0]
+
+
+def test_a_failed_check_under_a_tape_stops_the_update_after_it():
+    body = """
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(w * x)
+            assert n < 4
+        w.assign_sub(tape.gradient(loss, w))
+    """
+    rejected = "try:\n    step(rows, tf.constant(5))\nexcept Exception:\n    result = w.numpy()"
+    converted(SET_UP, function(body), CALLS, rejected, safe=False)
 
 
 def test_a_check_whose_error_is_caught_by_its_type_stays():

@@ -10,6 +10,7 @@ from tests.repair.structure.outcomes import converted, left_alone
 SET_UP = """
 w = tf.Variable([1.0, -2.0])
 rate, count, total, best = 0.5, 0, 0.0, float("inf")
+calls = [0]
 history, config, memory = [], {"scale": 1.0}, tf.zeros(2)
 """
 LOOP = """
@@ -39,6 +40,13 @@ IN_A_SHELL = {
     "counter in what is stored": "global count\ncount += 1\nhistory.append(x * count)\nreturn -x",
     "python branch": "global count\ny = x * count\nif count < 3:\n    count += 1\nreturn y",
     "append": "loss = tf.reduce_sum(x * w)\nhistory.append(loss)  # for the plot\nw.assign_sub(x)",
+    "append under a tape": """
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(x * w)
+            history.append(loss)
+        w.assign_sub(tape.gradient(loss, w))
+    """,
+    "counter in a list": "calls[0] += 1\nreturn x * calls[0]",
     "append a number": "loss = tf.reduce_sum(x * w)\nhistory.append(float(loss))\nreturn loss",
     "append an array": "history.append(tf.square(x).numpy().max())\nreturn x + 1, x - 1",
     "append before an update": "history.append(w.numpy())\nw.assign_add(x)",
@@ -56,6 +64,7 @@ IN_A_SHELL = {
     """,
 }
 NO_REPAIR = {
+    "one item under two indices": "calls[0] += 1\nreturn x * calls[-1]",
     "the list is read too": "history.append(x)\nreturn tf.add_n(history)",
     "append under a tensor condition": "if x[0] > 1:\n    history.append(x)\nreturn x * 2",
     "append in a loop": "for n in range(2):\n    history.append(x * n)\nreturn x * 2",

@@ -16,8 +16,12 @@ from tf_hybrid_nb.repair.structure import dataclass_protocol, evidence, numbers,
 from tf_hybrid_nb.repair.values.knowledge import callees, options
 from tf_hybrid_nb.rules.rule import Hazard
 
-# They convert a Python value as `tf.constant` does, whatever else they are given.
-_CONVERT_ALONE = ("convert_to_tensor", "constant", "expand_dims", "reshape", "identity", "stack", "read_file")
+# They convert the argument at this position as `tf.constant` does, whatever else they are given.
+_CONVERT_ALONE = {
+    **dict.fromkeys(("convert_to_tensor", "constant", "cast", "expand_dims", "reshape", "identity", "stack"), 0),
+    **dict.fromkeys(("reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "one_hot", "read_file"), 0),
+    **dict.fromkeys(("gather", "embedding_lookup"), 1),
+}
 _OF_THE_RANK = ("rank", "ndims")
 
 
@@ -57,22 +61,23 @@ def _eager_calls(conversion: Conversion) -> list[Call]:
 
 
 def _are_plain_data(values: list[Value]) -> bool:
-    """Strings, or lists of numbers of one length."""
+    """Strings, or lists of numbers."""
     if all(isinstance(each, Py) and each.kind == "str" for each in values):
         return True
     lists = [each for each in values if isinstance(each, Items) and each.kind in ("list", "tuple") and not each.cls]
     items = list(options(item for each in lists for item in members(each)))
-    return len(lists) == len(values) and evidence.are_numbers(items) and all(each.length.varies == 1 for each in lists)
+    return len(lists) == len(values) and evidence.are_numbers(items)
 
 
 def _is_converted_at_once(conversion: Conversion, read: Site) -> bool:
     call = syntax.call_taking(read)
-    if not call or not call.args or not syntax.inside(read.node, call.args[:1]):
-        return False
     name = evidence.called_name(conversion, call)
-    asks_dtype = name.endswith(_CONVERT_ALONE[:2]) and len(call.args) + len(call.keywords) > 1
-    converts = name.startswith("tensorflow.strings.") or name.rpartition(".")[2] in _CONVERT_ALONE
-    return name.startswith("tensorflow.") and converts and not asks_dtype
+    short = name.rpartition(".")[2]
+    place = _CONVERT_ALONE.get(short, 0 if name.startswith("tensorflow.strings.") else None)
+    if not call or place is None or not syntax.inside(read.node, call.args[place : place + 1]):
+        return False
+    asks_dtype = short in ("constant", "convert_to_tensor") and len(call.args) + len(call.keywords) > 1
+    return name.startswith("tensorflow.") and not asks_dtype
 
 
 def _argument(conversion: Conversion, call: Call, name: str) -> ast.expr | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+from itertools import takewhile
 
 from tf_hybrid_nb.analysis.events import Creation, Event, MethodCall, Write
 from tf_hybrid_nb.analysis.library.tensors import ASSIGNMENTS
@@ -96,17 +97,25 @@ def _require_uncaught(conversion: Conversion, error: str) -> None:
 def _write(conversion: Conversion, hazard: Hazard, site: Site, check: Code) -> None:
     """A graph runs an update whether or not an earlier check fails, unless the update is made to wait for it."""
     events = next(trace.events for trace in conversion.function.traces if hazard.event in trace.events)
-    later = events[events.index(hazard.event) :]
-    if not any(_is_update(each) for each in later):
+    updates = [each for each in events[events.index(hazard.event) :] if _is_update(each)]
+    if not updates:
         conversion.draft.replace(site.node, check)
         return
     block = syntax.body_of(conversion.definition)
-    if site.node not in block[:-1]:
+    own = evidence.statement_of(hazard.event, block)
+    scopes = list(takewhile(lambda each: each is not conversion.definition.node, syntax.around(site)))
+    always_runs = all(isinstance(each, ast.With) for each in scopes)
+    if own not in block[:-1] or not always_runs or any(evidence.statement_of(each, block) is own for each in updates):
         raise Decline("an update after the check would happen even when the check fails")
-    rest = tuple(block[block.index(site.node) + 1 :])
-    guarded = code("with $tf.control_dependencies([$check]):\n    $rest", check=check, rest=Block(rest))
-    assert isinstance(site.node, ast.stmt)
-    conversion.draft.replace(Block((site.node, *rest)), guarded)
+    assert own is not None
+    rest = Block(tuple(block[block.index(own) + 1 :]))
+    guarded = "with $tf.control_dependencies([$check]):\n    $rest"
+    if scopes:
+        name = conversion.name_for(site.node, "check")
+        conversion.draft.replace(site.node, code(f"{name} = $check", check=check))
+        conversion.draft.replace(rest, code(guarded, check=name, rest=rest))
+    else:
+        conversion.draft.replace(Block((own, *rest.statements)), code(guarded, check=check, rest=rest))
 
 
 def _is_update(event: Event) -> bool:

@@ -54,14 +54,18 @@ def _as_tensor(conversion: Conversion, site: Site, call: ast.Call) -> None:
     """A variable that lives for one call is an accumulator, or a way to have a tape watch a value."""
     statement, name, reads = _named(site)
     initial, dtype = syntax.argument(call, 0, "initial_value"), syntax.argument(call, None, "dtype")
-    if not initial or len(call.args) > 1 or any(each.arg in ("shape", "trainable") for each in call.keywords):
+    trainable = syntax.argument(call, None, "trainable")
+    is_hidden = trainable and ast.unparse(trainable) != "True" and _is_a_source(syntax.holder(site), name)
+    if not initial or len(call.args) > 1 or is_hidden or syntax.argument(call, None, "shape"):
         raise Decline("the variable has options that a tensor lacks")
     is_literal = not any(isinstance(each, ast.Name) for each in ast.walk(initial))
     if not is_literal and not evidence.tensors(conversion, initial):
         raise Decline("the variable's first value is not known")
     updates = [read for read in reads if _update(conversion, read, name)]
     for read in reads:
-        if read not in updates and not _takes_tensors_alike(conversion, read):
+        if syntax.last_key(syntax.parent(read)) in ("read_value", "value"):
+            conversion.draft.replace(syntax.around(read)[1], name)
+        elif read not in updates and not _takes_tensors_alike(conversion, read):
             raise Decline(f"`{name}` is used as a variable")
     if not updates and not _is_a_source(syntax.holder(site), name):
         raise Decline(f"`{name}` looks like a weight, which should be made once and trained")
@@ -104,7 +108,7 @@ def _takes_tensors_alike(conversion: Conversion, read: Site) -> bool:
         is_result = is_result and not conversion.function.events(ResultUse)
         is_read = isinstance(above, ast.Subscript) and not isinstance(syntax.parent(read.at(above)), ast.Attribute)
         is_formula = isinstance(above, ast.BinOp | ast.UnaryOp | ast.Compare)
-        return is_result or is_read or is_formula or syntax.last_key(above) in ("shape", "dtype")
+        return is_result or is_read or is_formula or syntax.last_key(above) in ("shape", "dtype", "numpy")
     called = evidence.traced(conversion, call.func)
     if called and all(isinstance(each, Instance) and each.kind in ("layer", "loss") for each in called):
         return True
@@ -158,13 +162,19 @@ def _reuse_metric(conversion: Conversion, site: Site) -> None:
 
 
 def _reuse_layer(conversion: Conversion, site: Site, call: ast.Call, kind: str) -> None:
-    applied = syntax.parent(site)
-    if not isinstance(applied, ast.Call) or applied.func is not call or not applied.args:
+    uses = _named(site)[2] if isinstance(syntax.parent(site), ast.Assign) else [site]
+    calls = [syntax.parent(each) for each in uses]
+    inputs = [
+        each.args[0]
+        for each, use in zip(calls, uses, strict=True)
+        if isinstance(each, ast.Call) and each.func is use.node and each.args
+    ]
+    if len(inputs) < len(uses):
         raise Decline("the layer may outlive the call")
     if any(each.arg == "seed" or (each.arg or "").endswith("initializer") for each in call.keywords) or call.args[1:]:
         raise Decline("each new layer starts from its seed or its initializer")
     if kind in _STARTS_ALIKE:
-        widths = {each.dim(-1) for each in evidence.tensors(conversion, applied.args[0])}
+        widths = {each.dim(-1) for given in inputs for each in evidence.tensors(conversion, given)}
         if len(widths) != 1 or not isinstance(widths.pop(), int) or call.args or syntax.argument(call, None, "axis"):
             raise Decline("the layer is not known to be given one width")
         conversion.draft.change(f"the `{kind}` layer is made once, and so takes inputs of one width")

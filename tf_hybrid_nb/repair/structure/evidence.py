@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.events import Event
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Instance, Py, Tensor, Value
 from tf_hybrid_nb.repair.code import Decline
@@ -71,6 +72,26 @@ def definitions_run(conversion: Conversion, root: ast.AST) -> list[Definition]:
                     found.append(callee.definition)
                     pending.append(callee.definition.node)
     return found
+
+
+def straight_line(conversion: Conversion, block: list[ast.stmt] | None = None) -> list[ast.stmt]:
+    """The function's statements, with those of a tape's block in the place of that block."""
+    found = []
+    for statement in syntax.body_of(conversion.definition) if block is None else block:
+        managers = [called_name(conversion, each.context_expr) for each in getattr(statement, "items", ())]
+        if isinstance(statement, ast.With) and all(each.endswith(".GradientTape") for each in managers):
+            found += straight_line(conversion, statement.body)
+        else:
+            found.append(statement)
+    return found
+
+
+def statement_of(event: Event, statements: list[ast.stmt]) -> ast.stmt | None:
+    """The one of the function's statements during which the event happens."""
+    chain = event.context.chain
+    site = chain[1].call if len(chain) > 1 else event.site
+    around = [site.node, *syntax.around(site)] if site else []
+    return next((each for each in statements if each in around), None)
 
 
 def traced_nodes(conversion: Conversion) -> Iterator[ast.AST]:

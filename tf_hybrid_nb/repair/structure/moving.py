@@ -35,14 +35,6 @@ class Move:
     keys: set[object]
 
 
-def statement_of(conversion: Conversion, hazard: Hazard) -> ast.stmt | None:
-    """The statement of the function's own block during which the hazard happens."""
-    chain = hazard.event.context.chain
-    site = chain[1].call if len(chain) > 1 else hazard.site
-    around = [site.node, *syntax.around(site)] if site and site.node in site.source.parents else []
-    return next((each for each in syntax.body_of(conversion.definition) if each in around), None)
-
-
 def mentions(conversion: Conversion, path: ast.expr, moved: list[ast.stmt]) -> list[ast.expr]:
     """The expressions that tracing meets outside the moved statements and that may name the same place."""
     gone = _nodes_run(conversion, moved) - _nodes_run(conversion, kept(conversion, moved))
@@ -79,7 +71,7 @@ def _may_be_one(first: list[Value], second: list[Value]) -> bool:
 
 def kept(conversion: Conversion, moved: list[ast.stmt]) -> list[ast.AST]:
     """What stays in the graph: the other statements, and the tensors that it computes for the moved ones."""
-    found: list[ast.AST] = [each for each in syntax.body_of(conversion.definition) if each not in moved]
+    found: list[ast.AST] = [each for each in evidence.straight_line(conversion) if each not in moved]
     for statement in moved:
         with suppress(Decline):  # the statement is refused when its own turn comes
             found += _needs(conversion, statement)
@@ -92,7 +84,7 @@ def _nodes_run(conversion: Conversion, statements: Sequence[ast.AST]) -> set[ast
 
 
 def move_of(conversion: Conversion, statement: ast.stmt, moved: list[ast.stmt], earlier: list[Move]) -> Move:
-    hazards = [each for each in conversion.hazards if statement_of(conversion, each) is statement]
+    hazards = [each for each in conversion.hazards if evidence.statement_of(each.event, [statement])]
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr | ast.If):
         raise Decline("the state is changed inside a loop or a block")
     if any(each.rule not in FINE_EAGERLY or each.event.context.control for each in hazards):
@@ -144,9 +136,14 @@ def _reads(conversion: Conversion, write: Write, target: ast.expr, moved: list[a
     if isinstance(place, ast.Subscript):  # the whole dict or list may be read too
         whole = mentions(conversion, place.value, moved)
         parents = conversion.definition.source.parents
-        if not all(syntax.is_path(parents.get(each, each)) and each in parents for each in whole):
+        items = [parents.get(each) for each in whole]
+        is_list = write.key is CONTENT  # `[0]` and `[-1]` may be one item
+        if not all(
+            isinstance(each, ast.Subscript) and syntax.is_path(each) and (each in found or not is_list)
+            for each in items
+        ):
             raise Decline(f"`{ast.unparse(place.value)}` is read by the graph too")
-    in_place = write.key is CONTENT or place is not target
+    in_place = isinstance(write.site.node, ast.Call) or place is not target
     if found and (in_place or not all(syntax.inside(each, kept(conversion, moved)) for each in found)):
         raise Decline(f"`{ast.unparse(place)}` is read by the graph too")
     return found
@@ -155,7 +152,7 @@ def _reads(conversion: Conversion, write: Write, target: ast.expr, moved: list[a
 def _runs_before(
     conversion: Conversion, statement: ast.stmt, reads: list[ast.expr], must_wait: bool, moved: list[ast.stmt]
 ) -> bool:
-    body = syntax.body_of(conversion.definition)
+    body = evidence.straight_line(conversion)
     index = body.index(statement)
     earlier, later = body[:index], body[index + 1 :]
     if any(isinstance(each, ast.Return) for each in own_nodes(earlier)):

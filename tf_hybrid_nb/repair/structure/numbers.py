@@ -23,6 +23,7 @@ _TAKE_TENSORS = {
     *("scalar", "histogram", "write", "read", "dropout", "assign", "assign_add", "assign_sub", "update_state"),
 }
 _TAKE_FLOAT_TENSORS = {"normal", "uniform", "truncated_normal", "fill", "stack"}
+_TAKE_A_TENSOR_AT = {"one_hot": 0, "reshape": 0, "expand_dims": 0, "reduce_sum": 0, "roll": 1, "embedding_lookup": 1}
 _PYTHON_MODULES = ("builtins.", "math.", "numpy.")
 
 
@@ -113,6 +114,8 @@ def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> 
     short = str(syntax.last_key(call.func)) if not name else name.rpartition(".")[2]
     is_float = all(isinstance(each, Py) and each.kind == "float" for each in evidence.traced(conversion, top.node))
     takes = short in _TAKE_TENSORS or (is_float and short in _TAKE_FLOAT_TENSORS) or name.startswith(_PYTHON_MODULES)
+    place = _TAKE_A_TENSOR_AT.get(short)
+    takes = takes or (place is not None and syntax.inside(top.node, call.args[place : place + 1]))
     if not (takes or (is_size and evidence.is_operation(conversion, call))):
         raise Decline(f"`{short}` may need a Python number")
     return []

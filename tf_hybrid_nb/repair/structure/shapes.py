@@ -41,6 +41,8 @@ def make_dynamic(conversion: Conversion, site: Site) -> None:
         case _:
             raise Decline("this way to read a size is not rewritten")
     shape = code("$tf.shape($x)", x=tensor)
+    if syntax.last_key(syntax.parent(site)) == "as_list":
+        site = site.at(syntax.around(site)[1])
     match above := syntax.parent(site):
         case ast.Subscript(slice=axis) if syntax.integer(axis) is not None:
             draft.replace(site.node, shape)

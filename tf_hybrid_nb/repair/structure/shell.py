@@ -172,7 +172,7 @@ class _Writer:
 
     def _remove(self, statement: ast.stmt) -> None:
         """With the line end before it, and blank lines, so that the range never meets its neighbour's."""
-        source, index = self.definition.source, self.body.index(statement)
+        source, index = self.definition.source, syntax.block_of(self.definition.site.at(statement)).index(statement)
         start, end = source.span(statement)
         if source.text[end : layout.line_end(source, end)].strip():
             self.draft.remove(statement)

@@ -41,7 +41,7 @@ class Plan:
 
 
 def plan_for(conversion: Conversion) -> Plan:
-    plan, body = Plan(), syntax.body_of(conversion.definition)
+    plan, body = Plan(), evidence.straight_line(conversion)
     by_statement: dict[ast.stmt, list[Hazard]] = {}
     for hazard in (each for each in conversion.hazards if each.rule == "python-state"):
         try:
@@ -49,7 +49,7 @@ def plan_for(conversion: Conversion) -> Plan:
             plan.handled.add(hazard)
         except Decline as reason:
             plan.declined[hazard] = str(reason)
-            if statement := moving.statement_of(conversion, hazard):
+            if statement := evidence.statement_of(hazard.event, body):
                 by_statement.setdefault(statement, []).append(hazard)
     movable = sorted(by_statement, key=body.index)
     while movable and (stuck := _move_all(conversion, plan, movable, by_statement)):

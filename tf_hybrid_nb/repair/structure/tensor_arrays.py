@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import NamedTuple
 
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.source import Site
@@ -37,27 +38,30 @@ def keep_the_written_array(conversion: Conversion, hazard: Hazard) -> None:
 @repairs("list-in-tensor-loop")
 def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
     match hazard.site.node:
-        case ast.Call(ast.Attribute(ast.Name(name), "append")):
+        case ast.Call(ast.Attribute(ast.Name(name))) | ast.AugAssign(ast.Name(name)):
             definition = syntax.holder(hazard.site)
         case _:
-            raise Decline("only `append` to a local list is rewritten")
+            raise Decline("only a local list that grows is rewritten")
     evidence.require_no_eager_callers(conversion, hazard.site)
     if name in definition.parameters:
         raise Decline("the list belongs to the caller")
-    first, *others = syntax.local_uses(definition, name)
-    start = syntax.value_given_to(definition.site.at(first))
+    first, *others = (definition.site.at(each) for each in syntax.local_uses(definition, name))
+    start = syntax.value_given_to(first)
     if not isinstance(start, ast.List):
         raise Decline(f"`{name}` does not start as a list of its own")
-    items, joins = list(start.elts), []
-    for use in (definition.site.at(each) for each in _while_a_list(definition, others)):
-        if item := _append(conversion, use, name):
-            items.append(item)
-        else:
-            joins.append(_read(conversion, definition, use, name))
+    uses = _while_a_list(definition, others)
+    additions = {use: addition for use in uses if (addition := _addition(use))}
+    backwards = {each.in_front for each in additions.values()}
+    if len(backwards) != 1 or (backwards == {True} and start.elts[1:]):
+        raise Decline(f"`{name}` does not just grow at one end")
+    items = [*start.elts, *(each.item for each in additions.values())]
     dtypes = {evidence.dtype_of(conversion, item) for item in items}
     if len(dtypes) != 1 or None in dtypes or not all(evidence.is_real_tensor(conversion, item) for item in items):
         raise Decline(f"the items of `{name}` are not known to be tensors of one dtype")
-    if len(set(joins) - {"len"}) > 1:
+    for statement, item, _ in additions.values():
+        conversion.draft.replace(statement, code(f"{name} = {name}.write({name}.size(), $item)", item=item))
+    joins = {_read(conversion, use, name, True in backwards) for use in uses if use not in additions}
+    if len(joins - {"len"}) > 1:
         raise Decline(f"`{name}` is both stacked and concatenated")
     uneven = ", infer_shape=False" if "concat" in joins else ""
     made = code(f"$tf.TensorArray($tf.{dtypes.pop()}, size=0, dynamic_size=True{uneven})")
@@ -66,26 +70,37 @@ def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
     conversion.draft.replace(start, made)
 
 
-def _while_a_list(definition: Definition, found: list[ast.Name]) -> list[ast.Name]:
+def _while_a_list(definition: Definition, uses: list[Site]) -> list[Site]:
     """`states = tf.stack(states)`, outside any loop, ends the list's life."""
-    for use in found:
-        statement = syntax.parent(definition.site.at(use))
-        if not syntax.is_load(use):
-            if not isinstance(statement, ast.Assign) or statement not in syntax.body_of(definition):
-                raise Decline(f"`{use.id}` is assigned more than once")
-            return [each for each in found if each.lineno <= (statement.end_lineno or 0) and each is not use]
-    return found
+    for use in (each for each in uses if not syntax.is_load(each.node) and not _addition(each)):
+        statement = syntax.parent(use)
+        if not isinstance(statement, ast.Assign) or statement not in syntax.body_of(definition):
+            raise Decline(f"`{use.text}` is assigned more than once")
+        return [each for each in uses if each.span[0] < use.at(statement).span[1] and each != use]
+    return uses
 
 
-def _append(conversion: Conversion, use: Site, name: str) -> ast.expr | None:
-    match syntax.around(use)[:3]:
-        case [ast.Attribute(attr="append"), ast.Call(args=[item]), ast.Expr() as statement]:
-            conversion.draft.replace(statement, code(f"{name} = {name}.write({name}.size(), $item)", item=item))
-            return item
+class _Addition(NamedTuple):
+    statement: ast.stmt
+    item: ast.expr
+    in_front: bool
+
+
+def _addition(use: Site) -> _Addition | None:
+    match syntax.around(use):
+        case [ast.Attribute(attr="append"), ast.Call(args=[item]), ast.Expr() as statement, *_]:
+            return _Addition(statement, item, False)
+        case [ast.Attribute(attr="insert"), ast.Call(args=[ast.Constant(0), item]), ast.Expr() as statement, *_]:
+            return _Addition(statement, item, True)
+        case [ast.AugAssign(target, ast.Add(), ast.List([item])) as augmented, *_] if target is use.node:
+            return _Addition(augmented, item, False)
     return None
 
 
-def _read(conversion: Conversion, definition: Definition, use: Site, name: str) -> str:
+def _read(conversion: Conversion, use: Site, name: str, backwards: bool) -> str:
+    """Rewrite one use of the whole list, and say how it joins the items."""
+    if ast.unparse(syntax.parent(use)) == f"{name}[::-1]":
+        use, backwards = use.at(syntax.parent(use)), not backwards
     call, draft = syntax.parent(use), conversion.draft
     if not isinstance(call, ast.Call) or call.args[:1] != [use.node]:
         raise Decline(f"`{name}` is used as a Python list")
@@ -97,18 +112,19 @@ def _read(conversion: Conversion, definition: Definition, use: Site, name: str) 
         return "len"
     short, axis = function.removeprefix("tensorflow.").removeprefix("math."), syntax.argument(call, 1, "axis")
     along_first = axis is None or syntax.integer(axis) == 0
-    if short == "concat" and along_first:
-        shapes.require_open_shape_is_harmless(conversion, definition, [call], keeps_last_axis=False)
+    if short == "concat" and along_first and not backwards:
+        shapes.require_open_shape_is_harmless(conversion, syntax.holder(use), [call], keeps_last_axis=False)
         draft.replace(call, f"{name}.concat()")
         return "concat"
+    stacked = f"{name}.stack()[::-1]" if backwards else f"{name}.stack()"
     if short == "stack" and along_first:
-        draft.replace(call, f"{name}.stack()")
+        draft.replace(call, stacked)
     elif short == "stack" and axis and syntax.integer(axis) is not None:
-        draft.replace(call, code(f"$tf.experimental.numpy.moveaxis({name}.stack(), 0, $axis)", axis=axis))
-    elif short == "add_n":
+        draft.replace(call, code(f"$tf.experimental.numpy.moveaxis({stacked}, 0, $axis)", axis=axis))
+    elif short in ("add_n", "builtins.sum") and len(call.args) + len(call.keywords) == 1:
         draft.replace(call, code(f"$tf.reduce_sum({name}.stack(), axis=0)"))
     elif short in _STACK_THEIR_ARGUMENT:
-        draft.replace(use.node, f"{name}.stack()")
+        draft.replace(use.node, stacked)
     else:
         raise Decline(f"`{name}` is used as a Python list")
     return "stack"
