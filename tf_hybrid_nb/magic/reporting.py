@@ -7,6 +7,7 @@ import traceback
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from IPython.core.error import UsageError
@@ -70,6 +71,8 @@ class Reporter:
         if any(section.failed for section in sections):
             self._failure = UsageError("Nothing was exported: see the report.")
         report = asked_about(request, report)
+        if sections:  # the note says why there is nothing to convert, which is beside the point of an export
+            report = replace(report, note=None)
         rewritten = None
         if options.diff or options.apply:
             with self._step("rewrite the cell"):
