@@ -1,6 +1,6 @@
 import subprocess
 
-from tests.cli.samples import CONVERTED, IMPORTS, LOOP, NUMPY, READY, STEP, dumped, notebook, save, script
+from tests.cli.samples import CONVERTED, IMPORTS, LOOP, NUMPY, READY, dumped, notebook, save, script
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.report import Edit, Repair
 
@@ -32,7 +32,7 @@ def test_all_also_converts_what_is_not_worthwhile(command, tmp_path):
 
 
 def test_an_unsafe_fix_waits_for_its_option_and_says_what_it_changes(command, tmp_path):
-    noisy = [IMPORTS, STEP.replace("w * x", "w * x * np.random.rand()"), LOOP]
+    noisy = [IMPORTS, CONVERTED[1].replace("w * x", "w * x * np.random.rand()"), LOOP]
     path = save(tmp_path / "a.py", noisy)
     assert command("fix", path).status == 1
     assert path.read_text() == script(noisy)
