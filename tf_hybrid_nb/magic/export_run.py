@@ -97,7 +97,7 @@ def _described(export: Export, repair: Repair | None, function: FunctionReport |
     """Validation sees only the outputs, so say what else the file leaves out."""
     notes = []
     if repair:
-        changes = "".join(f" The repair changes {change.rstrip('.')}." for change in repair.changes)
+        changes = f" What the repair changes: {'; '.join(repair.changes)}." if repair.changes else ""
         notes.append(f"`{export.function}` was exported in its repaired form, and compared with your own.{changes}")
     frozen = [each for each in function.findings if each.effect == "differs"] if function else []
     if lines := dict.fromkeys(f"`{_first_line(each)}`" for each in frozen if not (repair and each.fix)):
