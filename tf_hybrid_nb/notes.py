@@ -14,10 +14,8 @@ _GRAPH_MODE = re.compile(
     r"tensorflow(\.compat\.v1)?\.(Session|InteractiveSession|placeholder|disable_eager_execution|disable_v2_behavior)"
 )
 _REMOVED = re.compile(
-    (
-        r"tensorflow\.(contrib|layers\.|enable_eager_execution|variable_scope|get_variable$|random_normal$|"
-        r"train\.\w+Optimizer)"
-    )
+    r"tensorflow\.(contrib|layers\.|enable_eager_execution|variable_scope|get_variable$|random_normal$|"
+    r"train\.\w+Optimizer)"
 )
 _EAGER_MODE = ("tensorflow.GradientTape", "tensorflow.function")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,6 +29,7 @@ from tf_hybrid_nb.analysis.values import (
     OneOf,
     Py,
     Shaped,
+    Slice,
     Symbol,
     Tensor,
     Unknown,
@@ -48,7 +50,9 @@ def arguments(
     converted: dict[str, Value] = {}
     for position, (name, value) in enumerate(given.items()):
         parameter = definition.site.at(definition.parameters[name])
-        if position == 0 and definition.cls and isinstance(value, Instance):
+        if position == 0 and definition.cls and isinstance(value, Instance | Items) and value.cls:
+            if isinstance(value, Items) or not classes.can_own_graphs(value.cls):
+                m.emit(Argument(parameter, value, "receiver", call))
             converted[name] = value
         elif (
             specs and isinstance(spec := specs.pop(0), Instance) and isinstance(shaped := m.peek(spec, CONTENT), Shaped)
@@ -88,6 +92,14 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
             return Tensor(value.dtype, value.shape, True, eagerly="array", origin=parameter)
         case Instance(kind="frame"):
             return Tensor(symbolic=True, eagerly="array", origin=parameter)
+        case Instance(kind="generator", site=Site() as made) if call and made.node in ast.walk(call.node):
+            own = m.instance("generator", "", made)
+            own.slots, own.born = value.slots, sys.maxsize  # each call has its own
+            return own
+        case Slice() if sys.version_info < (3, 12):
+            m.emit(Argument(parameter, value, "unhashable", call))
+        case Instance() if _is_unhashable(value):
+            m.emit(Argument(parameter, value, "unhashable", call))
         case Unknown():
             return Unknown(True, value.assumed)
         case Py():
@@ -116,6 +128,16 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
             copy.slots = {**value.slots, **{name: Binding(inner(each), parameter) for name, each in fields.items()}}
             return copy
     return value
+
+
+def _is_unhashable(value: Instance) -> bool:
+    if value.cls:
+        return (
+            classes.defines(value.cls, "__eq__")
+            and not classes.defines(value.cls, "__hash__")
+            and not classes.is_composite(value.cls)
+        )
+    return value.library.endswith("Namespace")
 
 
 def _holds_unhashable(m: Machine, value: Value, depth: int = 0) -> bool:
@@ -160,6 +182,8 @@ def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
             pass
         case Instance(cls=cls) as instance if cls and cls.dataclass is not None and not classes.is_composite(cls):
             m.emit(Result(site, instance, "dataclass"))
+        case Instance(library="builtins.dict" | "builtins.list" | "collections.OrderedDict"):
+            pass
         case Instance(cls=cls, kind=kind) if kind not in _RETURNABLE and not (cls and classes.is_composite(cls)):
             m.emit(Result(site, value, "object"))
         case Function() | Bound():

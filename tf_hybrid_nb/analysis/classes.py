@@ -12,6 +12,7 @@ from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import UNKNOWN, Class, Instance, Symbol, Value, Wrapped
 
 NAMED_TUPLE = "typing.NamedTuple"
+ATTRS = "attr.s"
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 
 
@@ -36,8 +37,18 @@ def derive(name: str, bases: Sequence[Value], site: Site) -> Class:
 
 def is_composite(cls: Class) -> bool:
     """Whether `tf.function` takes an instance apart into its fields."""
-    is_extension = (cls.library or "").endswith("ExtensionType")
-    return is_extension or any("__tf_flatten__" in each.slots for each in cls.mro)
+    return (cls.library or "").endswith(("ExtensionType", ATTRS)) or defines(cls, "__tf_flatten__")
+
+
+def defines(cls: Class, name: str) -> bool:
+    return any(name in each.slots for each in cls.mro)
+
+
+def can_own_graphs(cls: Class) -> bool:
+    """A decorated method keeps each instance's graphs in a dictionary with weak keys."""
+    options = cls.dataclass or {"eq": defines(cls, "__eq__"), "frozen": False, "unsafe_hash": False}
+    is_hashable = not options["eq"] or options["frozen"] or options["unsafe_hash"] or defines(cls, "__hash__")
+    return is_hashable and (cls.library is not None or not all("__slots__" in each.slots for each in cls.mro))
 
 
 def instantiate(m: Machine, cls: Class, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:

@@ -245,7 +245,7 @@ def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:
         case Items(kind="tuple", items=tuple(items)) if depth < 2:
             return sequence("tuple", [_marked(m, each, mark, depth + 1) for each in items], value)
         case ListObject(site=Site() as made) if depth < 2 and _inside(made, mark.definition):
-            if (items := m.items(value).items) is not None:
+            if (listed := m.items(value).items) is not None:
                 m.poke(
                     value,
                     CONTENT,

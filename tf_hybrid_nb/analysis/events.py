@@ -260,7 +260,7 @@ class Argument(Event):
     """An argument that `tf.function` cannot take as it is. The site is the parameter."""
 
     value: Value  # the offending part
-    problem: Literal["dataclass", "unhashable", "keras-tensor"]
+    problem: Literal["dataclass", "unhashable", "receiver", "keras-tensor"]
     call: Site | None
 
 

@@ -204,15 +204,13 @@ def _changes(m: Machine, carried: dict[str, Value], loop: Site, relaxed: bool) -
     found = []
     for name, before in carried.items():
         binding = m.heap.get(m.frame.scope, name)
-        if binding and binding.site and (what := _change(m, before, binding, relaxed)):
+        if binding and binding.site and (what := change(m, before, binding, relaxed)):
             after = primary(binding.value.value if isinstance(binding.value, Conflict) else binding.value)
             found.append(LoopChange(binding.site, loop, name, what, before, after, context=m.context))
     return found
 
 
-def _change(
-    m: Machine, before: Value, binding: Binding, relaxed: bool
-) -> Literal["dtype", "shape", "structure"] | None:
+def change(m: Machine, before: Value, binding: Binding, relaxed: bool) -> Literal["dtype", "shape", "structure"] | None:
     old, new = m.frozen(primary(before)), m.frozen(primary(binding.value))
     if isinstance(old, Py) and old.kind == "none":
         return None  # AutoGraph finds a start value from the body

@@ -10,6 +10,7 @@ from tf_hybrid_nb.analysis.lattice import members
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.values import (
     Bound,
+    Class,
     DictObject,
     Function,
     Instance,
@@ -64,6 +65,8 @@ def key(m: Machine, value: Value, exact: bool = True, depth: int = 0) -> Hashabl
             return "dict", tuple((name, key(m, each, exact, depth + 1)) for name, each in m.entries(value).items())
         case Instance() if (content := fields(m, value)) is not None:
             return value.cls, tuple(key(m, each, exact, depth + 1) for each in content.values())
+        case Instance(cls=Class() as cls) if classes.defines(cls, "__eq__"):
+            return None if exact else cls
         case Instance():
             return value.kind if value.kind in _KEYED_BY_SPEC else value if exact else (value.cls, value.site)
         case Function():
@@ -98,6 +101,10 @@ def variations(m: Machine, name: str, value: Value, depth: int = 0) -> Iterator[
             yield from (
                 Variation(name, "shape", min(dim.sizes, m.repeats)) for dim in shape if isinstance(dim, Varying)
             )
+        case Items(kind="iterator"):  # `zip` and its kin give a new object each time
+            yield Variation(name, "object", m.repeats)
+        case Instance(cls=Class() as cls) if classes.defines(cls, "__eq__"):
+            pass
         case Items() as items:
             inside = members(items)
             if items.length.varies > 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
+    LibraryCall,
     MethodCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
@@ -36,7 +37,17 @@ _IN_KERAS_2 = {
 }
 
 
+_FUNCTIONS = {
+    "summary.create_file_writer": "Make the writer outside the function.",
+    "backend.set_value": "Use `assign`.",
+}
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for plain in function.events(LibraryCall):
+        if (advice := _FUNCTIONS.get(plain.name.partition(".")[2])) and not plain.context.lifted:
+            message = f"{callee(plain.site)} works only eagerly, so it cannot be part of a graph. {advice}"
+            yield Hazard(ID, plain.site, "raises", message, plain)
     for call in function.events(MethodCall):
         receiver = call.receiver
         if not isinstance(receiver, Instance):

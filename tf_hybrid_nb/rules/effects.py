@@ -11,6 +11,8 @@ from tf_hybrid_nb.analysis.values import Instance, Items
 _DRAW = re.compile(
     r"(numpy\.random|random|secrets)\.(?!seed$|default_rng$|[gs]et_?state$)[a-z]\w*|uuid\.uuid[14]|os\.urandom|.*\.rvs"
 )
+# Without a seed, these draw one from `random` when they are made.
+_INITIALIZER = re.compile(r"keras\.initializers\.(Random|Truncated|Glorot|He|Lecun|Orthogonal|VarianceScaling)")
 _CLOCK = re.compile(
     r"time\.(time|perf_counter|monotonic|process_time|strftime|ctime|localtime)(_ns)?|timeit\.default_timer|"
     r"datetime\..*(now|today)"
@@ -41,7 +43,7 @@ def _kind(call: MethodCall) -> str | None:
 
 def is_draw(call: LibraryCall | MethodCall) -> bool:
     if isinstance(call, LibraryCall):
-        return bool(_DRAW.fullmatch(call.name))
+        return bool(_DRAW.fullmatch(call.name) or (_INITIALIZER.match(call.name) and "seed" not in call.kwargs))
     if _kind(call) in ("frame", "opaque", "environment"):
         return call.name in ("rvs", "sample")
     return _kind(call) == "random" or (_kind(call) == "seeded-random" and call.outer)

@@ -8,33 +8,42 @@ from tf_hybrid_nb.analysis.events import (
     LibraryCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
+from tf_hybrid_nb.analysis.lattice import members, primary
 from tf_hybrid_nb.analysis.values import (
+    Items,
     Tensor,
+    Value,
 )
 from tf_hybrid_nb.rules.rule import NO_VALUE, Hazard, Rule, callee, root_of
 
 ID = "tensor-as-constant"
 
-# The position and name of each parameter that must be a Python value.
-_STATIC = {
-    "constant": (0, "value"),
-    "unstack": (1, "num"),
-    "TensorShape": (0, "dims"),
-    "make_tensor_proto": (0, "values"),
+# The parameters that must be Python values, by position and name.
+_STATIC: dict[str, dict[int, str]] = {
+    "constant": {0: "value"},
+    "TensorShape": {0: "dims"},
+    "make_tensor_proto": {0: "values"},
+    "unstack": {1: "num"},
+    **{f"nn.conv{n}d": {2: "strides"} for n in (1, 2, 3)},
+    **{f"nn.{kind}_pool{n}": {1: "ksize", 2: "strides"} for kind in ("max", "avg") for n in ("", "1d", "2d", "3d")},
 }
+
+
+def _holds_tensor(value: Value) -> bool:
+    if isinstance(value, Items):
+        return any(map(_holds_tensor, members(value)))
+    return isinstance(chosen := primary(value), Tensor) and chosen.valueless
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(LibraryCall):
         name = call.name.removeprefix("tensorflow.")
-        if name not in _STATIC or not call.tensors:
-            continue
-        position, keyword = _STATIC[name]
-        given = call.args[position] if position < len(call.args) else call.kwargs.get(keyword)
-        if given and (position == 0 or isinstance(given, Tensor)):
-            way_out = "Use `tf.convert_to_tensor` or `tf.cast`." if name == "constant" else "Use a static size."
-            message = f"{callee(call.site)} {NO_VALUE}, so this call would raise. {way_out}"
-            yield Hazard(ID, call.site, "raises", message, call, root=root_of(call.tensors))
+        for position, keyword in _STATIC.get(name, {}).items() if call.tensors else ():
+            given = call.args[position] if position < len(call.args) else call.kwargs.get(keyword)
+            if given and (position == 0 or _holds_tensor(given)):
+                way_out = "Use `tf.convert_to_tensor` or `tf.cast`." if name == "constant" else "Pass a Python number."
+                message = f"{callee(call.site)} {NO_VALUE}, so this call would raise. {way_out}"
+                yield Hazard(ID, call.site, "raises", message, call, root=root_of(call.tensors))
 
 
 RULE = Rule(

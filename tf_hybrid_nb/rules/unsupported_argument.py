@@ -8,21 +8,31 @@ from tf_hybrid_nb.analysis.events import (
     Argument,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
-from tf_hybrid_nb.rules.rule import Hazard, Rule, quote
+from tf_hybrid_nb.analysis.values import Instance, Items
+from tf_hybrid_nb.rules.rule import Hazard, Rule, header, quote
 
 ID = "unsupported-argument"
 
 
+_PROBLEMS = {
+    "unhashable": (
+        "cannot be hashed, and `tf.function` looks a trace up by its arguments, so the call would raise. Pass a "
+        "tuple, a dict or a hashable object."
+    ),
+    "receiver": (
+        "cannot be hashed or weakly referenced, which a decorated method needs, so the call would raise. Make it a "
+        "plain function, or give the dataclass `eq=False`."
+    ),
+}
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for event in function.events(Argument):
-        if event.problem == "unhashable":
-            message = (
-                f"{quote(event.site)} is a set or a deque, by which `tf.function` cannot look a trace up, so the call "
-                "would raise. Pass a tuple."
-            )
-            yield Hazard(
-                ID, event.site, "raises", message, event, ((event.call, "it is passed here"),) if event.call else ()
-            )
+        if event.problem in _PROBLEMS:
+            cls = event.value.cls if isinstance(event.value, Instance | Items) else None
+            places = ((event.call, "it is passed here"), (cls.site if cls else None, "the class"))
+            related = tuple((header(site), text) for site, text in places if site)
+            yield Hazard(ID, event.site, "raises", f"{quote(event.site)} {_PROBLEMS[event.problem]}", event, related)
 
 
 RULE = Rule(
@@ -30,8 +40,8 @@ RULE = Rule(
     "An argument is of a type that `tf.function` cannot take.",
     explanation="""
     `tf.function` looks a trace up by its arguments, so each must be a tensor, a list, tuple or dict of them, or
-    hashable. A
-    set or a deque is none of these. Pass a tuple or a `frozenset`.
+    hashable. A set, a deque and a `Namespace` are not. A decorated method also needs a `self` that can be hashed and
+    weakly referenced, which rules out a default dataclass, a named tuple and a class with `__slots__`.
     """,
     hazard="""
     def step(x, options):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tf_hybrid_nb.analysis import branches, calls, iteration
-from tf_hybrid_nb.analysis.events import TensorControl
+from tf_hybrid_nb.analysis import branches, calls, iteration, loops
+from tf_hybrid_nb.analysis.events import BranchMismatch, LoopChange, TensorControl
 from tf_hybrid_nb.analysis.lattice import element, join_all, members, primary, sequence
 from tf_hybrid_nb.analysis.library import dtypes, shapes, wrappers
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.values import (
     UNKNOWN,
+    Binding,
     Bound,
     DictObject,
     Items,
@@ -61,7 +62,11 @@ def _in_graph(call: Invocation, callback: Value | None, *args: Value, converts: 
 @MODELS.of("cond case switch_case keras.ops.cond")
 def _cond(call: Invocation) -> Value:
     call.m.emit(TensorControl(call.site, "branch"))
-    return as_tensors(call.m, join_all(_in_graph(call, each) for each in call.callbacks()))
+    results = [_in_graph(call, each) for each in call.callbacks()]
+    for other in results[1:]:
+        if not branches.agree(call.m, results[0], other):
+            call.m.emit(BranchMismatch(call.site, None, (Binding(results[0], None), Binding(other, None))))
+    return as_tensors(call.m, join_all(results))
 
 
 @MODELS.of("while_loop keras.ops.while_loop")
@@ -72,7 +77,12 @@ def _while_loop(call: Invocation) -> Value:
     listed = m.frozen(state)
     values = members(listed) if isinstance(listed, Items) else (listed,)
     _in_graph(call, call.get(0, "cond"), *values)
-    _in_graph(call, call.get(1, "body"), *values)
+    after = m.frozen(primary(_in_graph(call, call.get(1, "body"), *values)))
+    relaxed = call.get(3, "shape_invariants") is not None
+    if isinstance(after, Items) and after.items is not None:
+        for position, (old, new) in enumerate(zip(values, after.items, strict=False)):
+            if what := loops.change(m, old, Binding(new, None), relaxed):
+                m.emit(LoopChange(call.site, call.site, f"loop_vars[{position}]", what, old, new))
     return state
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tf_hybrid_nb.analysis import attributes, calls
+from tf_hybrid_nb.analysis import attributes, branches, calls
 from tf_hybrid_nb.analysis.events import AbsentSize, Creation
 from tf_hybrid_nb.analysis.lattice import members, options, primary, sequence
 from tf_hybrid_nb.analysis.library import dtypes, objects, shapes, symbols
@@ -41,6 +41,7 @@ _WEIGHTLESS = re.compile(
     r"|InputLayer|Sequential|Model|Layer|CenterCrop|Attention|UnitNormalization|CategoryEncoding"
     r"|\w+Lookup|Hashing|Discretization"
 )
+_HAS_MODES = re.compile(r"Dropout|BatchNormalization|Gaussian|Random|Model$")
 _KEEPS_SHAPE = re.compile(r"\w*Normalization|\w*Dropout\w*|Activation|\w*ReLU|Softmax|Rescaling|GaussianNoise")
 OPERATIONS_PER_LAYER = 4
 
@@ -145,6 +146,9 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
     m.work(0 if layer.cls else OPERATIONS_PER_LAYER)
     if isinstance(first, Shaped) and not layer.cls and (lost := shapes.lost_rank(first)):
         m.emit(AbsentSize(site, site, lost))
+    if "training" in kwargs and is_keras_3(layer) and not layer.cls and _asks_if_training(m, layer):
+        with m.within(autograph=False):
+            branches.python_truth(m, kwargs["training"], site)
     if _is_plain(m, layer):
         return forward(m, layer, first, site)
     # Keras 3 does not have AutoGraph convert the code that a layer runs.
@@ -152,6 +156,13 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
         if own := attributes.own_attribute(m, layer, "call", site):
             return calls.call(m, own, inputs, kwargs, site)
         return forward(m, layer, first, site)
+
+
+def _asks_if_training(m: Machine, layer: Value) -> bool:
+    if not isinstance(layer, Instance):
+        return False
+    parts = inner(m, layer)
+    return any(_asks_if_training(m, each) for each in parts) if parts else bool(_HAS_MODES.search(layer.library))
 
 
 def _shapes_of(m: Machine, value: Value, site: Site) -> Value:

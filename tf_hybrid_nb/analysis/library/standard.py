@@ -91,13 +91,28 @@ def _dataclass(call: Invocation) -> Value:
     return cls
 
 
-@MODELS.of("dataclasses.field")
+@MODELS.of("attr.s attr.attrs attr.define attr.frozen attr.dataclass attrs.define attrs.frozen")
+def _attrs_class(call: Invocation) -> Value:
+    cls = call.get(0)
+    if not isinstance(cls, Class):
+        return Bound(Symbol(call.name), (), call.kwargs, method=False)
+    declared = (
+        name for name, (value, _) in cls.slots.items() if isinstance(value, Wrapped) and value.kind == "factory"
+    )
+    cls.fields |= dict.fromkeys(map(str, declared))
+    cls.library = classes.ATTRS
+    return cls
+
+
+@MODELS.of("dataclasses.field attr.ib attr.field attrs.field")
 def _field(call: Invocation) -> Value:
-    factory = call.get(None, "default_factory")
-    return Wrapped("factory", factory) if factory else call.kwargs.get("default", UNKNOWN)
+    factory = call.get(None, "default_factory", "factory")
+    if factory:
+        return Wrapped("factory", factory)
+    return Wrapped("factory", Bound(_IDENTITY, (call.kwargs.get("default", UNKNOWN),), method=False))
 
 
-@MODELS.of("dataclasses.replace copy.copy copy.deepcopy")
+@MODELS.of("dataclasses.replace attr.evolve attrs.evolve copy.copy copy.deepcopy")
 def _copy(call: Invocation) -> Value:
     m, value = call.m, call.first
     match value:
@@ -152,7 +167,7 @@ def _defaultdict(call: Invocation) -> Value:
 
 @MODELS.of("types.SimpleNamespace argparse.Namespace")
 def _namespace(call: Invocation) -> Value:
-    made = call.m.instance("object", "", call.site)
+    made = call.m.instance("object", call.name, call.site)
     for name, value in call.kwargs.items():
         call.m.poke(made, name, value, call.site)
     return made

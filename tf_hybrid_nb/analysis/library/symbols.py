@@ -10,7 +10,7 @@ from typing import Literal
 
 from tf_hybrid_nb.analysis.values import NONE, STR, Symbol, Value, constant
 
-# "tensorflow": builds graph operations. "numpy" and "host": need values. "python": the rest of the standard library.
+# "tensorflow": builds graph operations. "numpy" and "host": need values. "python": attrs, and the standard library.
 Family = Literal["tensorflow", "numpy", "host", "python", "unseen"]
 
 _TENSORFLOW = frozenset(
@@ -54,7 +54,9 @@ def family(name: str) -> Family:
         return "tensorflow"
     if root == "numpy":
         return "numpy"
-    return "host" if root in _HOST else "python" if root in sys.stdlib_module_names else "unseen"
+    if root in _HOST:
+        return "host"
+    return "python" if root in sys.stdlib_module_names or root in ("attr", "attrs") else "unseen"
 
 
 @lru_cache(maxsize=4096)

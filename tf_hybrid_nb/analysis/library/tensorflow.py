@@ -129,6 +129,8 @@ def operation(call: Invocation) -> Tensor:
         operators.check_mixing(m, inputs, call.site)
         if name in operations.BINARY and name not in _OPERATOR_LIKE:
             _check_number_first(call, call.args[:2])
+    elif name.startswith("tensor_scatter_nd"):
+        operators.check_mixing(m, call.args[::2], call.site)
     elif name == "where":
         operators.check_mixing(m, call.args[1:], call.site)
         _check_number_first(call, call.args[1:])
