@@ -249,7 +249,7 @@ def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:
                 m.poke(
                     value,
                     CONTENT,
-                    sequence(m.items(value).kind, [_marked(m, each, mark, depth + 1) for each in items]),
+                    sequence(m.items(value).kind, [_marked(m, each, mark, depth + 1) for each in listed]),
                     made,
                 )
         case DictObject() if depth < 2:

@@ -69,7 +69,7 @@ def members(items: Items) -> tuple[Value, ...]:
 
 
 def count(length: Py) -> int:
-    return int(length.value) if length.known else MANY
+    return int(length.value) if length.known and length.kind == "int" else MANY
 
 
 def same(a: Value, b: Value) -> bool:

@@ -28,6 +28,7 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 _MAX_DEPTH = 5
+_LARGEST_SIZE = 2**31
 
 
 def size(dim: Dim, read: Site | None = None) -> Py:
@@ -43,7 +44,7 @@ def as_dim(value: Value, site: Site | None = None) -> Dim:
     value = primary(value)
     if isinstance(value, Py):
         if value.known:
-            return value.value if value.kind == "int" and value.value >= 0 else None
+            return value.value if value.kind == "int" and 0 <= value.value < _LARGEST_SIZE else None
         return Varying(value.varies) if value.varies > 1 else None
     return Dynamic(site) if site and depends_on_data(value) else None
 
