@@ -147,11 +147,12 @@ def outcome(document: Document, unsafe: bool, fuse: bool) -> str:
         return f"fails eagerly: {next(iter(before.failed_cells.values()), 'no training ran')}"
     if after.eager_gradients > before.eager_gradients / 5:
         return f"still trains eagerly ({repair.summary})"
-    error = 0.0
-    for name, weights in before.weights.items():
-        largest = max(np.abs(each).max() for each in weights) or 1
-        error = max(error, *(np.abs(a - b).max() / largest for a, b in zip(weights, after.weights[name], strict=True)))
-    return f"{'agrees' if error <= TOLERANCE else 'DIFFERS'}, to {error:.0e} ({repair.summary})"
+    error, where = max(
+        (np.abs(a - b).max() / (max(np.abs(each).max() for each in weights) or 1), f"{name}[{position}]")
+        for name, weights in before.weights.items()
+        for position, (a, b) in enumerate(zip(weights, after.weights[name], strict=True))
+    )
+    return f"{'agrees' if error <= TOLERANCE else 'DIFFERS'}, to {error:.0e} in {where} ({repair.summary})"
 
 
 def main() -> int:

@@ -217,7 +217,7 @@ def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> Non
     if core.tail:
         fusion.tail_dtype = _scalar_dtype(survey.values(core.tail))
     outside = liveness.assigned([core.anchor]) - liveness.assigned([loop]) if core.anchor else set()
-    fusion.inputs = sorted(in_graph & outside)
+    fusion.inputs = sorted(in_graph & (outside | search.lessons.passed) - set(fusion.carried))
     if any(not isinstance(each, Tensor | Array) for name in fusion.inputs for each in survey.named(name, [loop])):
         raise Decline("each new Python value would cost a trace of the whole loop")
 

@@ -111,9 +111,10 @@ def _own_stale_read(function: FunctionFacts, hazard: Hazard) -> str | None:
     event = hazard.event
     if not isinstance(event, StaleRead) or len(event.context.chain) > 1:
         return None
-    is_data = all(isinstance(each, Py | Array | Tensor) for each in options(event.after))
+    values = [option for value in function.traced(event.site.node) for option in options(value)]
+    is_data = all(isinstance(each, Py | Array | Tensor) and not getattr(each, "variable", None) for each in values)
     is_own = isinstance(event.site.node, ast.Name | ast.Attribute) and event.site.node in function.definition.nodes
-    return ast.unparse(event.site.node) if is_data and is_own else None
+    return ast.unparse(event.site.node) if values and is_data and is_own else None
 
 
 def blamed_statements(function: FunctionFacts, proposal: Proposal, hazards: Iterable[Hazard]) -> set[ast.AST]:

@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 
 from tf_hybrid_nb.analysis.definitions import Definition, own_nodes
+from tf_hybrid_nb.analysis.events import LibraryCall
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.values import MANY
 from tf_hybrid_nb.repair.code import Decline
@@ -127,29 +128,48 @@ class Planner:
         return proposals
 
     def _candidates(self, block: Block, lessons: Lessons, fuse: bool) -> Iterator[Core | fusion.Fusion]:
-        steps, taken = block.steps(self.survey), set()
-        if fuse and steps >= STEPS_TO_FUSE and block.loops and block.statements is block.loops[-1].body:
+        taken: set[ast.stmt] = set()
+        if (
+            fuse
+            and block.steps(self.survey) >= STEPS_TO_FUSE
+            and block.loops
+            and block.statements is block.loops[-1].body
+        ):
             with suppress(Decline):
                 if not _is_ignored(block, "fuse") and lessons.eager.isdisjoint(block.statements):
                     yield fusion.find(Search(self.survey, self._live, lessons, block))
                     return
-        elif not fuse and self._is_worth_searching(block, steps):
-            least = 1 if self.everything and not block.loops else _LEAST_WEIGHT
-            for core in Search(self.survey, self._live, lessons, block).cores(least):
+        elif not fuse:
+            for core in self._cores(block, lessons):
                 taken.update(core.span)
-                if not _is_whole_function(core) and (least == 1 or self._pays(core)):
+                if not _is_whole_function(core):
                     yield core
         for statement in block.statements:
             if statement not in taken:
                 for inner in blocks.inside(self.survey, block, statement):
                     yield from self._candidates(inner, lessons, fuse)
 
-    def _is_worth_searching(self, block: Block, steps: float) -> bool:
-        if block.loops:
-            return steps >= STEPS_PER_TRACE and not _is_ignored(block, "extract")
-        if not block.function or self.survey.standing.convertible.get(block.function.definition) == "safe":
-            return False
-        return (self.everything or steps >= STEPS_PER_TRACE) and not _is_ignored(block, "split")
+    def _cores(self, block: Block, lessons: Lessons) -> list[Core]:
+        function = block.function
+        if _is_ignored(block, "extract" if block.loops else "split"):
+            return []
+        if not block.loops and (not function or self.survey.standing.convertible.get(function.definition) == "safe"):
+            return []
+        cores: list[Core] = []
+        if block.steps(self.survey) >= STEPS_PER_TRACE:
+            cores = [*filter(self._pays, Search(self.survey, self._live, lessons, block).cores(_LEAST_WEIGHT))]
+        if cores or block.loops or not (self.everything and function and self._is_a_step(function)):
+            return cores
+        cores = Search(self.survey, self._live, lessons, block).cores(1)
+        return sorted(cores, key=lambda core: sum(map(self.survey.weight, core.parts)))[-1:]
+
+    def _is_a_step(self, function: FunctionFacts) -> bool:
+        """Even `everything` leaves what runs once, plots, makes variables, or is a shell already."""
+        functions = self.survey.analysis.functions
+        is_shell = any(each in functions and functions[each].graph for each in reached_by(function))
+        plots = any(call.name.startswith(("matplotlib.", "seaborn.", "PIL.")) for call in function.events(LibraryCall))
+        sets_up = "variable-creation" in self.survey.rules(function) and not any(t.has_tape for t in function.traces)
+        return sum(call.times for call in function.calls) > 1.5 and not (is_shell or plots or sets_up)
 
     def _pays(self, core: Core) -> bool:
         """A loop of unknown length is taken to be long if it trains. One that only evaluates is often short."""

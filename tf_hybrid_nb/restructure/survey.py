@@ -295,7 +295,7 @@ def _operations(function: FunctionFacts) -> int:
 
 def _is_state(value: Value) -> bool:
     if isinstance(value, Instance):
-        return value.kind in ("layer", "optimizer", "metric", "tape")
+        return value.kind in ("layer", "module", "checkpoint", "optimizer", "metric", "tape")
     return isinstance(value, Tensor) and value.variable is not None
 
 
