@@ -87,3 +87,12 @@ def test_a_fused_loop(stop, outcome):
     trial = scratch.session(benchmark=True, budget=0.2).try_restructuring(restructuring, Recording())
     assert (trial.outcome, trial.calls) == (outcome, 32), trial
     assert bool(trial.timings) == (outcome == "agrees")
+
+
+def test_a_long_loop_before_the_one_under_trial_is_cut_short(monkeypatch):
+    monkeypatch.setattr("tf_hybrid_nb.trial.loops._VERIFY_SECONDS", 0)
+    earlier = "for _ in range(epoch_length):\n    w.assign_add(0.01)\n    tape = None\n"
+    loop = f"for i, x in enumerate(ds.take(4)):\n{indented(BODY + LOG)}"
+    scratch = Scratch(SETUP, "epoch_length = 1", f"for epoch in range(2):\n{indented(earlier + loop)}")
+    scratch.names["epoch_length"] = 10**12
+    assert scratch.session().try_restructuring(extraction(scratch, levels=1), Recording()).outcome == "agrees"

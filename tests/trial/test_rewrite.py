@@ -119,3 +119,10 @@ def test_a_statement_that_the_rewrite_adds_leaves_no_trace_either():
     added = "size = table['size'] = sizes.pop()\n@tf.function\ndef f("
     assert scratch.trial("f(x)", scratch.repair(("def f(", added), ("x * 3", "x * size"))).outcome == "agrees"
     assert scratch["sizes, table, 'size' in globals()"] == ([2, 3], {}, False)
+
+
+def test_first_calls_that_never_reach_the_graph_are_made_again_from_the_present_state():
+    scratch = Scratch(X, "memory = []", "def f():\n    if len(memory) > 20:\n        return x * 2")
+    recording = scratch.record("f", "for i in range(30):\n    memory.append(i)\n    f()")
+    repair = scratch.repair(("x * 2", "core()"), ("def f(", "@tf.function\ndef core():\n    return x * 2\ndef f("))
+    assert scratch.session().try_function(recording, repair).outcome == "agrees"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
@@ -27,6 +28,7 @@ from tf_hybrid_nb.trial.syntax import LOOPS, Definition, Source, called_name, ca
 _FUSED_STEPS = 32
 _VERIFY_SECONDS = 2.0
 _PACER = "__trial__"
+_SHORTENED = "__trial_shortened__"
 
 
 class _Enough(BaseException):
@@ -39,6 +41,20 @@ class _Length:
 
     steps: int
     settled: bool = False
+    earlier: dict[int, int] = field(default_factory=dict)  # iterations of the loops that come first and were cut short
+
+    @tf.autograph.experimental.do_not_convert  # type: ignore[untyped-decorator]
+    def shortened(self, loop: int, items: Iterable[Any]) -> Iterable[Any]:
+        return self._first(loop, items) if tf.executing_eagerly() else items
+
+    def _first(self, loop: int, items: Iterable[Any]) -> Iterator[Any]:
+        started = time.perf_counter()
+        for count, item in enumerate(items, 1):
+            yield item
+            if not self.settled and time.perf_counter() - started > _VERIFY_SECONDS / 4:
+                self.earlier.setdefault(loop, count)
+            if count == self.earlier.get(loop):
+                return
 
 
 class _Loop:
@@ -150,9 +166,13 @@ def loop_subject(
     edited = document.edited(restructuring.repair.edits)
     new = Source(edited.cells[index].source)
     original, replacement = [old.statement], _replacement(old, new, name)
-    lost = _stored(original) if fused else _stored(original) ^ _stored(replacement)
+    before, after = _stored(original), _stored(replacement)
+    lost = {
+        name for name in before | after if before[name] != after[name]
+    }  # locals of the new function, or its caller's
     roots = call.roots() if call else [("the loop", FunctionType(old.source.compiled(original), namespace))]
     assert old.loop is not None
+    _shorten_earlier_loops(old, new)
     old.loop.body.insert(0, _statement(f"{_PACER}.step()"))
     (_pace_fused if fused else _pace_extracted)(new.tree, name)
     length = _Length(_FUSED_STEPS if fused else MAX_CALLS)
@@ -165,7 +185,8 @@ def loop_subject(
         code = source.compiled([source.tree.body[tree.body.index(statement)] for statement in block if not call])
 
         def prepare(box: Sandbox) -> Any:
-            box.keep_globals(namespace, {_PACER, *mentions(code).globals})
+            box.keep_globals(namespace, {_PACER, _SHORTENED, *mentions(code).globals})
+            namespace[_SHORTENED] = length.shortened
             rewrite.install(box)
             namespace[_PACER] = kind(box, rewrite.graph_call(call) if call else lambda: exec(code, namespace), length)
             return namespace[_PACER]
@@ -201,16 +222,41 @@ def _replacement(old: Anchor, new: Source, name: str) -> list[ast.stmt]:
     return next((run for run in runs if any(calls_to(name, statement) for statement in run)), [])
 
 
-def _stored(block: Sequence[ast.stmt]) -> set[str]:
-    """The names that the statements bind, those local to functions that they define aside."""
-    names, pending = set(), list[ast.AST](block)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
+def _stored(block: Sequence[ast.stmt]) -> Counter[str]:
+    """How often the statements bind each name, those local to functions that they define aside."""
+    return Counter(
+        node.id for node in _own_nodes(block) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    )
+
+
+def _own_nodes(block: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    for node in block:
+        yield node
         if not isinstance(node, Definition):
-            pending += ast.iter_child_nodes(node)
-    return names
+            yield from _own_nodes(list(ast.iter_child_nodes(node)))
+
+
+def _shorten_earlier_loops(old: Anchor, new: Source) -> None:
+    """An evaluation loop may come after a whole epoch of training, which both sides would have to sit through."""
+    assert old.loop is not None
+    hosts = [node for node in ast.walk(old.statement) if isinstance(node, Definition) and contains(node, old.loop)]
+    scope = hosts[-1].body if hosts else [old.statement]
+    earlier = {
+        ast.dump(node): number
+        for number, node in enumerate(_own_nodes(scope))
+        if isinstance(node, ast.For) and (node.end_lineno or 0) < old.loop.lineno
+    }
+    sides = [
+        [
+            (earlier[dump], node)
+            for node in ast.walk(tree)
+            if isinstance(node, ast.For) and (dump := ast.dump(node)) in earlier
+        ]
+        for tree in (old.source.tree, new.tree)
+    ]
+    if len(sides[0]) == len(sides[1]):  # else the rewrite has changed one, or moved it into its graph
+        for number, loop in (*sides[0], *sides[1]):
+            loop.iter = ast.Call(ast.Name(_SHORTENED, ast.Load()), [ast.Constant(number), loop.iter], [])
 
 
 def _statement(text: str) -> ast.stmt:

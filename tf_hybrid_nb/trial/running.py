@@ -13,7 +13,7 @@ from tf_hybrid_nb.trial.sandbox import Sandbox
 from tf_hybrid_nb.trial.slots import spelt
 from tf_hybrid_nb.trial.subject import Subject
 from tf_hybrid_nb.trial.timing import timings
-from tf_hybrid_nb.trial.verification import Verification, Verified
+from tf_hybrid_nb.trial.verification import NO_GRAPH_REACHED, Verification, Verified
 from tf_hybrid_nb.units import counted, duration, ratio
 
 _XLA_MUST_GAIN = 1.1  # over the plain graph, since it drops assertions and changes random streams
@@ -22,8 +22,8 @@ _XLA_MUST_GAIN = 1.1  # over the plain graph, since it drops assertions and chan
 def run_trial(subject: Subject, options: Options, progress: Progress = lambda message, done: None) -> Trial:
     try:
         trial = _in_sandbox(subject, options, progress)
-        if trial.outcome == "fails-eagerly" and subject.start is not None:
-            # The calls did not fail in the cell, where something that came between them may have been needed.
+        if (trial.outcome == "fails-eagerly" or trial.message == NO_GRAPH_REACHED) and subject.start is not None:
+            # The first calls may have needed more of what came between them, or have only filled a replay buffer.
             trial = _in_sandbox(replace(subject, start=None), options, progress)
     except Refused as refusal:
         trial = Trial("not-run", str(refusal))

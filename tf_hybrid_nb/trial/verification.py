@@ -20,6 +20,7 @@ from tf_hybrid_nb.trial.tolerance import Tolerance
 from tf_hybrid_nb.units import counted
 
 RETRACE_LIMIT = 5
+NO_GRAPH_REACHED = "These calls never reached a graph, so they prove nothing."
 _CONTROL_RUNS = 3
 _NOISE_MARGIN = 10
 _NOT_COMPARED = "Values were not compared, only structure, dtypes, shapes, finiteness and that results vary"
@@ -205,7 +206,7 @@ class Verification:
 
     def _traces(self, trial: Trial, eager: Run, graph: Run, xla: bool) -> Trial:
         if not graph.graphs.traces:
-            return Trial("not-run", "These calls never reached a graph, so they prove nothing.")
+            return Trial("not-run", NO_GRAPH_REACHED)
         traces, steps = self._most_traces(eager, graph), graph.steps
         if MIN_CALLS <= traces < RETRACE_LIMIT and traces == steps:  # time cut the run short while it was still tracing
             longer = self._observe(
