@@ -176,8 +176,10 @@ def _try(m: Machine, node: ast.Try) -> Signal | None:
 
 
 def _fetches_in_graph(event: Event) -> bool:
-    is_next = isinstance(event, LibraryCall) and event.name == "builtins.next"
-    return isinstance(event, LibraryCall) and is_next and getattr(event.args[0], "kind", None) == "iterator"
+    match event:
+        case LibraryCall(name="builtins.next", args=[Instance(kind="iterator"), *_]):
+            return True
+    return False
 
 
 def _covers_tensor_errors(caught: Value, fetches: bool) -> bool:
