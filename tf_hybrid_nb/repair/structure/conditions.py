@@ -140,15 +140,15 @@ def compare_with_zero(conversion: Conversion, hazard: Hazard) -> None:
 @repairs("branch-mismatch")
 def give_the_number_a_dtype(conversion: Conversion, hazard: Hazard) -> None:
     """One branch gives a Python number, which a graph would make an int32 or a float32 whatever the other gives."""
-    assert isinstance(hazard.event, BranchMismatch)
-    first, second = hazard.event.sides
+    event = evidence.event_of(hazard, BranchMismatch)
+    first, second = event.sides
     for side, other in ((first, second), (second, first)):
         if not (side and side.site and other and isinstance(side.value, Py) and isinstance(other.value, Tensor)):
             continue
         statement, dtype = side.site.node, other.value.dtype or ""
         fits = {"int": ("int", "float"), "float": ("float",)}.get(side.value.kind, ())
         targets = [ast.unparse(each) for each in getattr(statement, "targets", ())]
-        is_in_branch = targets == [hazard.event.name] and syntax.inside(statement, [hazard.event.site.node])
+        is_in_branch = targets == [event.name] and syntax.inside(statement, [event.site.node])
         value = getattr(statement, "value", None)
         if value and dtype.startswith(fits) and (is_in_branch or isinstance(statement, ast.Return)):
             evidence.require_no_eager_callers(conversion, side.site)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import TypeVar
 
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import Event
@@ -14,6 +15,16 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.structure import syntax
 from tf_hybrid_nb.repair.values.callers import outside_calls
 from tf_hybrid_nb.repair.values.knowledge import callees, library_name, options
+from tf_hybrid_nb.rules.rule import Hazard
+
+E = TypeVar("E", bound=Event)
+
+
+def event_of(hazard: Hazard, kind: type[E]) -> E:
+    """A rule may report several kinds of event, and a repair knows one."""
+    if not isinstance(hazard.event, kind):
+        raise Decline("this form of the hazard has no repair")
+    return hazard.event
 
 
 def traced(conversion: Conversion, node: ast.AST) -> list[Value]:

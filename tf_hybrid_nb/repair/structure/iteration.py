@@ -85,10 +85,9 @@ def _by_index(conversion: Conversion, site: Site, index: str, rows: ast.expr, op
 
 def _unpack_each_row(conversion: Conversion, hazard: Hazard, loop: ast.For) -> None:
     """`for a, b in pairs`"""
-    assert isinstance(hazard.event, Iteration) and isinstance(loop.target, ast.Tuple)
-    row, names = hazard.event.value, loop.target.elts
+    row, names = evidence.event_of(hazard, Iteration).value, getattr(loop.target, "elts", [])
     is_known = evidence.is_real_tensor(conversion, loop.iter) and isinstance(row, Tensor) and row.rank
-    if not is_known or not all(isinstance(each, ast.Name) for each in names):
+    if not is_known or not names or not all(isinstance(each, ast.Name) for each in names):
         raise Decline("what is unpacked is not known to be a row of a tensor")
     evidence.require_no_eager_callers(conversion, hazard.site)
     name = conversion.name_for(loop, "row")
@@ -137,8 +136,7 @@ def _targets(site: Site) -> int | None:
 
 def _operands(conversion: Conversion, hazard: Hazard) -> list[ast.expr]:
     """The tensors over which the construct iterates."""
-    event, node = hazard.event, hazard.site.node
-    assert isinstance(event, Iteration)
+    event, node = evidence.event_of(hazard, Iteration), hazard.site.node
     if event.how == "for" and isinstance(node, ast.expr):
         candidates = [node]
     elif (isinstance(node, ast.Assign) and len(node.targets) == 1) or isinstance(node, ast.Starred):

@@ -18,8 +18,7 @@ _OVERRIDES = ("predict_step", "make_predict_function")
 
 @repairs("eager-only-call")
 def call_in_the_graph(conversion: Conversion, hazard: Hazard) -> None:
-    event, call = hazard.event, hazard.site.node
-    assert isinstance(event, MethodCall)
+    event, call = evidence.event_of(hazard, MethodCall), hazard.site.node
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Attribute) or call.func.attr != event.name:
         raise Decline("the method is not called by its name")
     if event.name in ("predict", "predict_on_batch"):

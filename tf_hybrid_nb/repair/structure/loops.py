@@ -16,8 +16,7 @@ from tf_hybrid_nb.rules.rule import Hazard
 
 @repairs("tensor-break")
 def start_as_a_graph_loop(conversion: Conversion, hazard: Hazard) -> None:
-    event = hazard.event
-    assert isinstance(event, TensorExit)
+    event = evidence.event_of(hazard, TensorExit)
     loop = event.loop.node
     if isinstance(hazard.site.node, ast.Return) or not event.context.autograph or getattr(loop, "orelse", None):
         raise Decline("AutoGraph cannot convert this loop")
@@ -38,8 +37,9 @@ def start_as_a_graph_loop(conversion: Conversion, hazard: Hazard) -> None:
 
 @repairs("loop-variable-change")
 def keep_one_type(conversion: Conversion, hazard: Hazard) -> None:
-    event = hazard.event
-    assert isinstance(event, LoopChange)
+    event = evidence.event_of(hazard, LoopChange)
+    if not isinstance(event.loop.node, ast.For | ast.While):
+        raise Decline("a `tf.while_loop` that is written by hand is not rewritten")
     if event.what == "dtype":
         _start_with_its_dtype(conversion, event)
     elif event.what == "shape":
@@ -51,10 +51,10 @@ def keep_one_type(conversion: Conversion, hazard: Hazard) -> None:
 @repairs("dtype-mismatch")
 def mismatch_of_a_start_value(conversion: Conversion, hazard: Hazard) -> None:
     """The `0` that starts a sum meets floats as an int32 tensor. Its new start repairs that too."""
-    assert isinstance(hazard.event, MixedTypes)
+    converted = evidence.event_of(hazard, MixedTypes).converted
     for other in conversion.hazards:
         event = other.event
-        if isinstance(event, LoopChange) and event.what == "dtype" and event.before is hazard.event.converted:
+        if isinstance(event, LoopChange) and event.what == "dtype" and event.before is converted:
             _start_with_its_dtype(conversion, event)
             return
     raise Decline("it is not the start value of a loop")

@@ -20,8 +20,8 @@ _NEED_THE_RANK = ("softmax", "log_softmax", "einsum", "tensordot", "boolean_mask
 
 @repairs("lost-static-shape")
 def read_when_it_runs(conversion: Conversion, hazard: Hazard) -> None:
-    assert isinstance(hazard.event, AbsentSize)
-    if isinstance(branch := hazard.event.lost.node, ast.If | ast.IfExp):  # the rank may be lost there too
+    branch = evidence.event_of(hazard, AbsentSize).lost.node
+    if isinstance(branch, ast.If | ast.IfExp):  # the rank may be lost there too
         conditions.make_static(conversion, branch)
     else:
         make_dynamic(conversion, hazard.site)

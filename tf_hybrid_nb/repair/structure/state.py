@@ -89,8 +89,7 @@ def _move_all(
 
 def _carry(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
     """A tensor that one call leaves for the next goes in as an argument and comes back as a result."""
-    write, statement, definition = hazard.event, hazard.site.node, conversion.definition
-    assert isinstance(write, Write)
+    write, statement, definition = evidence.event_of(hazard, Write), hazard.site.node, conversion.definition
     if statement not in definition.nodes or not isinstance(statement, ast.Assign | ast.AugAssign):
         raise Decline("the state is changed in another function, or in place")
     targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
@@ -129,8 +128,7 @@ def _carried(conversion: Conversion, path: ast.expr, under_control: bool) -> Slo
 
 
 def _pass_in(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
-    event, path = hazard.event, hazard.site.node
-    assert isinstance(event, StaleRead)
+    event, path = evidence.event_of(hazard, StaleRead), hazard.site.node
     if not syntax.is_path(path) or not syntax.inside(path, syntax.body_of(conversion.definition)):
         raise Decline("it is read by another function")
     if ast.unparse(path) in plan.slots:

@@ -21,6 +21,8 @@ def around(site: Site) -> list[ast.AST]:
 
 
 def parent(site: Site) -> ast.AST:
+    if site.node not in site.source.parents:
+        raise Decline("the finding is about a whole statement")
     return site.source.parents[site.node]
 
 

@@ -22,8 +22,7 @@ _METHODS: dict[type[ast.operator], str] = {ast.Add: "assign_add", ast.Sub: "assi
 @repairs(*shell.STATE_RULES)
 def look_after_state(conversion: Conversion, hazard: Hazard) -> None:
     """A shell changes nothing else, so it comes first. A variable also reaches the state that helpers use."""
-    event = hazard.event
-    assert isinstance(event, Write | StaleRead)
+    event = hazard.event if isinstance(hazard.event, Write) else evidence.event_of(hazard, StaleRead)
     shell.require_no_shell_yet(conversion)
     values = list(options([event.value] if isinstance(event, Write) else [event.before, event.after]))
     before = dict(conversion.lifted), set(conversion.moved)
