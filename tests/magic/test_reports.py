@@ -216,26 +216,25 @@ def test_an_uncertain_function_is_applied_only_after_a_trial(kernel):
 
 
 LOOP = """\
-for i in range(200):
+for i in range(3000):
     with tf.GradientTape() as tape:
         loss = tf.reduce_mean(tf.square(tf.matmul(x, w) - 1.0))
-    w.assign_sub(0.01 * tape.gradient(loss, w))
-    if i % 100 == 0:
+    w.assign_sub(0.0001 * tape.gradient(loss, w))
+    if i % 2000 == 0:
         print(i)
 """
 
 
 @pytest.mark.parametrize(("option", "kind"), [("", "extract"), ("--fuse", "fuse")])
 def test_a_loop_gets_a_restructuring_that_can_be_applied(kernel, option, kind):
-    run = kernel.ok(f"%%hybridize {option}\n{LOOP}", cell_id="a")
+    run = kernel.ok(f"%%hybridize --no-run {option}\n{LOOP}")
     assert kind in {restructuring["kind"] for restructuring in run.report["restructurings"]}
     assert "+ @tf.function" in run.text
-    eager = kernel.value("float(loss)")
-    rewritten = kernel.ok(f"%%hybridize --no-run --apply {option}\n{LOOP}", cell_id="a").next_input
+    rewritten = kernel.ok(f"%%hybridize --no-run --apply {option}\n{LOOP}").next_input
     assert ("tf.range" in rewritten) == (kind == "fuse")
-    kernel.ok("w.assign(tf.ones((3, 3)))")
-    assert kernel.ok(rewritten).stdout == "0\n100\n"
-    assert kernel.value("float(loss)") == pytest.approx(eager, rel=1e-3)
+    assert kernel.ok(rewritten).stdout == "0\n2000\n"
+    error = 2 * 0.9998**3000  # each step shrinks it by that factor
+    assert kernel.value("float(tf.reduce_sum(w[:, 0]))") == pytest.approx(1 + error, rel=1e-3)
 
 
 def test_terminal_ipython_prints_the_report(tmp_path):
