@@ -68,3 +68,22 @@ def assert_converted(document, name="step", **options):
     assert graph.experimental_get_tracing_count() in (1, 2), text_of(after)
     assert_same(names["result"], run(document)["result"])
     return text_of(after), repair
+
+
+SET_UP = """
+w = tf.Variable([0.5, -1.0, 2.0])
+gain = tf.keras.Variable([1.5, 0.25, -1.0])
+TABLE = np.array([1.0, 2.0, 0.5])
+RATES = [0.1, 0.2, 0.7]
+"""
+CALLS = """
+x = tf.constant([[1.0, -2.0, 3.0], [0.5, 4.0, -1.5]])
+labels = tf.constant([2, -1])
+result = [step(x, labels), step(x * x - 2.0, labels - 1)]
+"""
+
+
+def step(body):
+    """A notebook whose `step(x, labels)` has this body and is called twice."""
+    body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
+    return notebook(SET_UP, f"def step(x, labels):\n{body}", CALLS)

@@ -20,13 +20,6 @@ def _last_name(decorator: ast.expr) -> str:
     return named.attr if isinstance(named, ast.Attribute) else named.id if isinstance(named, ast.Name) else ""
 
 
-def _is_on_temporary(node: ast.AST) -> bool:
-    match node:
-        case ast.Call(func=ast.Attribute(value=ast.Call(func=made))):
-            return _last_name(made) != "super"
-    return False
-
-
 def why_never(function: FunctionFacts) -> str | None:
     """Why the function must stay plain Python, whatever its verdict."""
     definition, node = function.definition, function.definition.node
@@ -37,8 +30,6 @@ def why_never(function: FunctionFacts) -> str | None:
         return f"Python or Keras expects `{node.name}` to run on every call"
     if any(each.role == "py_function" for each in function.calls):
         return "`tf.py_function` calls it in order to leave the graph"
-    if definition.cls and any(_is_on_temporary(each.site.node) for each in function.calls if each.site):
-        return "it is called on an object that has no name, which `tf.function` does not keep alive"
     if any(_last_name(decorator) in (*_NEVER_WITH, "setter") for decorator in node.decorator_list):
         return "its decorator does not go with `tf.function`"
     return None

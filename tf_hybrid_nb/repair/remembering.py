@@ -70,8 +70,8 @@ def _outline(value: Value) -> Hashable:
         case Function():
             return value.definition
         case Bound() | Wrapped():
-            return type(value), _outline(value.callee)
-    return type(value), getattr(value, "site", None)
+            return type(value).__name__, _outline(value.callee)
+    return type(value).__name__, getattr(value, "site", None)
 
 
 def _outline_of(facts: list[FunctionFacts]) -> object:
