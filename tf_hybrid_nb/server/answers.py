@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import pickle
@@ -112,9 +113,10 @@ def _field(data: object, name: str, kind: type[T], default: T | None = None) -> 
 def _serve() -> None:
     questions, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a stray print must not end up among the answers
-    while questions.peek(1):  # type: ignore[attr-defined]
-        pickle.dump(answer(pickle.load(questions)), answers)
-        answers.flush()
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the server has stopped
+        while True:
+            pickle.dump(answer(pickle.load(questions)), answers)
+            answers.flush()
 
 
 if __name__ == "__main__":

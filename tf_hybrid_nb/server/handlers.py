@@ -40,8 +40,9 @@ class QuestionHandler(APIHandler):
         super().on_connection_close()
 
     @web.authenticated
-    @authorized(action="read", resource="contents")  # answers quote the modules that a notebook imports
+    @authorized(action="read", resource="contents")  # type: ignore[untyped-decorator]
     async def post(self, kind: str) -> None:
+        """Answers quote the modules that a notebook imports, so asking takes the right to read files."""
         if len(self._body) > MAX_REQUEST_BYTES:
             limit = MAX_REQUEST_BYTES // 1_000_000
             answer = Answer.refusal(413, f"This notebook's code is larger than the panel's limit of {limit} MB.")
