@@ -150,6 +150,7 @@ def outcome(document: Document, unsafe: bool, fuse: bool) -> str:
     error, where = max(
         (np.abs(a - b).max() / (max(np.abs(each).max() for each in weights) or 1), f"{name}[{position}]")
         for name, weights in before.weights.items()
+        if name in after.weights  # the `v` of `for g, v in ...` has become local
         for position, (a, b) in enumerate(zip(weights, after.weights[name], strict=True))
     )
     return f"{'agrees' if error <= TOLERANCE else 'DIFFERS'}, to {error:.0e} in {where} ({repair.summary})"
