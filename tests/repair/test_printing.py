@@ -62,6 +62,16 @@ def test_a_random_draw_is_made_on_each_call_and_is_unsafe(draw, written):
     assert "generator" in repair.changes[0]
 
 
+def test_a_generator_that_is_seeded_on_each_call_is_left_alone():
+    body = """
+        rng = np.random.default_rng(0)
+        for _ in tf.range(3):
+            x = x + rng.uniform()
+        return x
+    """
+    assert fixed(step(body))[1].edits == ()
+
+
 def test_the_clock_keeps_its_double_precision():
     definition = "def step(x):\n    return x * 2, time.time() - START"
     use = "step(tf.ones(2))\ntime.sleep(0.02)\n_, seconds = step(tf.ones(2))\nresult = 0.02 < seconds < 60"

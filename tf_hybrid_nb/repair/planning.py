@@ -82,7 +82,7 @@ def _is_open(
     if function.graph is not None:
         return bool(faults)
     unrolls_training = any(trace.loops_over_steps and trace.longest_loop >= MANY for trace in function.traces)
-    if why_never(function) or (only is None and (unrolls_training or _is_shell(version, function))):
+    if why_never(function) or (only is None and (unrolls_training or benefit.is_shell(function))):
         return False
     return only is not None or function.definition not in in_graphs or _is_plain_helper(function, faults)
 
@@ -90,12 +90,6 @@ def _is_open(
 def _is_ignored(hazard: Hazard, settings: Settings) -> bool:
     first, last = (hazard.site.source.position(offset)[0] for offset in hazard.site.span)
     return hazard.site.source.ignores(hazard.rule, first, last) or not settings.shows(hazard.rule)
-
-
-def _is_shell(version: Version, function: FunctionFacts) -> bool:
-    """Whether it only converts the result of its own graph for its callers."""
-    graphs = (each for each in reached(function) if each in version.analysis.functions)
-    return any(each.name.startswith(f"{function.definition.name}_graph") for each in graphs)
 
 
 def _is_plain_helper(function: FunctionFacts, faults: list[Hazard]) -> bool:

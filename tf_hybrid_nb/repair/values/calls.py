@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tf_hybrid_nb.repair.code import Code, Decline, Filler, code, patched
 from tf_hybrid_nb.repair.values import handover, text
-from tf_hybrid_nb.repair.values.knowledge import Callee, callees, element_of, join, library_name, lifted_copy
+from tf_hybrid_nb.repair.values.knowledge import Callee, callees, element_of, join, library_name, lifted_copy, seeded_at
 from tf_hybrid_nb.repair.values.operators import converted_for
 from tf_hybrid_nb.repair.values.table import ROWS, Row
 from tf_hybrid_nb.repair.values.terms import NUMERIC, Term, literal
@@ -105,6 +105,8 @@ def called(scope: Expressions, node: ast.Call) -> Term:
 
 
 def _from_table(call: Call, row: Row, arguments: list[Term]) -> Term:
+    if row.draws and any(call.flow.traced(made) for made in seeded_at(call.flow.traced(call.node.func))):
+        raise Decline("the generator is seeded anew on each call, so its draws repeat")
     result = row.apply(arguments, call.keywords)
     if result.kind == "tensor" and any(each.live for each in arguments):
         result = row.apply([call.scope.settle(each) for each in arguments], call.keywords)

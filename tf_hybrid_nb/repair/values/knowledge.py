@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis import values
 from tf_hybrid_nb.analysis.definitions import Definition
+from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Value
 from tf_hybrid_nb.repair.values import dtypes
 from tf_hybrid_nb.repair.values.terms import NUMERIC, UNKNOWN, Term, constant
@@ -142,6 +144,16 @@ def may_record(contexts: Sequence[Value]) -> bool:
     return not all(
         isinstance(each, values.Instance) and each.kind not in ("tape", "object") for each in options(contexts)
     )
+
+
+def seeded_at(methods: Sequence[Value]) -> Iterator[ast.AST]:
+    """The calls that made these methods' random generators from a seed."""
+    for method in options(methods):
+        match method:
+            case values.Method(receiver=values.Instance(site=Site(node=ast.Call() as made))) if (
+                made.args or made.keywords
+            ):
+                yield made
 
 
 def library_name(found: Sequence[Value]) -> str | None:
