@@ -1,5 +1,6 @@
 """A real Jupyter server that shares no configuration with the user's."""
 
+import contextlib
 import json
 import os
 import secrets
@@ -75,10 +76,11 @@ class Jupyter:
 
     def __exit__(self, *_):
         self._process.terminate()
-        try:
-            self._process.wait(60)
-        finally:
-            self._process.kill()
+        # Having stopped its kernels, Jupyter sometimes waits for ever on an idle AnyIO thread of its own.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(10)
+        self._process.kill()
+        self._process.wait()
 
     def request(self, route, body=None, *, headers=None):
         """The status and the JSON of an answer. A body makes it a POST; `headers` replace the token."""
