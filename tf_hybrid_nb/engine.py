@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from tf_hybrid_nb import findings, notes, restructure, rules
 from tf_hybrid_nb.analysis.facts import Analysis, FunctionFacts
-from tf_hybrid_nb.analysis.session import analyse
+from tf_hybrid_nb.analysis.session import analyse, room_to_work
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.repair.planning import plan_fix
 from tf_hybrid_nb.repair.proposals import Proposal, propose_all
@@ -33,6 +33,7 @@ class _Judged:
     silenced: bool = False  # a finding is ignored, so the function is left alone
 
 
+@room_to_work()
 def check(
     document: Document, settings: Settings = _DEFAULTS, *, namespace: Namespace | None = None, fuse: bool = False
 ) -> FileReport:
@@ -55,6 +56,7 @@ def check(
     return FileReport(document.path, None, functions, found.restructurings, note, _skipped(analysis))
 
 
+@room_to_work()
 def fix(
     document: Document,
     settings: Settings = _DEFAULTS,

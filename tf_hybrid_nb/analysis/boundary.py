@@ -12,6 +12,7 @@ from tf_hybrid_nb.analysis import classes, signatures
 from tf_hybrid_nb.analysis.definitions import Definition
 from tf_hybrid_nb.analysis.events import Argument, Result
 from tf_hybrid_nb.analysis.lattice import join_all, sequence
+from tf_hybrid_nb.analysis.library import hosts
 from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
@@ -51,7 +52,7 @@ def arguments(
     for position, (name, value) in enumerate(given.items()):
         parameter = definition.site.at(definition.parameters[name])
         if position == 0 and definition.cls and isinstance(value, Instance | Items) and value.cls:
-            if isinstance(value, Items) or not classes.can_own_graphs(value.cls):
+            if isinstance(value, Items) or not classes.can_own_graphs(value.cls) or _hashes_tensors(m, value):
                 m.emit(Argument(parameter, value, "receiver", call))
             converted[name] = value
         elif (
@@ -91,7 +92,7 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
         case Array():
             return Tensor(value.dtype, value.shape, True, eagerly="array", origin=parameter)
         case Instance(kind="frame"):
-            return Tensor(symbolic=True, eagerly="array", origin=parameter)
+            return Tensor(hosts.dtype_of(m, value), symbolic=True, eagerly="array", origin=parameter)
         case Instance(kind="generator", site=Site() as made) if call and made.node in ast.walk(call.node):
             own = m.instance("generator", "", made)
             own.slots, own.born = value.slots, sys.maxsize  # each call has its own
@@ -128,6 +129,10 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
             copy.slots = {**value.slots, **{name: Binding(inner(each), parameter) for name, each in fields.items()}}
             return copy
     return value
+
+
+def _hashes_tensors(m: Machine, value: Instance) -> bool:
+    return bool(value.cls and value.cls.dataclass and value.cls.dataclass["eq"]) and _holds_unhashable(m, value)
 
 
 def _is_unhashable(value: Instance) -> bool:

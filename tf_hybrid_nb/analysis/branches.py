@@ -223,6 +223,8 @@ def _branch_kind(value: Value) -> str | None:
     match value:
         case Py(kind="none"):
             return "none"
+        case Tensor(vague=True):
+            return None
         case Py() | Tensor() | Array():
             return "tensor"
         case Items() | DictObject():

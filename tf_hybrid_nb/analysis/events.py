@@ -301,3 +301,10 @@ class LateCreation(Event):
     """A later trace of one function makes variables, which `tf.function` allows in the first alone."""
 
     call: Site | None
+
+
+@dataclass(eq=False)
+class LeakedLoss(Event):
+    """A loss that the function adds to a layer, at the site, is read after the function has returned."""
+
+    read: Site

@@ -182,8 +182,9 @@ class Machine:
 
     def keep(self, value: Value, site: Site) -> None:
         """A list that holds a returned variable shows its later values, where a graph's result would not."""
-        if type(value) is Tensor and value.variable:
-            self.misuse(value, site, "keeps it in a list")
+        for part in () if self.trace else self.leaves([value]):
+            if type(part) is Tensor and part.variable:
+                self.misuse(part, site, "keeps it in a list")
 
     # The user's state
 

@@ -16,6 +16,7 @@ from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import (
     BOOL,
     CONTENT,
+    NONE,
     UNKNOWN,
     Array,
     DictObject,
@@ -300,6 +301,8 @@ def compare(m: Machine, node: ast.Compare) -> Value:
                 m.emit(TypeTest(site, flag))
             elif isinstance(op, ast.Is | ast.IsNot) and isinstance(right, Py) and right.kind == "bool":
                 m.misuse(flag, site, "tests it with `is`")
+            elif isinstance(flag, Tensor) and flag.returned and not flag.variable and same(right, NONE):
+                m.misuse(flag, site, "tests a gradient of it for `None`, which a graph gives as zeros")
             results.append(BOOL if holds is None else constant(holds == isinstance(op, ast.Is | ast.In)))
         else:
             results.append(apply(m, NAMES[type(op)], left, right, site))

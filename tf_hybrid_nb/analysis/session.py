@@ -41,7 +41,7 @@ def analyse(document: Document, namespace: Mapping[str, object] | None = None) -
     for cell in document.cells:
         sources.append(parse(cell.source, occurrences[cell.source]))
         occurrences[cell.source] += 1
-    with _lock, _room_to_work():
+    with _lock, room_to_work():
         if namespace is None:
             return _walk_cached(document, tuple(sources))
         session = _Session(Modules(document.folder, document.root, live.locate))
@@ -50,7 +50,7 @@ def analyse(document: Document, namespace: Mapping[str, object] | None = None) -
 
 
 @contextmanager
-def _room_to_work() -> Iterator[None]:
+def room_to_work() -> Iterator[None]:
     """A deeper stack, and no garbage collection: nearly all that a walk allocates stays alive."""
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _STACK_FRAMES))

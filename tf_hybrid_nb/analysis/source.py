@@ -145,7 +145,7 @@ class Site(NamedTuple):
         return Site(self.source, node)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def parse(text: str, occurrence: int = 0, path: str | None = None) -> Source:
     """Facts are keyed by node, so each `occurrence` of one text in a document gets nodes of its own."""
     return Source(text, path)

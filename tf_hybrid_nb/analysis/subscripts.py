@@ -77,7 +77,7 @@ def load(m: Machine, receiver: Value, index: Value, site: Site) -> Value:
 def _note_index(m: Machine, receiver: Value, index: Value, site: Site) -> tuple[Tensor, ...]:
     if isinstance(receiver, DictObject):
         m.misuse(index, site, "uses it as a dict's key")
-    tensors = m.tensors([index])
+    tensors = tuple(each for each in m.tensors([index]) if not each.is_size or isinstance(receiver, DictObject))
     if tensors and isinstance(receiver, Unknown):
         if not receiver.suspect:
             m.emit(UnseenCall(site))
@@ -98,7 +98,9 @@ def _of_tensor(m: Machine, tensor: Tensor, index: Value, site: Site) -> Value:
             m.emit(MixedTypes(site, bound, "int32"))
     if m.context.control and shapes.out_of_range(tensor, parts):
         m.emit(IndexOutOfRange(site, tensor))
-    return operators.derived(m, tensor.dtype, shapes.indexed(m, tensor, index, site), [tensor])
+    part = operators.derived(m, tensor.dtype, shapes.indexed(m, tensor, index, site), [tensor])
+    part.is_size = tensor.is_size and isinstance(index, Py)
+    return part
 
 
 def _is_fancy(m: Machine, part: Value, site: Site, parts: int) -> bool:

@@ -130,6 +130,7 @@ class Tensor(Shaped):
     cause: Site | None = None  # tracing would have raised there already; analysis goes on as if it were repaired
     vague: bool = False  # it may as well be a tuple or a dict of tensors
     cuts_gradient: bool = False  # eagerly it is a Python float, through which no gradient flows
+    is_size: bool = False  # from `tf.shape` of a static shape, so Python can use it as an index
     foldable: bool = False  # it stems from constants and static shapes, so it can give a static size
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.events import (
@@ -30,6 +31,11 @@ _RENAMED = {
     "isnan": "tf.math.is_nan",
     "fabs": "tf.abs",
 }
+_NEEDS_VALUES = re.compile(
+    r"copy\.deepcopy|dataclasses\.as(dict|tuple)"
+    r"|(tf_)?keras\.(preprocessing\.(sequence|text|image)\..*|utils\.(pad_sequences|img_to_array|array_to_img|"
+    r"save_img))"
+)
 _PASS_THROUGH = ("tqdm.",)
 
 
@@ -45,7 +51,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.events(LibraryCall):
         if (
             call.tensors
-            and (symbols.family(call.name) == "host" or call.name == "copy.deepcopy")
+            and (symbols.family(call.name) == "host" or _NEEDS_VALUES.fullmatch(call.name))
             and not call.name.startswith(_PASS_THROUGH)
             and not is_draw(call)
         ):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.events import (
     Creation,
     Event,
+    LeakedLoss,
     LibraryCall,
     MethodCall,
     Write,
@@ -20,7 +21,7 @@ from tf_hybrid_nb.analysis.values import (
     Tensor,
     Value,
 )
-from tf_hybrid_nb.rules.rule import Hazard, Rule, quote
+from tf_hybrid_nb.rules.rule import Hazard, Rule, callee, quote
 
 ID = "python-state"
 
@@ -56,6 +57,12 @@ def _tensors(value: Value) -> list[Tensor]:
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for leak in function.events(LeakedLoss):
+        message = (
+            f"{callee(leak.site)} would leave a symbolic tensor in `losses`, which raises when the caller uses it. "
+            "Read `losses` inside the function, and return the sum."
+        )
+        yield Hazard(ID, leak.site, "raises", message, leak, ((leak.read, "the caller reads it here"),))
     for trace in function.traces:
         for write in trace.events:
             if (

@@ -31,7 +31,9 @@ from tf_hybrid_nb.analysis.values import (
 
 # These read only a tensor's static shape or type, or use its own operators.
 WORK_ON_TENSORS = frozenset(f"numpy.{name}" for name in ("shape", "ndim", "flip", "isscalar", "iterable"))
-_FLOAT64 = frozenset("zeros ones empty eye identity linspace logspace interp polyfit".split())
+_FLOAT64 = frozenset(
+    "zeros ones empty eye identity linspace logspace interp polyfit loadtxt genfromtxt cov corrcoef".split()
+)
 _INDICES = frozenset(
     "argmax argmin argsort count_nonzero nonzero flatnonzero argwhere searchsorted digitize bincount".split()
 )

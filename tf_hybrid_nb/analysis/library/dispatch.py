@@ -38,6 +38,7 @@ from tf_hybrid_nb.analysis.values import (
     Wrapped,
 )
 
+_TAKE_SIZES = ("numpy.zeros", "numpy.ones", "numpy.empty", "tensorflow.TensorShape")
 _DICT_METHODS = ("keys", "values", "items", "get", "pop", "copy", "update")
 
 
@@ -55,6 +56,8 @@ def function(m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Val
     if family == "unseen":
         return calls.unseen(m, args, kwargs, site)
     call = _invocation(m, name, args, kwargs, site, reads=name != "builtins.isinstance")
+    if name in _TAKE_SIZES:
+        call.tensors = tuple(each for each in call.tensors if not (each.is_size and each.rank == 0))
     if m.trace:
         suspect = any(isinstance(each, Unknown) and each.suspect for each in call.leaves)
         frozen = {key: m.frozen(value) for key, value in kwargs.items()}

@@ -6,9 +6,10 @@ import math
 
 from tf_hybrid_nb.analysis import calls, iteration
 from tf_hybrid_nb.analysis.events import LibraryCall, UnseenCall
-from tf_hybrid_nb.analysis.lattice import element
-from tf_hybrid_nb.analysis.library import arrays, builtins, iterables, shapes, symbols
+from tf_hybrid_nb.analysis.lattice import element, sequence
+from tf_hybrid_nb.analysis.library import arrays, builtins, dtypes, iterables, shapes, symbols
 from tf_hybrid_nb.analysis.library.invocation import Invocation
+from tf_hybrid_nb.analysis.machine import Machine
 from tf_hybrid_nb.analysis.values import (
     ANY_SHAPE,
     BOOL,
@@ -27,6 +28,7 @@ from tf_hybrid_nb.analysis.values import (
 )
 
 _ARRAY_MODULES = ("scipy", "sklearn", "cv2", "skimage", "imageio", "librosa")
+_DTYPE = object()
 _TO_ARRAY = ("to_numpy", "transform", "fit_transform", "inverse_transform", "predict", "predict_proba", "toarray")
 _WHOLE_NUMBERS = ("floor", "ceil", "trunc", "factorial", "comb", "gcd", "isqrt")
 
@@ -52,13 +54,46 @@ def call(call: Invocation) -> Value:
         parts = [each if isinstance(each, Instance) else _subset(call, each) for each in call.args for _ in "ab"]
         return m.list_of(parts)
     if module == "pandas":
-        return m.instance("frame", call.name, call.site)
+        return _frame(call, dtypes.named(call.get(None, "dtype")) or _float_dtype(call))
+    if call.name.startswith("sklearn.datasets.") and (call.last.startswith("make_") or "return_X_y" in call.kwargs):
+        is_regression = any(word in call.last for word in ("regression", "diabetes", "housing", "friedman"))
+        return sequence(
+            "tuple", [m.array("float64", (None, None)), m.array("float64" if is_regression else "int64", (None,))]
+        )
     if module in ("gym", "gymnasium") and call.last == "make":
         return m.instance("environment", call.name, call.site)
     if module in _ARRAY_MODULES and call.last[0].islower() and not call.last.startswith(("load_", "fetch_")):
         like = call.first if "special" in call.name and isinstance(call.first, Shaped) else Shaped()
-        return arrays.result(call, like.dtype, like.shape if call.last != "logsumexp" else ANY_SHAPE)
+        return arrays.result(
+            call,
+            like.dtype or (_float_dtype(call) if module in ("scipy", "sklearn") else None),
+            like.shape if call.last != "logsumexp" else ANY_SHAPE,
+        )
     return m.instance("opaque", call.name, call.site)
+
+
+def _frame(call: Invocation, dtype: str | None) -> Instance:
+    frame = call.m.instance("frame", call.name if "." in call.name else "pandas.DataFrame", call.site)
+    call.m.poke(frame, _DTYPE, constant(dtype))
+    return frame
+
+
+def dtype_of(m: Machine, table: Instance) -> str | None:
+    """That of a frame's or a data set's values."""
+    declared = m.peek(table, _DTYPE)
+    return dtypes.named(declared) if declared else "float64" if table.library.startswith("sklearn.datasets") else None
+
+
+def _float_dtype(call: Invocation) -> str | None:
+    """These libraries work in float64, unless they are given float32."""
+    given = {
+        each.dtype if isinstance(each, Shaped) else dtype_of(call.m, each)
+        for each in call.leaves
+        if isinstance(each, Shaped | Instance)
+    }
+    if None in given or any(isinstance(each, Unknown) for each in call.leaves):
+        return None
+    return "float32" if "float32" in given and "float64" not in given else "float64"
 
 
 def _subset(call: Invocation, whole: Value) -> Array:
@@ -147,6 +182,10 @@ def method(call: Invocation, receiver: Instance) -> Value:
         m.poke(receiver, CONTENT, Unknown(), call.site)
     if call.tensors and symbols.family(receiver.library) == "python":
         m.emit(UnseenCall(call.site))
+    if receiver.kind == "frame" and call.name in ("astype", "to_numpy"):
+        declared = call.get(0, "dtype")
+        dtype = dtypes.named(declared) if declared else dtype_of(m, receiver)
+        return _frame(call, dtype) if call.name == "astype" else m.array(dtype)
     if call.name in _TO_ARRAY or call.tensors:
-        return arrays.result(call, None, ANY_SHAPE)
+        return arrays.result(call, _float_dtype(call) if "transform" in call.name else None, ANY_SHAPE)
     return receiver

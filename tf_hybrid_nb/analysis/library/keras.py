@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from tf_hybrid_nb.analysis import attributes
-from tf_hybrid_nb.analysis.events import AttributeRead, Creation
+from tf_hybrid_nb.analysis.events import AttributeRead, Creation, LeakedLoss
 from tf_hybrid_nb.analysis.lattice import members, primary, sequence
 from tf_hybrid_nb.analysis.library import dtypes, layers, objects, shapes, symbols
 from tf_hybrid_nb.analysis.library.invocation import Invocation
@@ -23,14 +24,14 @@ from tf_hybrid_nb.analysis.values import (
     ListObject,
     Method,
     Py,
-    Shaped,
     Symbol,
+    Table,
     Tensor,
     Value,
     constant,
 )
 
-_COMPILED = object()
+_COMPILED, _ADDED_LOSS = object(), object()
 _VARIABLE_LISTS = (
     "trainable_variables",
     "trainable_weights",
@@ -83,6 +84,9 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         case "kernel" | "bias" | "embeddings" | "gamma" | "beta" | "moving_mean" | "moving_variance":
             return variable
         case "losses":
+            for caller, added in () if m.trace else m.rows(m.records, _ADDED_LOSS):
+                if caller not in m.callers:
+                    m.log.between.append((caller, LeakedLoss(added, site)))
             return m.new_list(Items("list", None, m.tensor("float32", ())))
         case "layers" | "submodules":
             is_listed = symbols.last(layer.library) == "Sequential" and layers.inner(m, layer)
@@ -170,6 +174,8 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "get_layer":
             return layer
         case "compute_loss" | "set_weights" | "add_loss":
+            if name == "add_loss" and m.role == "eager" and not m.trace:
+                m.poke(m.records, _ADDED_LOSS, Table(tuple((caller, site) for caller in m.callers)))
             m.work()
             return m.tensor("float32", ())
         case "summary" | "save" | "save_weights" | "load_weights" | "adapt" | "export":
@@ -190,11 +196,17 @@ def _predicted(call: Invocation, model: Instance) -> Value:
             outputs = layers.apply(
                 m, model, [call.first if not isinstance(call.first, Instance) else m.tensor()], {}, call.site
             )
-    result = primary(outputs)
-    described = result if isinstance(result, Shaped) else Shaped("float32")
-    if m.trace:
-        return Tensor(described.dtype, described.shape, True, eagerly="array", origin=call.site, cause=call.site)
-    return m.array(described.dtype, described.shape)
+    listed = m.frozen(primary(outputs))
+    if isinstance(listed, Items) and listed.items is not None:
+        return m.list_of(_as_array(call, each) for each in listed.items)
+    return _as_array(call, listed)
+
+
+def _as_array(call: Invocation, output: Value) -> Value:
+    described = output if isinstance(output, Tensor) else Tensor("float32", vague=True)
+    if not call.m.trace:
+        return call.m.array(described.dtype, described.shape)
+    return replace(described, symbolic=True, eagerly="array", origin=call.site, cause=call.site)
 
 
 def _train(call: Invocation, model: Instance) -> Value:

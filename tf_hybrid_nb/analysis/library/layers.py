@@ -77,11 +77,18 @@ def declares_input(m: Machine, first: Value) -> bool:
 def build_all(m: Machine, model: Instance, site: Site) -> None:
     """A model that knows its input builds at once."""
     if m.trace:
-        m.emit(Creation(site, "layer", model))
+        if any(_would_make_variables(m, each) for each in inner(m, model) or [model]):
+            m.emit(Creation(site, "layer", model))
     else:
         with m.playing("graph"):
             apply(m, model, [objects.tensor_or_several(m.tensor("float32"))], {}, site)
     m.poke(model, BUILT, TRUE)
+
+
+def _would_make_variables(m: Machine, layer: Value) -> bool:
+    if not isinstance(layer, Instance) or m.peek(layer, BUILT):
+        return False
+    return bool(layer.cls or inner(m, layer)) or not _WEIGHTLESS.fullmatch(symbols.last(layer.library))
 
 
 def build_added(m: Machine, model: Instance, added: Value, site: Site) -> None:
@@ -242,7 +249,7 @@ def _output(m: Machine, layer: Instance, name: str, given: Shaped) -> Value:
     if isinstance(outputs, Items):
         return m.list_of([result] * len(members(outputs)))
     if m.peek(layer, _RETURNS_STATE):
-        return Items("tuple", None, result)
+        return Items("tuple", None, objects.tensor_or_several(result) if name.endswith("Cell") else result)
     result.vague = name in _MAY_GIVE_SEVERAL and not isinstance(outputs, Tensor)
     return result
 

@@ -64,7 +64,7 @@ _KINDS = tuple(
         (r"ExtensionType$", "object"),
     )
 )
-_SCHEDULE, _SLOTLESS = object(), object()
+_SCHEDULE, _SLOTLESS, _REDUCES = object(), object(), object()
 _CONFIGURABLE = ("optimizer", "loss", "metric", "tensorflow")  # a trace keeps their Python attributes
 _OPERATIONS_PER_UPDATE = 8
 
@@ -118,6 +118,8 @@ def _set_up(call: Invocation, made: Instance) -> None:
                 m.poke(made, _SCHEDULE, schedule[0], call.site)
         case "metric" if not made.cls or not made.library.endswith(".Metric"):
             m.emit(Creation(call.site, "metric", made))
+        case "loss" if "reduction" not in call.kwargs and not call.args:
+            m.poke(made, _REDUCES, TRUE)
         case "tensor-array":
             m.work()
             size = call.get(1, "size")
@@ -152,7 +154,7 @@ def attribute(m: Machine, instance: Instance, name: str, site: Site, called: boo
         case "frame" | "opaque" | "environment":
             m.read(instance, CONTENT, site.node)
             if name in ("values", "data", "target", "images"):
-                return m.array()
+                return m.array("int64" if name == "target" else hosts.dtype_of(m, instance))
             if instance.library.startswith("numpy.") and instance.library.endswith("info"):
                 return Array(None, ())
             return Items("shape", None, INT) if name == "shape" else INT if name == "n" else instance
@@ -265,7 +267,7 @@ def _measure(call: Invocation, instance: Instance) -> Value | None:
                 if own := attributes.own_attribute(m, instance, hook, call.site):
                     calls.call(m, own, args if hook != "result" else (), {}, call.site)
     m.work(2)
-    return m.tensor("float32", () if instance.kind == "metric" else ANY_SHAPE)
+    return m.tensor("float32", () if instance.kind == "metric" or m.peek(instance, _REDUCES) else ANY_SHAPE)
 
 
 def _optimizer(call: Invocation, optimizer: Instance) -> Value | None:
@@ -305,6 +307,10 @@ def _tape(call: Invocation) -> Value:
         if isinstance(each, Tensor) and not each.variable and each is not target:
             m.misuse(each, call.site, "takes a gradient with respect to it")
     content = m.frozen(sources)
+    if isinstance(target, Tensor) and target.returned and not target.variable and isinstance(content, Items):
+        # A graph gives zeros, not None, for a source that only another of its outputs depends on.
+        each = replace(m.tensor(), returned=target.returned)
+        return m.new_list(Items("list", None, each, content.length))
     if isinstance(content, Items) and content.items is None:
         return m.new_list(Items("list", None, callbacks.as_tensors(m, content.element), content.length))
     if isinstance(sources, Unknown):

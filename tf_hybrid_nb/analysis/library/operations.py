@@ -37,7 +37,7 @@ REDUCTIONS: frozenset[str] = frozenset(
     argmax argmin count_nonzero ptp euclidean_norm""".split()
 )
 DATA_SIZED = frozenset(
-    "boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression".split()
+    "boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression segment_sum segment_mean segment_max segment_min".split()
 )
 
 _RESIZING = ("resize", "resize_with_pad", "resize_with_crop_or_pad", "random_crop", "tile", "repeat")
@@ -219,6 +219,21 @@ def _appended(call: Invocation, first: Shaped) -> Shape:
     if isinstance(sizes[0], int) and isinstance(sizes[1], int):
         return sizes[0] + sizes[1], *rest
     return next((size for size in sizes if isinstance(size, Dynamic | Varying)), None), *rest
+
+
+@_rule("sequence_mask")
+def _sequence_mask(call: Invocation, first: Shaped) -> Shape:
+    width = call.get(1, "maxlen")
+    size = shapes.as_dim(width, call.site) if width else shapes.selection(call.m, call.first, call.site)
+    return (*(first.shape if first.rank is not None else (first.dim(0),)), size)
+
+
+@_rule("slice top_k resize random_crop unsorted_segment_sum unsorted_segment_mean")
+def _sized_by_argument(call: Invocation, first: Shaped) -> Shape:
+    size = call.get(2 if call.last == "slice" or "segment" in call.last else 1, "size", "k", "num_segments")
+    if not size or not any(map(shapes.depends_on_data, call.m.leaves([size]))):
+        return ANY_SHAPE
+    return (Dynamic(call.site),) * (first.rank or 2)
 
 
 @_rule("vstack")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_hybrid_nb.analysis import classes, iteration, operators, subscripts
-from tf_hybrid_nb.analysis.events import UnseenCall
+from tf_hybrid_nb.analysis.events import LibraryCall, UnseenCall
 from tf_hybrid_nb.analysis.lattice import count, element, join_all, members, sequence
 from tf_hybrid_nb.analysis.library import iterables
 from tf_hybrid_nb.analysis.library.invocation import Invocation, Models
@@ -137,6 +137,8 @@ def _as_structure(call: Invocation) -> Value:
     if not isinstance(value, Instance) or not value.cls:
         return call.m.unknown_from([value])
     fields = {name: call.m.read(value, name, call.site.node) or UNKNOWN for name in value.cls.fields}
+    if tensors := call.m.tensors(fields.values()):  # it copies them deeply
+        call.m.emit(LibraryCall(call.site, call.name, (value,), {}, tensors, False))
     return sequence("tuple", list(fields.values())) if call.last == "astuple" else call.m.new_dict({**fields})
 
 

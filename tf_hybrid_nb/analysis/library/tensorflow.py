@@ -148,6 +148,7 @@ def operation(call: Invocation) -> Tensor:
     result.vague = _gives_several(call.name)
     if name in ("shape", "size", "rank"):
         result.foldable = not any(isinstance(dim, Dynamic) for dim in first.shape)
+        result.is_size = result.foldable and name == "shape"
     else:
         result.foldable = ".random." not in call.name and not any(map(shapes.depends_on_data, inputs))
     return result
