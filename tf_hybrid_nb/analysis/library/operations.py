@@ -37,7 +37,8 @@ REDUCTIONS: frozenset[str] = frozenset(
     argmax argmin count_nonzero ptp euclidean_norm""".split()
 )
 DATA_SIZED = frozenset(
-    "boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression segment_sum segment_mean segment_max segment_min".split()
+    """boolean_mask unique unique_with_counts nonzero flatnonzero argwhere bincount non_max_suppression segment_sum
+    segment_mean segment_max segment_min""".split()
 )
 
 _RESIZING = ("resize", "resize_with_pad", "resize_with_crop_or_pad", "random_crop", "tile", "repeat")
