@@ -14,6 +14,7 @@ import multiprocessing
 import os
 import re
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -132,7 +133,9 @@ def execute(cells: list[str]) -> Run:
 
 
 def run(document: Document) -> Run:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+    context = multiprocessing.get_context("forkserver")
+    # The notebooks save models into their working folder.
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, context, os.chdir, (scratch,)) as pool:
         return pool.submit(execute, [cell.source for cell in document.cells]).result()
 
 
