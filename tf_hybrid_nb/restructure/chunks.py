@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 
-from tf_hybrid_nb.repair import layout
+from tf_hybrid_nb.repair import imports, layout
 from tf_hybrid_nb.repair.code import Decline
 from tf_hybrid_nb.restructure.fusion import Fusion
-from tf_hybrid_nb.restructure.outlining import Proposal, assignment, local_note, purpose
+from tf_hybrid_nb.restructure.outlining import Proposal, assignment, feed_names, local_note, purpose
 from tf_hybrid_nb.restructure.survey import Survey
 from tf_hybrid_nb.restructure.writing import Names, Writer, hides_source, unused
+
+_CHUNK_STEPS = 100
+_CHUNK_BYTES = "2**22"
 
 
 def fuse(survey: Survey, names: Names, fusion: Fusion) -> Proposal:
@@ -21,7 +24,8 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Proposal:
         raise Decline("AutoGraph has to convert the loop")
     verb = "eval" if purpose(survey, core) == "eval" else "train" if survey.takes_gradients(loop) else "run"
     name = names.fresh(f"{verb}_steps", f"fused_{verb}_steps")
-    code = _Code(writer, names, fusion, name, tensorflow)
+    parts = writer, names, fusion, name, tensorflow
+    code = _PreparedCode(survey, *parts) if fusion.is_prepared else _Code(*parts)
     edits = (
         writer.define_before(core.anchor, [*writer.decorator(core.anchor), code.graph(writer.indent_of(core.anchor))]),
         writer.replace(loop, loop, code.driver(writer.indent_of(loop))),
@@ -31,6 +35,8 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Proposal:
     message = f"This loop only repeats a step, so it can run inside one graph function, `{name}`{how}."
     kept = {*fusion.series, *fusion.carried}
     notes = (f"An interrupt takes effect when `{name}` returns.", *local_note(core, name, kept))
+    if fusion.is_prepared:
+        notes += (f"Up to {_CHUNK_STEPS} batches are prepared ahead. An error or an interrupt drops those that wait.",)
     return Proposal("fuse", core, name, survey.analysis.place_of(writer.source, *header), message, edits, notes)
 
 
@@ -46,6 +52,7 @@ class _Code:
         self.series = {each: names.fresh(f"{each}_per_step") for each in self.dtypes}
         self.counts_in_graph = fusion.is_dataset and fusion.in_chunks
         self.counter = fusion.counter or (names.fresh("step", "steps_done") if self.counts_in_graph else "")
+        self.fed: dict[ast.expr, str] = {}
         self.passed = [*fusion.inputs, *fusion.carried]
 
     def _local(self, wanted: str) -> str:
@@ -61,11 +68,7 @@ class _Code:
         inner = outer + writer.step
         start, stop, stride, last, batch = map(self._local, ("start", "stop", "stride", "last_batch", "batch"))
         target, step = self._text(fusion.target), self._step(inner + writer.step)
-        set_up = [
-            f"{series} = {tf}.TensorArray({tf}.{self.dtypes[each]}, size=0, dynamic_size=True, element_shape=())"
-            for each, series in self.series.items()
-        ]
-        results = [*(f"{series}.stack()" for series in self.series.values()), *fusion.carried]
+        set_up, results = self._set_up(), self._results()
         if fusion.is_range:
             parameters = [start, stop, stride][: 2 + self._has_stride()]
             over = f"{tf}.range({', '.join(parameters)})"
@@ -81,17 +84,34 @@ class _Code:
             step.append(f"{self.counter} += 1")
             if fusion.guards:
                 step.append(writer.compound(f"if {self._is_logging_point()}:", ["break"], inner + writer.step))
-        body = [*set_up, writer.compound(f"for {target} in {over}:", step, inner)]
+        return self._function(
+            parameters, [*set_up, writer.compound(f"for {target} in {over}:", step, inner)], results, outer
+        )
+
+    def _set_up(self) -> list[str]:
+        tf = self.tf
+        return [
+            f"{series} = {tf}.TensorArray({tf}.{self.dtypes[each]}, size=0, dynamic_size=True, element_shape=())"
+            for each, series in self.series.items()
+        ]
+
+    def _results(self) -> list[str]:
+        return [*(f"{series}.stack()" for series in self.series.values()), *self.fusion.carried]
+
+    def _function(self, parameters: list[str], body: list[str], results: list[str], outer: str) -> str:
+        writer = self.writer
         if results:
             body.append(f"return {', '.join(results)}")
         return writer.compound(writer.listed(f"def {self.name}", [*parameters, *self.passed], ":", outer), body, outer)
 
     def _step(self, indent: str) -> list[str]:
         core = self.fusion.core
-        pieces = self.writer.pieces(core.body, indent)
+        pieces = self.writer.pieces(core.body, indent, self.fed)
         for tail, name in self.replaced.items():
-            text = layout.reindented(self._text(tail), self.writer.indent_of(core.span[-1]), indent)
+            text = layout.reindented(self.writer.text(tail, self.fed), self.writer.indent_of(core.span[-1]), indent)
             pieces.append(f"{name} = {text}" if "\n" not in text and "\r" not in text else f"{name} = ({text})")
+            if self.fusion.casts_tail:
+                pieces.append(f"{name} = {self.tf}.cast({name}, {self.tf}.float64)")
         return pieces + [f"{series} = {series}.write({series}.size(), {each})" for each, series in self.series.items()]
 
     def _is_logging_point(self) -> str:
@@ -191,3 +211,67 @@ class _Code:
             case ast.Name(name):
                 return f"{name} - 1"
         return f"({self._text(self.fusion.first)}) - 1"
+
+
+class _PreparedCode(_Code):
+    """For batches that Python prepares. A chunk always has the same number of rows, so one trace serves all."""
+
+    def __init__(
+        self, survey: Survey, writer: Writer, names: Names, fusion: Fusion, name: str, tensorflow: str
+    ) -> None:
+        super().__init__(writer, names, fusion, name, tensorflow)
+        self.fed = {feed: names.fresh(wanted) for feed, wanted in feed_names(survey, fusion.core).items()}
+        self.chunks = {each: names.fresh(f"{each}_chunk") for each in [*fusion.batch, *self.fed.values()]}
+        self.filled = names.fresh("filled", "rows_filled")
+
+    def graph(self, outer: str) -> str:
+        inner, row = outer + self.writer.step, self.names.fresh("row", "chunk_row")
+        step = [f"{each} = {chunk}[{row}]" for each, chunk in self.chunks.items()]
+        step += self._step(inner + self.writer.step)
+        loop = self.writer.compound(f"for {row} in {self.tf}.range({self.filled}):", step, inner)
+        return self._function([self.filled, *self.chunks.values()], [*self._set_up(), loop], self._results(), outer)
+
+    def _range_driver(self, indent: str) -> list[str]:
+        writer, fusion, step, filled = self.writer, self.fusion, self.counter, self.filled
+        position = writer.index, writer.source.span(fusion.loop)[0]
+        numpy = imports.spelling(writer.analysis.sources, "numpy", position)
+        if not numpy:
+            raise Decline("numpy is not imported under a name")
+        steps = self.names.fresh("steps", f"{step}_range")
+        size, form, chunk_form = map(self.names.fresh, ("chunk_size", "batch_form", "chunk_form"))
+        inner, innermost = indent + writer.step, indent + 2 * writer.step
+        run = [
+            self._call([*self._constants(filled), *self.chunks.values()], [], innermost),
+            f"{filled} = 0",
+            *self._replay(innermost),
+        ]
+        batch_bytes = " + ".join(f"{each}.nbytes" for each in self.chunks)
+        begin = [
+            f"{chunk_form} = {form}",
+            f"{size} = min({_CHUNK_STEPS}, 1 + {_CHUNK_BYTES} // (1 + {batch_bytes}))",
+            *(f"{chunk} = {numpy}.stack([{each}] * {size})" for each, chunk in self.chunks.items()),
+        ]
+        # The first step runs alone, because a model that builds itself may draw random numbers.
+        ends = [f"{filled} == {size}", self._is_logging_point(), f"{step} in ({steps}[0], {steps}[-1])"]
+        body = [
+            *writer.pieces(fusion.preparation, inner),
+            *(f"{name} = {self._feed(feed)}" for feed, name in self.fed.items()),
+            writer.listed(
+                f"{form} = ", [f"{each}.{part}" for each in self.chunks for part in ("shape", "dtype")], "", inner
+            ),
+            writer.compound(f"if {filled} and {form} != {chunk_form}:", run, inner),
+            writer.compound(f"if not {filled}:", begin, inner),
+            *(f"{chunk}[{filled}] = {each}" for each, chunk in self.chunks.items()),
+            f"{filled} += 1",
+            writer.compound(f"if {' or '.join(filter(None, ends))}:", run, inner),
+            *writer.pieces(fusion.guards, inner),
+        ]
+        return [
+            f"{steps} = {self._text(fusion.over)}",
+            f"{filled}, {chunk_form} = 0, None",
+            writer.compound(f"for {step} in {steps}:", body, indent),
+        ]
+
+    def _feed(self, feed: ast.expr) -> str:
+        text = self._text(feed)
+        return text if text.isprintable() else f"({text})"

@@ -1,6 +1,7 @@
 """Fuse: a loop that only repeats a step moves into the graph, in chunks between its logging points.
 
 What the loop collects from each step, such as `losses.append(loss)`, is replayed in Python after each chunk.
+Batches that numpy prepares are made before each chunk, and passed in stacked.
 """
 
 from __future__ import annotations
@@ -8,13 +9,13 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tf_hybrid_nb.analysis.definitions import own_nodes
 from tf_hybrid_nb.analysis.values import Array, Instance, Items, Method, Py, Symbol, Tensor, Value
 from tf_hybrid_nb.repair import layout
 from tf_hybrid_nb.repair.code import Decline
-from tf_hybrid_nb.restructure import liveness
+from tf_hybrid_nb.restructure import liveness, preparation
 from tf_hybrid_nb.restructure.cores import Core, Search
 from tf_hybrid_nb.restructure.survey import Survey
 
@@ -40,9 +41,16 @@ class Fusion:
     guards: list[ast.If] = field(default_factory=list)  # the logging points
     series: dict[str, str] = field(default_factory=dict)  # the scalars that each step gives, with their dtypes
     tail_dtype: str | None = None
+    casts_tail: bool = False
     carried: list[str] = field(default_factory=list)  # tensors that go from step to step
     inputs: list[str] = field(default_factory=list)
     needed_later: set[str] = field(default_factory=set)  # by the logging points or after the loop
+    preparation: list[ast.stmt] = field(default_factory=list)  # the statements before the step
+    batch: list[str] = field(default_factory=list)  # the arrays that the step takes from them, besides the core's feeds
+
+    @property
+    def is_prepared(self) -> bool:
+        return bool(self.preparation or self.core.feeds)
 
     @property
     def tests(self) -> list[ast.expr]:
@@ -60,21 +68,38 @@ class Fusion:
 def find(search: Search) -> Fusion:
     """For the loop whose body is searched. Raises `Decline`."""
     survey, block = search.survey, search.block
+    prepared = preparation.leading(survey, block.statements)
+    if prepared:
+        block = replace(block, statements=block.statements[len(prepared) :])
+        search = Search(survey, search.live, search.lessons, block)
     loop, core = block.loops[-1], search.leading()
     if not isinstance(loop, ast.For) or loop.orelse or not core or core.hoisted or not core.anchor:
         raise Decline("the loop does not start with a step")
-    if not all(isinstance(feed, ast.Subscript) and survey.all_are(feed.value, Tensor) for feed in core.feeds):
-        raise Decline("Python prepares each step's data")
     if not all(_has_own_lines(search, statement) for statement in loop.body):
         raise Decline("statements share a line")
     if any(re.search(r"mixed_precision|\.distribute\.", symbol) for symbol in survey.analysis.symbols()):
         raise Decline("a policy or a strategy changes what the step gives")
     fusion = _header(survey, loop, core)
-    core.feeds = []
-    rest = [*core.sunk, *core.span[-1:] * bool(core.tail), *loop.body[len(core.span) :]]
+    fusion.preparation = prepared
+    if all(isinstance(feed, ast.Subscript) and survey.all_are(feed.value, Tensor) for feed in core.feeds):
+        core.feeds = []
+    rest = [*core.sunk, *core.span[-1:] * bool(core.tail), *block.statements[len(core.span) :]]
     _sort_rest(survey, fusion, rest)
+    if fusion.is_prepared:
+        _find_batch(survey, fusion)
     _find_names(search, fusion, rest)
     return fusion
+
+
+def _find_batch(survey: Survey, fusion: Fusion) -> None:
+    core = fusion.core
+    read, made = liveness.flow(core.parts, core.feeds).reads, liveness.assigned(fusion.preparation)
+    if not fusion.is_range or fusion.counter in read | made | core.assigned:
+        raise Decline("Python prepares each step's data, and the graph would need more than that")
+    preparation.check(survey, fusion.preparation, core, fusion.collectors)
+    fusion.batch = [name for name in dict.fromkeys([*core.inputs, *sorted(read)]) if name in read & made]
+    named = [survey.named(name, core.parts) for name in fusion.batch]
+    preparation.check_batch([*named, *map(survey.values, core.feeds)])
 
 
 def _has_own_lines(search: Search, statement: ast.stmt) -> bool:
@@ -190,7 +215,7 @@ def _is_result(survey: Survey, name: ast.Name) -> bool:
 def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> None:
     survey, core, loop = search.survey, fusion.core, fusion.loop
     tail = [core.tail] if core.tail else []
-    flow, targets = liveness.flow(core.parts), liveness.assigned([loop.target])
+    flow, targets = liveness.flow(core.parts, core.feeds), liveness.assigned([loop.target])
     collected = liveness.flow(fusion.collectors, tail).reads
     later = search.live.after(search.block.source, loop, core.assigned | targets)
     later |= {name for guard in fusion.guards for name in liveness.flow(guard.body).reads}
@@ -215,9 +240,10 @@ def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> Non
             raise Decline("a result is not always set")
         fusion.series[name] = _scalar_dtype(search.final_values(core, name))
     if core.tail:
-        fusion.tail_dtype = _scalar_dtype(survey.values(core.tail))
+        fusion.casts_tail = _is_float_of_unknown_dtype(search, core.tail)
+        fusion.tail_dtype = "float64" if fusion.casts_tail else _scalar_dtype(survey.values(core.tail))
     outside = liveness.assigned([core.anchor]) - liveness.assigned([loop]) if core.anchor else set()
-    fusion.inputs = sorted(in_graph & (outside | search.lessons.passed) - set(fusion.carried))
+    fusion.inputs = sorted(in_graph & (outside | search.lessons.passed) - {*fusion.carried, *fusion.batch})
     if any(not isinstance(each, Tensor | Array) for name in fusion.inputs for each in survey.named(name, [loop])):
         raise Decline("each new Python value would cost a trace of the whole loop")
 
@@ -226,6 +252,13 @@ def _only_indexes(survey: Survey, fusion: Fusion) -> bool:
     nodes = list(own_nodes(fusion.core.parts))
     indexes = [node.slice for node in nodes if isinstance(node, ast.Subscript) and survey.all_are(node.value, Tensor)]
     return fusion.is_range and all(fusion.counter not in liveness.reads(part, indexes) for part in fusion.core.parts)
+
+
+def _is_float_of_unknown_dtype(search: Search, tail: ast.expr) -> bool:
+    """`float(…)` gives the same for a scalar as for its cast to float64, so its own dtype need not be known."""
+    parent, values = search.block.source.parents[tail], search.survey.values(tail)
+    is_float = isinstance(parent, ast.Call) and search.survey.library(parent) == "builtins.float"
+    return is_float and all(isinstance(each, Tensor) and (each.dtype, each.rank) == (None, 0) for each in values)
 
 
 def _scalar_dtype(values: Sequence[Value]) -> str:

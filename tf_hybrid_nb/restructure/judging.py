@@ -22,7 +22,7 @@ from tf_hybrid_nb.restructure.statements import Lessons
 from tf_hybrid_nb.restructure.survey import DRAWS, is_returnable
 from tf_hybrid_nb.rules.rule import Hazard
 
-_DRAW = re.compile(r"tensorflow\.(random\.(?!stateless)|nn\.dropout)")
+_DRAW = re.compile(r"tensorflow\.(random\.(?!stateless)|nn\.(dropout|nce_loss|sampled_softmax_loss))")
 _LONGEST_UNROLLED = 100  # a function that the core calls may hide a loop, which tracing unrolls
 
 

@@ -38,7 +38,7 @@ def outline(survey: Survey, names: Names, core: Core) -> Proposal:
     home, receiver = _home(core)
     name = names.fresh(*wanted_names(survey, core))
     inputs = [each for each in core.inputs if each != receiver]
-    fed = _feed_names(survey, core)
+    fed = feed_names(survey, core)
     outer = writer.indent_of(home)
     inner = outer + writer.step
 
@@ -150,7 +150,7 @@ def purpose(survey: Survey, core: Core) -> Literal["train", "gradient", "update"
     return "update" if updates else "eval"
 
 
-def _feed_names(survey: Survey, core: Core) -> dict[ast.expr, str]:
+def feed_names(survey: Survey, core: Core) -> dict[ast.expr, str]:
     """A parameter for each feed. It may reuse the name of the data, if nothing else in the core needs that."""
     taken = {name for part in core.parts for name in liveness.reads(part, core.feeds)} | core.assigned
     taken |= {node.id for part in core.body for node in ast.walk(part) if isinstance(node, ast.Name)} - {
