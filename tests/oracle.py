@@ -14,6 +14,7 @@ _numbers = itertools.count()
 
 
 def _run(program, as_graph):
+    tf.random.set_seed(None)  # another test's seed would change what random operations do
     tree = ast.parse(program)
     if as_graph:
         step = next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == "step")

@@ -20,7 +20,7 @@ def functions(*cells, folder=None, root=None, **options):
 
 
 def step(*cells, **options):
-    return functions(*cells, **options)["step"]
+    return next(each for name, each in functions(*cells, **options).items() if name.rpartition(".")[2] == "step")
 
 
 def rules_of(function):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.analysis.notebooks import functions
+from tests.analysis.notebooks import step
 from tests.oracle import truth
 
 PRELUDE = "X = tf.constant([1.0, 2.0])\n"
@@ -21,7 +21,7 @@ PROGRAMS = dict(
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_verdict_fits_what_tensorflow_does(name):
     program = PRELUDE + PROGRAMS[name]
-    step = next(function for key, function in functions(program).items() if key.endswith("step"))
+    function = step(program)
     measured = truth(program)
     expected = ["ready"] if measured == "same" else ["fixable", "blocked"]
-    assert step.verdict in expected, (measured, [finding.rule for finding in step.findings])
+    assert function.verdict in expected, (measured, [finding.rule for finding in function.findings])

@@ -66,7 +66,7 @@ def test_a_bad_file_is_named_with_its_cause_and_the_others_are_checked(command, 
         "x =\u00a01",
         "x = '\x00\ud800'",
         pytest.param("x = " + "[" * 5000 + "]" * 5000, id="nested lists"),
-        pytest.param("x = " + " + ".join(["1"] * 10_000), id="a long sum"),
+        pytest.param("x = " + " + ".join(["1"] * 50_000), id="a long sum"),
     ],
 )
 def test_a_cell_that_cannot_be_analysed_is_named_and_the_rest_is(command, tmp_path, cell):

@@ -81,7 +81,7 @@ def test_a_syntax_error_is_shown_once_and_alone(kernel):
     assert [output["output_type"] for output in run.outputs] == ["error"]
 
 
-@pytest.mark.parametrize("wait", ["time.sleep(60)", "await asyncio.sleep(60)"])
+@pytest.mark.parametrize("wait", ["time.sleep(60)", "for _ in range(600): await asyncio.sleep(0.1)"])
 def test_an_interrupt_stops_the_cell_and_nothing_else(kernel, wait):
     code = f"%%hybridize --apply\nimport asyncio, threading, time\nthreading.Timer(0.2, print, ['go']).start()\n{wait}"
     run = kernel.run(code, interrupt_on="go")

@@ -7,11 +7,13 @@ from collections.abc import Hashable, Iterator
 
 from tf_hybrid_nb.analysis.events import (
     LibraryCall,
+    MethodCall,
 )
 from tf_hybrid_nb.analysis.facts import FunctionFacts
 from tf_hybrid_nb.analysis.lattice import members
 from tf_hybrid_nb.analysis.library import symbols
 from tf_hybrid_nb.analysis.values import (
+    Instance,
     Items,
     Py,
 )
@@ -39,6 +41,14 @@ def _stream(call: LibraryCall, is_seeded_globally: bool) -> Hashable:
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    for method in function.events(MethodCall) if any(trace.seeded for trace in function.traces) else ():
+        is_dataset = isinstance(method.receiver, Instance) and method.receiver.kind == "dataset"
+        if is_dataset and method.name == "shuffle" and len(method.args) < 2 and "seed" not in method.kwargs:
+            message = (
+                "With a global seed, a graph fixes this shuffle's seed while tracing, so every call would give the "
+                "same order. Shuffle the dataset outside the function."
+            )
+            yield Hazard(ID, method.site, "differs", message, method)
     for trace in function.traces:
         first: dict[Hashable, LibraryCall] = {}
         for call in (event for event in trace.events if isinstance(event, LibraryCall)):
