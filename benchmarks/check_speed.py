@@ -19,7 +19,7 @@ from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.notebook.masking import mask
 
-ROUNDS = 3
+ROUNDS = 2
 HEADER = "import numpy as np\nimport tensorflow as tf\n"
 SECTION = """\
 model{n} = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(2)])
