@@ -55,9 +55,9 @@ class Definition:
     @cached_property
     def defeats_autograph(self) -> bool:
         """AutoGraph gives up on a whole function that yields, has a walrus, or has a loop with `else`."""
-        text = self.source.text
+        text = self.site.text
         return self.is_generator or (
-            (":=" in text or "else:" in text)
+            (":=" in text or ("else:" in text and ("for " in text or "while " in text)))
             and any(
                 isinstance(node, ast.NamedExpr) or (isinstance(node, ast.For | ast.While) and node.orelse)
                 for node in self.nodes
@@ -66,7 +66,7 @@ class Definition:
 
     @cached_property
     def is_generator(self) -> bool:
-        return "yield" in self.source.text and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes)
+        return "yield" in self.site.text and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.nodes)
 
 
 def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:

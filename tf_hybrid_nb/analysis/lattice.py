@@ -95,6 +95,9 @@ def join(a: Value, b: Value) -> Value:
 
 
 def join_all(values: Iterable[Value]) -> Value:
+    values = tuple(values)
+    if len(values) == 1:
+        return values[0]
     groups: dict[Hashable, list[Any]] = {}
     conflict = None
     for value in values:

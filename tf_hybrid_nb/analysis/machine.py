@@ -128,7 +128,7 @@ class Machine:
         return value
 
     def site(self, node: ast.AST) -> Site:
-        return Site(self.frame.source, node)
+        return tuple.__new__(Site, (self.frame.source, node))  # a hot path: this skips the generated constructor
 
     @property
     def callers(self) -> tuple[Definition, ...]:

@@ -20,7 +20,7 @@ from tf_hybrid_nb.analysis.heap import Changes, Mark
 from tf_hybrid_nb.analysis.lattice import same
 from tf_hybrid_nb.analysis.machine import Frame, Machine, OutOfBudget
 from tf_hybrid_nb.analysis.modules import Modules
-from tf_hybrid_nb.analysis.source import Site, Source, parse
+from tf_hybrid_nb.analysis.source import Site, Source, forget_sources, parse
 from tf_hybrid_nb.analysis.values import UNKNOWN, Binding, Class, Function, Instance, Symbol
 from tf_hybrid_nb.notebook.document import Document
 
@@ -67,7 +67,7 @@ def forget() -> None:
     """Empty the caches."""
     with _lock:
         _sessions.clear()
-        parse.cache_clear()
+        forget_sources()
 
 
 def _walk_cached(document: Document, sources: tuple[Source, ...]) -> Analysis:

@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections.abc import Hashable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from tf_hybrid_nb.notebook.masking import mask
 
@@ -145,7 +146,16 @@ class Site(NamedTuple):
         return Site(self.source, node)
 
 
-@lru_cache(maxsize=4096)
+_in_use: WeakValueDictionary[tuple[str, int, str | None], Source] = WeakValueDictionary()
+
+
+@lru_cache(maxsize=128)  # more would slow the garbage collector; a session keeps its own cells alive
 def parse(text: str, occurrence: int = 0, path: str | None = None) -> Source:
     """Facts are keyed by node, so each `occurrence` of one text in a document gets nodes of its own."""
-    return Source(text, path)
+    key = text, occurrence, path
+    return _in_use.get(key) or _in_use.setdefault(key, Source(text, path))
+
+
+def forget_sources() -> None:
+    parse.cache_clear()
+    _in_use.clear()

@@ -44,7 +44,9 @@ _TRAINING = ("fit", "evaluate", "train_on_batch", "test_on_batch", "fit_generato
 
 
 def call(call: Invocation) -> Value | None:
-    m, name = call.m, re.sub(r"^tf_keras\.", "keras.", call.name)
+    m, name = call.m, call.name.removeprefix("tf_")
+    if not name.startswith("keras."):
+        return None
     if name in ("keras.Input", "keras.layers.Input"):
         shape = shapes.given(m, call.get(0, "shape"), call.site)
         return Tensor(dtypes.named(call.get(None, "dtype")) or "float32", (None, *shape), layers=())

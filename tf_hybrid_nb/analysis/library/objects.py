@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from tf_hybrid_nb.analysis import attributes, calls, classes, iteration
 from tf_hybrid_nb.analysis.events import Creation
@@ -69,6 +70,7 @@ _CONFIGURABLE = ("optimizer", "loss", "metric", "tensorflow")  # a trace keeps t
 _OPERATIONS_PER_UPDATE = 8
 
 
+@cache
 def kind_of(library: str) -> str:
     if symbols.family(library) != "tensorflow":
         return "object"

@@ -97,5 +97,6 @@ def _exports(module: str, name: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
 def last(name: str) -> str:
     return name.rpartition(".")[2]
