@@ -46,6 +46,11 @@ class Definition:
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def sets_up(self) -> bool:
+        """Whether it is a constructor or a `build`, which nobody would make a graph."""
+        return self.cls is not None and self.short_name in ("__init__", "__post_init__", "build")
+
     @cached_property
     def mentions(self) -> set[str]:
         """The names and attributes that it calls."""

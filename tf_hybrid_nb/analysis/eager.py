@@ -68,7 +68,8 @@ def call(m: Machine, function: Function, arguments: dict[str, Value], site: Site
         m.context.tape,
     )
     m.log.calls.append(record)
-    is_settled = _trace_if_new(m, function, record, arguments, graph, guessed)
+    is_judged = graph is not None or not definition.sets_up
+    is_settled = is_judged and _trace_if_new(m, function, record, arguments, graph, guessed)
     result = (
         _run_or_recall(m, function, record, arguments, graph)
         if is_settled

@@ -49,12 +49,14 @@ def trace(
 
 def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Value]) -> None:
     """Like TensorFlow, walk again if the first walk set something up. What does not recur happens once."""
-    m.trace_start = next(clock)
+    start = m.heap.mark()
+    m.trace_start = start.time
     value = calls.enter(m, function, arguments, None)
     result.result = m.frozen(value)
     boundary.check_result(m, function.definition, m.last_returns, value)
     first = result.events
-    if not any(isinstance(event, Creation) or (isinstance(event, Write) and event.outer) for event in first):
+    sets_up = any(isinstance(event, Creation) or (isinstance(event, Write) and event.outer) for event in first)
+    if not sets_up or not m.heap.before(start):
         return
     result.events, operations, m.values = [], result.operations, {}
     m.trace_start, in_graphs = next(clock), result.operations_in_graphs

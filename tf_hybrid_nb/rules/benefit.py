@@ -14,11 +14,10 @@ _FEWEST_IN_A_STEP = 12
 _FEWEST_CALLS = 2
 _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH = 40
 _LONGEST_UNROLLED_LOOP = 100
-_SET_UP = ("__init__", "__post_init__", "build")
 
 
 def works_on_tensors(function: FunctionFacts) -> bool:
-    if function.definition.cls and function.definition.short_name in _SET_UP and not function.graph:
+    if function.definition.sets_up and not function.graph:
         return False
     return bool(function.graph) or not function.traces or any(trace.touches_tensors for trace in function.traces)
 
