@@ -46,7 +46,9 @@ def check(
     reasons = benefit.suggested(
         analysis, {each.facts.definition for each in judged if each.verdict in ("ready", "fixable")}
     )
-    found = restructure.suggest(analysis, _standing(analysis, judged), fuse=fuse, namespace=namespace)
+    found = restructure.Suggestions((), {})
+    if not note:
+        found = restructure.suggest(analysis, _standing(analysis, judged), fuse=fuse, namespace=namespace)
     reasons |= {each: reason for each, reason in found.covered.items() if reasons.get(each, "") is None}
     functions = tuple(
         _report(analysis, each, note or reasons.get(each.facts.definition, ""), settings) for each in judged

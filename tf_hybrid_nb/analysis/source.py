@@ -85,7 +85,13 @@ class Source:
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        parents: dict[ast.AST, ast.AST] = {}
+        pending: list[ast.AST] = [self.tree]
+        for node in pending:
+            for child in ast.iter_child_nodes(node):
+                parents[child] = node
+                pending.append(child)
+        return parents
 
     def ignores(self, rule: str, first_line: int, last_line: int) -> bool:
         """Whether a `# hybridize: ignore[rule]` comment stands on one of these lines."""

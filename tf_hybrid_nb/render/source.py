@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -16,7 +16,7 @@ from tf_hybrid_nb.render.theme import Tone, printable
 Syntax = Literal["keyword", "string", "number", "comment", "definition", "plain"]
 
 LONGEST_LINE = 400
-_SYNTAX: list[tuple[tuple[str, ...], Syntax]] = [
+_SYNTAX: list[tuple[Container[object], Syntax]] = [
     (Keyword, "keyword"),
     (Operator.Word, "keyword"),
     (String, "string"),
@@ -65,7 +65,7 @@ class Highlighted:
         text = "\n".join(_clipped(line) for line in self.lines) + "\n"
         row: list[Syntax] = []
         for _, token, value in PythonLexer().get_tokens_unprocessed(text):
-            syntax = next((syntax for family, syntax in _SYNTAX if token in family), "plain")
+            syntax: Syntax = next((kind for family, kind in _SYNTAX if token in family), "plain")
             for i, part in enumerate(value.split("\n")):
                 if i:
                     self._syntax.append(row)

@@ -57,12 +57,12 @@ def _tensors(value: Value) -> list[Tensor]:
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
-    for leak in function.events(LeakedLoss):
+    for added in function.events(LeakedLoss):
         message = (
-            f"{callee(leak.site)} would leave a symbolic tensor in `losses`, which raises when the caller uses it. "
+            f"{callee(added.site)} would leave a symbolic tensor in `losses`, which raises when the caller uses it. "
             "Read `losses` inside the function, and return the sum."
         )
-        yield Hazard(ID, leak.site, "raises", message, leak, ((leak.read, "the caller reads it here"),))
+        yield Hazard(ID, added.site, "raises", message, added, ((added.read, "the caller reads it here"),))
     for trace in function.traces:
         for write in trace.events:
             if (

@@ -120,6 +120,14 @@ def call_taking(site: Site) -> ast.Call | None:
 
 def binder(site: Site, name: str) -> ast.AST | None:
     """The function, class or comprehension whose local the name is at this place. None for a global."""
+    key, known = (binder, site.node, name), site.source.derived
+    if key not in known:
+        known[key] = _binder(site, name)
+    found: ast.AST | None = known[key]
+    return found
+
+
+def _binder(site: Site, name: str) -> ast.AST | None:
     for depth, scope in enumerate(each for each in around(site) if isinstance(each, _SCOPES)):
         if isinstance(scope, Comprehension):
             if name in assigned_names(each.target for each in scope.generators):
@@ -130,7 +138,7 @@ def binder(site: Site, name: str) -> ast.AST | None:
             if depth == 0 and name in assigned_names(body):
                 return scope
             continue
-        if not inside(site.node, body):  # a default or a decorator
+        if not any(each in body for each in (site.node, *around(site))):  # a default or a decorator
             continue
         declared = {type(each) for each in own_nodes(body) if name in getattr(each, "names", ())}
         if ast.Global in declared:

@@ -80,7 +80,7 @@ def _agreed(first: T, second: T) -> T | None:
 def join(first: Term, second: Term) -> Term:
     """What holds for a value that is the one or the other."""
     if first == second:
-        return replace(first, code="", redraw=None)
+        return replace(first, code="", redraw=None) if first.code or first.redraw else first
     if first.kind == second.kind and first.kind in ("sequence", "mapping"):
         if first.items and second.items and (len(first.items), first.keys) == (len(second.items), second.keys):
             return replace(first, code="", items=tuple(map(join, first.items, second.items)))
