@@ -112,7 +112,7 @@ def _judge(facts: FunctionFacts, proposal: Proposal | None, settings: Settings) 
         verdict = "fixable" if proposal.conversion else "blocked"
     if verdict in ("fixable", "blocked") and benefit.is_shell(facts):
         return _Judged(facts, "blocked")
-    silenced = any(findings.is_silenced(hazard, settings) for hazard in hazards)
+    silenced = any(hazard.is_silenced(settings) for hazard in hazards)
     return _Judged(facts, verdict, tuple(hazards), proposal, silenced)
 
 

@@ -12,12 +12,6 @@ from tf_hybrid_nb.settings import Settings
 _MAX_EXCERPT_LINES = 8
 
 
-def is_silenced(hazard: Hazard, settings: Settings) -> bool:
-    source, (start, end) = hazard.site.source, hazard.site.span
-    first, last = source.position(start)[0], source.position(end)[0]
-    return not settings.shows(hazard.rule) or source.ignores(hazard.rule, first, last)
-
-
 def findings(
     analysis: Analysis,
     function: FunctionFacts,
@@ -28,7 +22,7 @@ def findings(
 ) -> tuple[Finding, ...]:
     found = []
     for root, followers in _by_root_cause(hazards).items():
-        if is_silenced(root, settings):
+        if root.is_silenced(settings):
             continue
         related = [Related(analysis.place(site), text) for site, text in root.related if site != root.site]
         related += [Related(analysis.place(each.site), f"{quote(each.site)} needs the value too") for each in followers]

@@ -77,7 +77,7 @@ def _is_open(
     hazards, faults = version.hazards(key), version.faults(key)
     if (only is None and len(faults) < len(hazards)) or not all(map(has_repair, faults)):
         return False
-    if any(_is_ignored(hazard, settings) for hazard in hazards):
+    if any(hazard.is_silenced(settings) for hazard in hazards):
         return False
     if function.graph is not None:
         return bool(faults)
@@ -85,11 +85,6 @@ def _is_open(
     if why_never(function) or (only is None and (unrolls_training or benefit.is_shell(function))):
         return False
     return only is not None or function.definition not in in_graphs or _is_plain_helper(function, faults)
-
-
-def _is_ignored(hazard: Hazard, settings: Settings) -> bool:
-    first, last = (hazard.site.source.position(offset)[0] for offset in hazard.site.span)
-    return hazard.site.source.ignores(hazard.rule, first, last) or not settings.shows(hazard.rule)
 
 
 def _is_plain_helper(function: FunctionFacts, faults: list[Hazard]) -> bool:

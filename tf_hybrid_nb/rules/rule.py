@@ -12,6 +12,7 @@ from tf_hybrid_nb.analysis.facts import FunctionFacts
 from tf_hybrid_nb.analysis.source import Site
 from tf_hybrid_nb.analysis.values import Tensor
 from tf_hybrid_nb.report import Effect
+from tf_hybrid_nb.settings import Settings
 
 _LONGEST_QUOTE = 48
 NO_VALUE = "needs the tensor's value, which does not exist while TensorFlow traces"
@@ -30,6 +31,12 @@ class Hazard:
     root: Site | None = (
         None  # it only follows from the hazard there: it is reported with that one, but needs repair too
     )
+
+    def is_silenced(self, settings: Settings) -> bool:
+        """Whether the settings, or a comment on one of its lines, hide it."""
+        source = self.site.source
+        first, last = (source.position(offset)[0] for offset in self.site.span)
+        return not settings.shows(self.rule) or source.ignores(self.rule, first, last)
 
 
 @dataclass(frozen=True)
