@@ -1,0 +1,42 @@
+"""Every part, in the order of writing: a part may depend on those before it."""
+
+from tests.generated.parts import (
+    arithmetic,
+    checks,
+    data,
+    draws,
+    later,
+    layout,
+    logs,
+    models,
+    state,
+    switches,
+    tasks,
+)
+
+PARTS = (
+    layout.length,
+    layout.placement,
+    layout.constants,
+    layout.helpers,
+    layout.model_cell,
+    layout.result,
+    tasks.task,
+    data.source,
+    data.feed,
+    layout.driver,
+    models.model,
+    models.penalty,
+    models.update,
+    models.clipping,
+    state.state,
+    arithmetic.arithmetic,
+    draws.draws,
+    logs.report,
+    logs.logging,
+    checks.checks,
+    switches.switches,
+    later.validation,
+    later.later,
+    layout.seeding,
+)
