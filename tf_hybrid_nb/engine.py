@@ -39,7 +39,7 @@ def check(
     reasons = planner.reasons | {each: why for each, why in _covered(shown) if planner.suggests(each)}
     functions = tuple(
         _planned(planner, facts, reasons.get(definition, ""), conversions.get(definition))
-        for definition, facts in analysis.functions.items()
+        for definition, facts in planner.start.analysis.functions.items()
     )
     outlines = {plan: plan.outline for plan in shown if plan.outline}
     moves = tuple(Restructuring(it.kind, plan.name, it.message, it.place, plan.repair) for plan, it in outlines.items())
@@ -79,14 +79,16 @@ def _covered(shown: Iterable[Plan]) -> Iterator[tuple[Definition, str]]:
 
 def _planned(planner: Planner, facts: FunctionFacts, reason: str | None, conversion: Repair | None) -> FunctionReport:
     """`reason` says why the function is not suggested; None suggests it."""
-    analysis, offer = planner.start.analysis, planner.offers.get(facts)
-    report = _function(analysis, facts, planner.verdict(facts), reason)
+    analysis, offer, today = planner.start.analysis, planner.offers.get(facts), planner.start.as_today(facts)
+    report = _function(analysis, today, planner.verdict(facts), reason)
     if offer is None:
         return report
     return replace(
         report,
         suggested=reason is None and facts.definition not in planner.silenced,
-        findings=findings.findings(analysis, facts, rules.hazards(facts), planner.settings, offer.fixes, offer.repairs),
+        findings=findings.findings(
+            analysis, today, rules.reported(today), planner.settings, offer.fixes, offer.repairs
+        ),
         notes=(*report.notes, f"Not repaired: {offer.declined}.") if offer.declined else report.notes,
         conversion=conversion,
     )

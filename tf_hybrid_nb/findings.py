@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, HazardKey
 from tf_hybrid_nb.report import Finding, Related, Repair, Safety
 from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.quoting import quote
@@ -18,8 +18,8 @@ def findings(
     function: FunctionFacts,
     hazards: Sequence[Hazard],
     settings: Settings,
-    fixes: Mapping[Hazard, Safety],
-    repairs: Mapping[Hazard, Repair],
+    fixes: Mapping[HazardKey, Safety],
+    repairs: Mapping[HazardKey, Repair],
 ) -> tuple[Finding, ...]:
     found = []
     for root, followers in _by_root_cause(hazards).items():
@@ -27,7 +27,7 @@ def findings(
             continue
         related = [Related(analysis.place(site), text) for site, text in root.related if site != root.site]
         related += [Related(analysis.place(each.site), f"{quote(each.site)} needs the value too") for each in followers]
-        safeties = [fixes.get(each) for each in (root, *followers)]
+        safeties = [fixes.get(each.key) for each in (root, *followers)]
         chain = tuple(step.definition.name for step in root.event.context.chain)
         found.append(
             Finding(
@@ -39,7 +39,7 @@ def findings(
                 related=tuple(dict.fromkeys(related)),
                 excerpt=_excerpt(root),
                 fix=None if None in safeties else "unsafe" if "unsafe" in safeties else "safe",
-                repair=repairs.get(root),
+                repair=repairs.get(root.key),
             )
         )
     return tuple(found)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis import frameworks
+from tf_hybrid_nb.analysis.domain import frameworks
 from tf_hybrid_nb.analysis.domain.events import AssumedCall, LibraryCall, Result
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.report import Verdict
@@ -27,7 +27,7 @@ _TAKEN_FOR = {
 
 def other_framework(analysis: Analysis) -> str | None:
     used = set(analysis.symbols())
-    if framework := frameworks.other_framework(analysis.logs):
+    if framework := frameworks.other_framework(analysis.logs, analysis.sources):
         return f"This is {framework} code, and `tf.function` applies to TensorFlow alone."
     if any(map(_REMOVED.match, used)):
         return "This is TensorFlow 1 code, which has to be ported to TensorFlow 2 before `tf.function` can help."

@@ -7,19 +7,28 @@ import gc
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from tf_hybrid_nb.analysis import frameworks
-from tf_hybrid_nb.analysis.domain import unfollowed
+from tf_hybrid_nb.analysis.domain import frameworks, switches, unfollowed
 from tf_hybrid_nb.analysis.domain.events import Context
-from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Log
+from tf_hybrid_nb.analysis.domain.facts import Analysis, Around, FunctionFacts, Log
 from tf_hybrid_nb.analysis.domain.heap import Changes, Mark
 from tf_hybrid_nb.analysis.domain.lattice import same
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine, OutOfBudget
-from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Class, Function, Instance, Object, Symbol, Table
+from tf_hybrid_nb.analysis.domain.values import (
+    UNKNOWN,
+    Binding,
+    Class,
+    Function,
+    Instance,
+    Object,
+    Symbol,
+    Table,
+    clock,
+)
 from tf_hybrid_nb.analysis.interpreter import entries, expressions, names, statements, unread
 from tf_hybrid_nb.analysis.interpreter.modules import Modules
 from tf_hybrid_nb.analysis.tracing import eager, live, uncalled
@@ -32,15 +41,20 @@ from tf_hybrid_nb.syntax.source import Site, Source, forget_cells, parse, parse_
 STEPS_PER_STATEMENT = 150_000
 _STEPS_PER_CHARACTER = 10  # so that a whole document's time stays linear in its size
 _STACK_FRAMES = 4000
-_VERSIONS_KEPT = 3  # of each cell's walk
+_VERSIONS_KEPT = 5  # of each cell's walk
 _SESSIONS_KEPT = 2
 
 _lock = threading.Lock()
 _sessions: dict[Hashable, _Session] = {}
 
 
-def analyse(document: Document, namespace: Mapping[str, object] | None = None) -> Analysis:
-    """`namespace` holds a kernel's globals, which fill in what the text does not show."""
+def analyse(
+    document: Document, namespace: Mapping[str, object] | None = None, opened: Set[Site] = frozenset()
+) -> Analysis:
+    """`namespace` holds a kernel's globals, which fill in what the text does not show.
+
+    The `opened` switches go both ways, whatever the constants say.
+    """
     occurrences: Counter[str] = Counter()
     sources = []
     for cell in document.cells:
@@ -48,10 +62,10 @@ def analyse(document: Document, namespace: Mapping[str, object] | None = None) -
         occurrences[cell.source] += 1
     with _lock, room_to_work():
         if namespace is None:
-            return _walk_cached(document, tuple(sources))
+            return _walk_cached(document, tuple(sources), opened)
         session = _Session(Modules(document.folder, document.root, live.locate))
         session.machine.live = live.Namespace(session.machine, namespace, sources).refine
-        return session.walk(document, tuple(sources))
+        return session.walk(document, tuple(sources), opened)
 
 
 @contextmanager
@@ -90,12 +104,12 @@ def _forget_documents() -> None:
         forget_cells()
 
 
-def _walk_cached(document: Document, sources: tuple[Source, ...]) -> Analysis:
+def _walk_cached(document: Document, sources: tuple[Source, ...], opened: Set[Site]) -> Analysis:
     key = document.path, document.folder, document.root, document.keeps_callers
     session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
     if session is None or session.modules.changed():
         session = _Session(Modules(document.folder, document.root))
-    analysis = session.walk(document, sources)
+    analysis = session.walk(document, sources, opened)
     _sessions[key] = session
     if len(_sessions) > _SESSIONS_KEPT:
         del _sessions[next(iter(_sessions))]
@@ -114,7 +128,6 @@ def _unchanged(owner: Object, key: Hashable, then: Binding | None) -> bool:
 
 class _Walk(NamedTuple):
     inputs: Changes
-    outputs: Changes
     log: Log
     age: int
 
@@ -129,16 +142,19 @@ class _Session:
         self._age = 0
         self._budget = 0
 
-    def walk(self, document: Document, sources: tuple[Source, ...]) -> Analysis:
+    def walk(self, document: Document, sources: tuple[Source, ...], opened: Set[Site]) -> Analysis:
         m = self.machine
         self._age += 1
         self._budget = 2 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
         gathered = _Gathered(sources)
+        self._cell_marks.append(m.heap.start_cell())
+        switches.open_all(m, opened)
+        frameworks.choose_keras(m, sources)
         for source in sources:
             gathered.add(self._remembered(source, partial(self._cell, source)))
         pending = [definition for definition, facts in gathered.functions.items() if not facts.calls]
         may_import_later = any(name in source.text for source in sources for name in frameworks.TENSORFLOWS)
-        if not may_import_later and frameworks.other_framework(gathered.logs):
+        if not may_import_later and frameworks.other_framework(gathered.logs, sources):
             pending = []  # none of its functions gets a verdict
         for definition in uncalled.outermost_first(pending):
             if not gathered.functions[definition].calls:
@@ -169,14 +185,15 @@ class _Session:
         self._cell_marks.append(mark)
         for walk in walks:
             if all(_unchanged(owner, name, binding) for (owner, name), binding in walk.inputs.items()):
-                for (owner, name), binding in walk.outputs.items():
+                for (owner, name), binding in walk.log.writes.items():
                     m.heap.set(owner, name, binding)
                 break
         else:
             m.log, m.set_up = Log(), set()
             m.values = m.log.values
             action()
-            walk = _Walk(m.heap.inputs, m.heap.after(mark), m.log, self._age)
+            m.log.writes, m.log.births = m.heap.after(mark), range(mark.time, next(clock))
+            walk = _Walk(m.heap.inputs, m.log, self._age)
         others = [each for each in walks if each is not walk]
         self._walks[key] = [walk._replace(age=self._age), *others][:_VERSIONS_KEPT]
         return walk.log
@@ -194,6 +211,7 @@ class _Session:
                 scripts_read.append(False)
         for node in source.tree.body:
             m.frame, site = Frame(source, m.globals), Site(source, node)
+            m.around = Around(site)
             if not self._bounded(partial(statements.run, m, [node]), site):
                 m.frame = Frame(source, m.globals)
                 unread.run(m, site.text, site)
@@ -222,6 +240,7 @@ class _Session:
         finally:
             self._budget -= granted - m.fuel
             m.frames, m.context, m.repeats, m.passes, m.role = [], Context(), 1, 1, role
+            m.around = Around()
         return True
 
 

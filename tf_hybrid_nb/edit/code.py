@@ -18,15 +18,34 @@ from __future__ import annotations
 
 import ast
 import re
+import traceback
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 MODULES = {"tf": "tensorflow", "np": "numpy", "sys": "sys"}
+OWN_FAULT = "a fault in tf-hybrid-nb, please report it"
 HOLE = re.compile(r"\$([A-Za-z_]\w*)")
 
 
 class Decline(Exception):
     """The facts do not prove a rewrite right. The message says what is missing."""
+
+
+@contextmanager
+def own_faults_declined() -> Iterator[None]:
+    """A fault in one rewrite costs that rewrite, and not the file."""
+    try:
+        yield
+    except (Decline, MemoryError):
+        raise
+    except RecursionError as error:
+        raise Decline("the code is nested too deeply") from error
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}:{frame.lineno}"
+        raise Decline(f"{OWN_FAULT}: {error!r} at {place}") from error
 
 
 @dataclass(frozen=True)

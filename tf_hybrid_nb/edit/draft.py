@@ -23,7 +23,7 @@ from typing import Any
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis
 from tf_hybrid_nb.edit import imports, layout
-from tf_hybrid_nb.edit.code import MODULES, Block, Decline, Filler, Patched, code
+from tf_hybrid_nb.edit.code import MODULES, Block, Decline, Filler, Patched, code, own_faults_declined
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.rewrites import Composer, Rewrite
 from tf_hybrid_nb.edit.shadowing import check_builtins
@@ -135,11 +135,12 @@ class Draft:
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Take back what was added inside, if it ends in `Decline`. The exception goes on."""
+        """Take back what was added inside, if it fails. The failure goes on, as a `Decline`."""
         lists: tuple[list[Any], ...] = (self.rewrites, self.changes, self.notes)
         lengths = [len(each) for each in lists]
         try:
-            yield
+            with own_faults_declined():
+                yield
         except Decline:
             for each, length in zip(lists, lengths, strict=True):
                 del each[length:]

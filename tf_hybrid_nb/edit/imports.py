@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from itertools import chain, count, takewhile
 
 from tf_hybrid_nb.edit import layout
-from tf_hybrid_nb.edit.code import MODULES
+from tf_hybrid_nb.edit.code import MODULES, Decline
 from tf_hybrid_nb.edit.texts import Texts, texts_of
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.scopes import imported_as, scope_of
 from tf_hybrid_nb.syntax.source import Source
 
 Position = tuple[int, int]  # a cell's index, and an offset into it
+_SETS_ENVIRONMENT = re.compile(
+    r"\benviron(\[[^\]]*\][ \t]*=(?!=)|\.(setdefault|update))|\b(putenv|load_dotenv)\(|%(set_)?env\b"
+)
 _SAME_API = {"tensorflow.compat.v2": "tensorflow"}
 
 
@@ -87,17 +90,32 @@ def import_edit(
 ) -> tuple[Source, int, int, str]:
     """An insertion of the import: beside the notebook's first imports, or if `nearby` in the cell that needs it."""
     statement = f"import {module}" if name == module else f"import {module} as {name}"
-    for index in (before[0],) if nearby else range(before[0] + 1):
+    writes = [at for index, source in enumerate(sources) for at in _environment_writes(index, source)]
+    if module == "tensorflow" and writes and writes[-1] > before:
+        raise Decline("importing TensorFlow there would come before the environment is set")
+    earliest = max((at for at in writes if at <= before), default=(0, 0))
+    for index in (before[0],) if nearby else range(earliest[0], before[0] + 1):
         source = sources[index]
-        leading = list(
-            takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom | ast.Expr), source.tree.body)
-        )
+        body = [each for each in source.tree.body if (index, source.span(each)[0]) >= earliest]
+        leading = takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom | ast.Expr), body)
         ends = [source.span(each)[1] for each in leading if not isinstance(each, ast.Expr)]
         if ends and (index, ends[-1]) <= before and layout.ends_line(source, ends[-1]):
             end = layout.line_end(source, ends[-1])
             return source, end, end, source.newline + statement
     source = sources[before[0]]
     body = source.tree.body[ast.get_docstring(source.tree, clean=False) is not None :]
-    start = layout.above_comments(source, layout.statement_span(source, body[0])[0])
-    blank_lines = 2 if isinstance(body[0], ast.FunctionDef | ast.ClassDef) else 1
+    first = next((each for each in body if (before[0], source.span(each)[0]) >= earliest), None)
+    if first is None or layout.statement_span(source, first)[0] > max(before[1], source.span(body[0])[0]):
+        raise Decline("the import has no place after the environment is set")
+    start = layout.above_comments(source, layout.statement_span(source, first)[0])
+    blank_lines = 2 if isinstance(first, ast.FunctionDef | ast.ClassDef) else 1
     return source, start, start, statement + source.newline * (1 + blank_lines)
+
+
+def _environment_writes(index: int, source: Source) -> list[Position]:
+    """Where each top-level statement ends that may set a variable. Libraries read them when they are imported."""
+    if not _SETS_ENVIRONMENT.search(source.text):
+        return []
+    running = (each for each in source.tree.body if not isinstance(each, ast.FunctionDef | ast.ClassDef))
+    lines = {each: (source.span(each)[0], layout.line_end(source, source.span(each)[1])) for each in running}
+    return [(index, end) for start, end in lines.values() if _SETS_ENVIRONMENT.search(source.text, start, end)]

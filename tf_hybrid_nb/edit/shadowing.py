@@ -14,7 +14,9 @@ from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.scopes import Scope, scope_of
 from tf_hybrid_nb.syntax.source import Source
 
-_CALL = re.compile(r"(?<![\w.])(bool|dict|enumerate|float|int|iter|len|list|max|min|range|str|sum|tuple|zip)\(")
+_CALL = re.compile(
+    r"(?<![\w.])(bool|dict|enumerate|float|getattr|globals|id|int|iter|len|list|max|min|range|str|sum|tuple|type|zip)\("
+)
 _NUMPY_EXPORTS = ("max", "min", "sum")  # which take an axis where Python's take a second value
 
 

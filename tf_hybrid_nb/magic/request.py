@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from tf_hybrid_nb.notebook.document import Document
@@ -34,12 +34,12 @@ class Request:
 
         return engine.check(self.document, self.settings, namespace=self.namespace, fuse=self.options.fuse)
 
-    def fix(self, only: set[str], *, unsafe: bool | None = None) -> Repair:
+    def fix(self, only: set[str], *, unsafe: bool | None = None, one_cell: bool = False) -> Repair:
         """The edits that convert the named functions and restructurings."""
         from tf_hybrid_nb import engine
 
         return engine.fix(
-            self.document,
+            replace(self.document, edits_one_cell=one_cell),
             self.settings,
             everything=True,
             unsafe=self.options.unsafe_fixes if unsafe is None else unsafe,

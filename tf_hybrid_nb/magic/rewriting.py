@@ -22,7 +22,7 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     accepted = trials.accepted(report)
     reasons = {each.name: reason for each in candidates if (reason := _left_out(request, each, accepted))}
     names = {candidate.name for candidate in candidates} - reasons.keys()
-    repair = request.fix(names) if names else Repair("", ())
+    repair = request.fix(names, one_cell=request.index is not None) if names else Repair("", ())
     repair = replace(repair, edits=tuple(edit for edit in repair.edits if edit.index != request.call_index))
     if request.options.unsafe_fixes:
         repair = trials.with_xla(request.document, repair, report)

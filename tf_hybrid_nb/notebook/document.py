@@ -34,6 +34,7 @@ class Document:
     folder: Path | None = None  # where imported modules are looked for; None reads no other file
     root: Path | None = None  # no module outside it is read, also through a link
     keeps_callers: bool = True  # an export takes a function alone, so its result need not suit the callers
+    edits_one_cell: bool = False  # under `%%hybridize --apply`, a fix cannot reach into the cells that call it
 
     def edited(self, edits: Iterable[Edit]) -> Document:
         """Apply edits that do not overlap. Insertions at one offset keep their order."""

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from tf_hybrid_nb.notebook.lines import split_lines
 
-_PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
+PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
 # The body of these is text, or a program that runs in a process of its own.
 _FOREIGN_CELL_MAGICS = frozenset(
     """bash cmd file html HTML javascript js latex markdown octave perl pypy python python2 python3 R ruby script sh
@@ -100,7 +100,7 @@ def hides_python(source: str) -> bool:
     """Whether the cell's body is masked under a magic that may run it in the kernel."""
     replaced, _ = _cell_magics(source)
     magic = _CELL_MAGIC.match(source, replaced[-1][0]) if replaced else None
-    return magic is not None and magic[1] != "" and magic[1] not in _PYTHON_CELL_MAGICS | _FOREIGN_CELL_MAGICS
+    return magic is not None and magic[1] != "" and magic[1] not in PYTHON_CELL_MAGICS | _FOREIGN_CELL_MAGICS
 
 
 def written_module(source: str) -> tuple[str, str] | None:
@@ -170,7 +170,7 @@ def _cell_magics(source: str) -> tuple[list[tuple[int, str]], int]:
         magic = _CELL_MAGIC.match(source, position)
         if magic is None:
             return replacements, position
-        end = magic.end() if magic[1] in _PYTHON_CELL_MAGICS else len(source)
+        end = magic.end() if magic[1] in PYTHON_CELL_MAGICS else len(source)
         replacements.append((position, _blank(source[position:end])))
         position = end
 

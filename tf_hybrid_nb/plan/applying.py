@@ -10,14 +10,17 @@ from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.pieces import sharing_gaps
+from tf_hybrid_nb.plan.lasting import outlasting, with_changes
 from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults
+from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.report import Promotion, Repair
 
-MOST_ROUNDS = 3  # one repair can uncover the next hazard, as a counter that becomes a variable does in a `print`
+MOST_ROUNDS = 4  # one repair can uncover the next hazard, as a counter that becomes a variable does in a `print`
+UNSAFE = "the repair is unsafe"
 Target = Key | Outline  # what is to be a graph: a function, or code that moves into a new one
 
 
@@ -35,11 +38,28 @@ def outlined(start: Version, outlines: Sequence[Outline]) -> Version:
 
 def make_graphs(start: Version, targets: Sequence[Target], *, unsafe: bool, imports_nearby: bool) -> Version:
     """Raises `Failed` for the targets that cannot be graphs along with the others."""
+    version, graphs = converted(start, targets, unsafe=unsafe, imports_nearby=imports_nearby)
+    has_shell = {version.functions[key]: key != target for target, key in graphs.items()}
+    for graph in has_shell if not unsafe else ():
+        if changes := outlasting(version, {graph: has_shell[graph]}, imports_nearby=imports_nearby).changes:
+            target = next(each for each, key in graphs.items() if version.functions[key] is graph)
+            raise Failed({target: f"{UNSAFE}: {changes[0]}"})
+    step = outlasting(version, has_shell, imports_nearby=imports_nearby)
+    return version.after(step) if step.edits else replace(version, repair=with_changes(version.repair, step.changes))
+
+
+def converted(
+    start: Version, targets: Sequence[Target], *, unsafe: bool, imports_nearby: bool
+) -> tuple[Version, dict[Target, Key]]:
+    """All but the last step. Also gives the graphs that are new."""
     version = start = outlined(start, [each for each in targets if isinstance(each, Outline)])
     graphs = {each: start.key_of_new(each.name) if isinstance(each, Outline) else each for each in targets}
     before = {target: start.functions[key] for target, key in graphs.items()}
     pending = [target for target, function in before.items() if faults(function) or not function.graph]
     new = {target for target, function in before.items() if isinstance(target, Outline) or not function.graph}
+    assumed = {each: [it.change for it in assumptions(start.analysis, before[each])] for each in graphs if each in new}
+    if not unsafe and any(assumed.values()):
+        raise Failed({each: f"{UNSAFE}: {changes[0]}" for each, changes in assumed.items() if changes})
     for _ in range(MOST_ROUNDS):
         if not pending:
             break
@@ -53,7 +73,8 @@ def make_graphs(start: Version, targets: Sequence[Target], *, unsafe: bool, impo
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):
         raise Failed({targets[-1]: f"it would put a hazard into `{harmed}`, which is a graph already"})
-    return version
+    repair = with_changes(version.repair, (change for changes in assumed.values() for change in changes))
+    return replace(version, repair=repair), {each: key for each, key in graphs.items() if each in new}
 
 
 def objection(before: FunctionFacts, after: FunctionFacts | None) -> str | None:
@@ -112,5 +133,5 @@ def _write(conversion: Conversion, unsafe: bool) -> None:
         if outcome.declined:
             raise Decline(outcome.declined)
     if conversion.draft.changes and not unsafe:
-        raise Decline(f"the repair is unsafe: {conversion.draft.changes[0]}")
+        raise Decline(f"{UNSAFE}: {conversion.draft.changes[0]}")
     decorate(conversion.draft, conversion.function, conversion.options)

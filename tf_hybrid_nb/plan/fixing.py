@@ -17,9 +17,10 @@ from tf_hybrid_nb.analysis.shells import is_shell
 from tf_hybrid_nb.edit.rewrites import followed_by
 from tf_hybrid_nb.plan import benefit
 from tf_hybrid_nb.plan.applying import Failed, Target, make_graphs
+from tf_hybrid_nb.plan.lasting import with_changes
 from tf_hybrid_nb.plan.planner import Planner, offered
 from tf_hybrid_nb.plan.plans import Kind, Plan, summary
-from tf_hybrid_nb.plan.versions import NOTHING, Version, doubts, faults
+from tf_hybrid_nb.plan.versions import NOTHING, Version, doubts, faults, has_findings_to_repair
 from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.report import Repair
 from tf_hybrid_nb.settings import Settings
@@ -39,10 +40,13 @@ def fix(
     repair, done, failed = NOTHING, list[Target](), list[Target]()
     plans = _restructurings(planner.plans(kinds, unsafe=unsafe), only)
     while plans := plans or _conversions(planner, {*done, *failed}, everything, unsafe, only):
-        version, kept = apply(planner.start, plans, unsafe=unsafe, imports_nearby=only is not None)
+        plans = [plan for plan in plans if not plan.is_as_set] or plans
+        base = planner.start.today if plans[0].is_as_set else planner.start
+        version, kept = apply(base, plans, unsafe=unsafe, imports_nearby=only is not None)
         if kept:
-            repair = followed_by(start.analysis.document, repair, version.repair)
-            planner = Planner(Version(version.analysis, start.namespace), settings)
+            assumed = (change for plan in kept if plan.is_as_set for change in plan.repair.changes)
+            repair = followed_by(start.analysis.document, repair, with_changes(version.repair, assumed))
+            planner = Planner(Version(version.analysis, start.namespace, as_set=version.as_set), settings)
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []
@@ -79,8 +83,9 @@ def _conversions(
     in_graphs = {inner for each in functions.values() if each.graph for inner in each.helpers}
     plans = {}
     for key, function in functions.items():
-        is_asked = _needs_no_asking(function, function.definition in in_graphs) if only is None else key[0] in only
-        if not is_asked or key in settled or (function.graph and not faults(function)):
+        today = planner.start.as_today(function)
+        is_asked = _needs_no_asking(today, function.definition in in_graphs) if only is None else key[0] in only
+        if not is_asked or key in settled or (function.graph and not has_findings_to_repair(today)):
             continue
         plan = planner.conversion(function, trusted=only is not None)
         if (

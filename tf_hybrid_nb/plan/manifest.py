@@ -91,7 +91,9 @@ def _made_by(node: ast.AST) -> tuple[Kind, str] | None:
     match node:
         case ast.Import() | ast.ImportFrom():
             return "import", ast.unparse(node)
-        case ast.Assign([ast.Name(name), *_]):
+        case ast.Assign([ast.Name(name), *_], value) if name not in reads(
+            value
+        ):  # a graph that is made anew reads itself
             return "value", name
         case ast.ClassDef(name):
             return "class", name

@@ -11,7 +11,9 @@ from tf_hybrid_nb.analysis.domain.events import Context, LibraryCall, StaleRead
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Read
 from tf_hybrid_nb.analysis.domain.lattice import options
 from tf_hybrid_nb.analysis.domain.values import Array, Py, Scope, Tensor
+from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.fixes.checks import is_check
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.restructure.outlining import Outline
@@ -64,9 +66,16 @@ def object_to(
         outcomes = write_repairs(Conversion.alone(analysis, function, hazards), hazards)
         fatal = [hazard for hazard, outcome in outcomes.items() if outcome.declined]
         risky = [hazard for hazard, outcome in outcomes.items() if outcome.changes and not unsafe]
-    if not fatal and not risky:
-        return None
-    return Objection(blamed_statements(function, outline, fatal or risky), only_unsafe=not fatal)
+    if fatal:
+        return Objection(blamed_statements(function, outline, fatal))
+    assumed = assumptions(analysis, function)
+    if outline.kind == "fuse" and any(map(is_check, function.events(LibraryCall))):
+        return Objection()  # a step that fails would take the results of its whole chunk along
+    if risky or (assumed and not unsafe):
+        events = [each.event for each in assumed if each.event and not unsafe]
+        blamed = {each for event in events for each in _blamed(function, outline, event.site, event.context)}
+        return Objection(blamed_statements(function, outline, risky) | blamed, only_unsafe=True)
+    return None
 
 
 def draws_from_tensorflow(function: FunctionFacts) -> bool:

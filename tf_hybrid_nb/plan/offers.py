@@ -12,16 +12,19 @@ from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
-from tf_hybrid_nb.plan.applying import harmed_graph, key_after, make_graphs, objection
+from tf_hybrid_nb.plan.applying import converted, harmed_graph, key_after, make_graphs, objection
+from tf_hybrid_nb.plan.lasting import NewGraph, with_changes, with_renewals
 from tf_hybrid_nb.plan.plans import summary
 from tf_hybrid_nb.plan.remembering import Offer, recall, remember
-from tf_hybrid_nb.plan.versions import Version, faults
+from tf_hybrid_nb.plan.versions import Version, doubts, faults, has_findings_to_repair
+from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
 from tf_hybrid_nb.repair.decorator import decorate, why_never
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.repairing import has_repair, write_repairs
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.syntax.definitions import Definition
+from tf_hybrid_nb.syntax.quoting import header, quote
 
 
 @dataclass(eq=False)
@@ -31,6 +34,7 @@ class _Drafted:
     alone: dict[Hazard, Repair | None]  # without the decorator, by the first hazard of those that go together
     whole: Repair | None = None
     declined: str | None = None
+    graph: NewGraph | None = None
 
 
 @dataclass
@@ -66,22 +70,70 @@ def _is_edited(analysis: Analysis, definition: Definition, repair: Repair) -> bo
 
 
 def offers(start: Version, functions: Sequence[FunctionFacts]) -> dict[FunctionFacts, Offer]:
+    """A function that cannot be converted for all settings of the constants is offered for today's, as unsafe."""
+    today = {function: start.as_today(function) for function in functions}
+    robust = [f for f, it in today.items() if it is f or not (f.graph or doubts(f) > doubts(it))]
+    found = _offers(start, robust)
+    left = {f: it for f, it in today.items() if it is not f and not (f in found and found[f].conversion)}
+    as_set = _offers(start.today, list(left.values()))
+    for function, twin in left.items():
+        offer = replace(as_set[twin], is_as_set=True)
+        if offer.conversion and not function.graph:
+            offer.conversion = with_changes(offer.conversion, [_what_stays_off(function, twin)])
+        found[function] = offer
+    return {function: found[function] for function in functions}
+
+
+def _what_stays_off(function: FunctionFacts, today: FunctionFacts) -> str:
+    known = {hazard.key for hazard in rules.hazards(today)}
+    dormant = [hazard for hazard in rules.hazards(function) if hazard.key not in known]
+    what = f"{quote(header(dormant[0].site))} would go wrong" if dormant else "it may go wrong"
+    return f"it assumes that the constants stay as they are: with another switch or count, {what} in the graph"
+
+
+def _offers(start: Version, functions: Sequence[FunctionFacts]) -> dict[FunctionFacts, Offer]:
     found: dict[FunctionFacts, Offer] = {}
     drafts: dict[FunctionFacts, _Drafted] = {}
     for function in functions:
-        if offer := recall(start.analysis, function):
+        if not has_findings_to_repair(function) and (function.graph or doubts(function)):
+            found[function] = Offer()
+        elif offer := recall(start, function):
             found[function] = offer
         elif any(map(has_repair, faults(function))):
             drafts[function] = _draft(start, function)
+        elif faults(function):
+            found[function] = Offer()
         else:
-            found[function] = Offer(conversion=None if rules.hazards(function) else decorator_alone(start, function))
+            graph = NewGraph(function.definition.short_name, {})
+            found[function] = Offer(conversion=decorator_alone(start, function), graph=graph)
     verified = _verified(start, drafts.values())
     for function, drafted in drafts.items():
         if drafted.whole and drafted not in verified:
             _convert_alone(start, drafted)
         found[function] = _offer(drafted)
-        remember(start.analysis, function, found[function])
-    return {function: found[function] for function in functions}
+        remember(start, function, found[function])
+    return {function: _finished(start, function, offer) for function, offer in found.items()}
+
+
+def _finished(start: Version, function: FunctionFacts, offer: Offer) -> Offer:
+    """This part depends on the whole notebook, so it is not remembered."""
+    if not offer.conversion or not offer.graph or function.graph:
+        return offer
+    assumed = assumptions(start.analysis, function)
+    repair = with_renewals(start, function, offer.conversion, offer.graph)
+    if repair is None:
+        try:
+            made = make_graphs(start, [start.keys[function]], unsafe=True, imports_nearby=True)
+        except Decline as reason:
+            return replace(offer, conversion=None, declined=str(reason))
+        repair = replace(made.repair, summary=offer.conversion.summary)
+    blamed = {each.event.site.node for each in assumed if each.event}
+    return replace(
+        offer,
+        conversion=with_changes(repair, (each.change for each in assumed)),
+        fixes={key: "unsafe" if key[1] in blamed else safety for key, safety in offer.fixes.items()},
+        repairs={key: each for key, each in offer.repairs.items() if key[1] not in blamed},
+    )
 
 
 def decorator_alone(start: Version, function: FunctionFacts) -> Repair | None:
@@ -129,6 +181,7 @@ def _verified(start: Version, drafts: Iterable[_Drafted]) -> set[_Drafted]:
             after = version.functions.get(key_after(start.keys[before], drafted.conversion))
             if after and not objection(before, after) and not faults(after):
                 verified.add(drafted)
+                drafted.graph = NewGraph.of(after)
     return verified
 
 
@@ -136,8 +189,9 @@ def _convert_alone(start: Version, drafted: _Drafted) -> None:
     """For one that needs further rounds, or that the others kept from being judged."""
     keys = [start.keys[drafted.conversion.function]]
     try:
-        converted = make_graphs(start, keys, unsafe=True, imports_nearby=True)
-        drafted.whole = replace(converted.repair, summary=summary(keys))
+        version, new = converted(start, keys, unsafe=True, imports_nearby=True)
+        drafted.whole = replace(version.repair, summary=summary(keys))
+        drafted.graph = NewGraph.of(version.functions[new[keys[0]]]) if new else None
     except Decline as reason:
         drafted.whole, drafted.declined = None, str(reason)
         if not any(outcome.deferred for outcome in drafted.outcomes.values()):
@@ -145,16 +199,16 @@ def _convert_alone(start: Version, drafted: _Drafted) -> None:
 
 
 def _offer(drafted: _Drafted) -> Offer:
-    offer, outcomes = Offer(conversion=drafted.whole, declined=drafted.declined), drafted.outcomes
+    offer, outcomes = Offer(conversion=drafted.whole, declined=drafted.declined, graph=drafted.graph), drafted.outcomes
     for hazard, outcome in outcomes.items():
         family = [each for each in outcomes if each is hazard or each.root == hazard.site]
-        if any(outcomes[each].declined for each in family):
+        if hazard.latent or any(outcomes[each].declined for each in family):
             continue
         if outcome.deferred:
             if drafted.whole:
-                offer.fixes[hazard] = drafted.whole.safety
+                offer.fixes[hazard.key] = drafted.whole.safety
             continue
-        offer.fixes[hazard] = "unsafe" if any(outcomes[each].changes for each in family) else "safe"
+        offer.fixes[hazard.key] = "unsafe" if any(outcomes[each].changes for each in family) else "safe"
         group = _together(hazard, list(outcomes))
         if group[0] not in drafted.alone:
             whole = drafted.conversion
@@ -163,8 +217,8 @@ def _offer(drafted: _Drafted) -> Offer:
                 each.declined for each in write_repairs(conversion, group).values()
             )
             drafted.alone[group[0]] = _without_decorator(conversion, group[0]) if fits else None
-        if (repair := drafted.alone[group[0]]) and repair.safety == offer.fixes[hazard]:
-            offer.repairs[hazard] = repair
+        if (repair := drafted.alone[group[0]]) and repair.safety == offer.fixes[hazard.key]:
+            offer.repairs[hazard.key] = repair
     return offer
 
 

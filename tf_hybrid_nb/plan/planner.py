@@ -12,7 +12,7 @@ from tf_hybrid_nb.plan import benefit, offers
 from tf_hybrid_nb.plan.plans import Kind, Plan
 from tf_hybrid_nb.plan.remembering import Offer
 from tf_hybrid_nb.plan.restructurings import restructurings
-from tf_hybrid_nb.plan.versions import Version, faults
+from tf_hybrid_nb.plan.versions import Version, doubts, has_findings_to_repair
 from tf_hybrid_nb.repair.restructure.candidates import Candidates
 from tf_hybrid_nb.repair.restructure.survey import Standing, Survey
 from tf_hybrid_nb.report import Safety, Verdict
@@ -26,13 +26,19 @@ class Planner:
     """For one document. With `everything`, a function is split whether or not that pays."""
 
     def __init__(self, start: Version, settings: Settings, everything: bool = False) -> None:
-        self.start, self.settings, self.everything = start, settings, everything
+        self.start = start if start.as_set else start.opened()
+        self.settings, self.everything = settings, everything
 
     @cached_property
     def offers(self) -> dict[FunctionFacts, Offer]:
         """For each function that works on tensors, but for a shell, whose faults are as intended."""
-        working = filter(benefit.works_on_tensors, self.start.functions.values())
-        return offers.offers(self.start, [f for f in working if not (is_shell(f) and faults(f))])
+        today = {function: self.start.as_today(function) for function in self.start.functions.values()}
+        wanted = [
+            f
+            for f, it in today.items()
+            if benefit.works_on_tensors(it) and not (is_shell(it) and has_findings_to_repair(it))
+        ]
+        return offers.offers(self.start, wanted)
 
     @cached_property
     def reasons(self) -> dict[Definition, str | None]:
@@ -59,23 +65,27 @@ class Planner:
         return self.reasons.get(definition, "") is None
 
     def verdict(self, function: FunctionFacts) -> Verdict:
-        if not benefit.works_on_tensors(function):
+        today = self.start.as_today(function)
+        if not benefit.works_on_tensors(today):
             return "no-tensors"
-        if faults(function):
+        if has_findings_to_repair(today):
             return "fixable" if function.definition in self._convertible else "blocked"
-        return "uncertain" if rules.hazards(function) else "ready"
+        return "uncertain" if doubts(today) else "ready"
 
     def conversion(self, function: FunctionFacts, *, trusted: bool = False) -> Plan | None:
         """The plan that makes the function itself a graph. One that is `trusted` may be uncertain."""
         definition, key = function.definition, self.start.keys[function]
-        repair = self.offers[function].conversion if function in self.offers else None
+        offer = self.offers.get(function, Offer())
+        repair = offer.conversion
         if trusted and self.verdict(function) == "uncertain":
             repair = offers.decorator_alone(self.start, function)
         if repair is None or definition in self.silenced:
             return None
-        kind: Kind = "repair" if faults(function) else "decorate"
+        kind: Kind = "repair" if has_findings_to_repair(function) else "decorate"
         holds, body = frozenset({definition, *function.reached}), getattr(definition.node, "body", ())
-        return Plan(kind, definition.name, key, repair, definition, holds, body, self.candidates.survey)
+        return Plan(
+            kind, definition.name, key, repair, definition, holds, body, self.candidates.survey, offer.is_as_set
+        )
 
     def plans(self, kinds: Set[Kind], *, unsafe: bool) -> list[Plan]:
         """Fused loops, then extractions and splits, then conversions, then what loses to one of those.

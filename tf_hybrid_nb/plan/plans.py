@@ -31,6 +31,7 @@ class Plan:
     holds: frozenset[Definition]  # the functions that then run in its graph
     work: Sequence[ast.AST]  # the code that then runs in its graph
     survey: Survey = field(repr=False)
+    is_as_set: bool = False  # it only holds while the constants stay as they are
 
     @property
     def outline(self) -> Outline | None:

@@ -16,7 +16,9 @@ from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Array, Bound, Function, Items, OneOf, Py, Symbol, Tensor, Value, Wrapped
 from tf_hybrid_nb.edit import imports, layout
 from tf_hybrid_nb.edit.texts import WORD, texts_of
-from tf_hybrid_nb.repair.hazard import Hazard, Trait
+from tf_hybrid_nb.plan.lasting import NewGraph
+from tf_hybrid_nb.plan.versions import Version
+from tf_hybrid_nb.repair.hazard import HazardKey, Trait
 from tf_hybrid_nb.report import Repair, Safety
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -29,10 +31,12 @@ from tf_hybrid_nb.syntax.trees import walk
 class Offer:
     """What is on offer for one function. One with certain hazards is `fixable` exactly if it has a `conversion`."""
 
-    fixes: dict[Hazard, Safety] = field(default_factory=dict)
-    repairs: dict[Hazard, Repair] = field(default_factory=dict)  # without the decorator
+    fixes: dict[HazardKey, Safety] = field(default_factory=dict)
+    repairs: dict[HazardKey, Repair] = field(default_factory=dict)  # without the decorator
     conversion: Repair | None = None
     declined: str | None = None  # why there is no conversion, where a rule has a repair that did not fit
+    graph: NewGraph | None = None  # what the conversion makes of a function that is no graph yet
+    is_as_set: bool = False  # it only holds while the constants stay as they are
 
     def all_repairs(self) -> list[Repair]:
         return [*self.repairs.values(), *filter(None, [self.conversion])]
@@ -87,32 +91,28 @@ def _outline_of(facts: list[FunctionFacts]) -> object:
 
 def _carried_over(memory: _Memory, facts: list[FunctionFacts]) -> bool:
     """Move the offer to new facts, if they differ in nothing that its repairs read."""
-    before, offer = rules.hazards(memory.facts[0]), memory.offer
+    before = rules.hazards(memory.facts[0])
     if any(not hazard.has(Trait.LOWERED) for hazard in before) or _outline_of(memory.facts) != _outline_of(facts):
         return False
-    now = dict(zip(before, rules.hazards(facts[0]), strict=True))
     memory.facts = facts
-    memory.offer = replace(
-        offer,
-        fixes={now[hazard]: safety for hazard, safety in offer.fixes.items()},
-        repairs={now[hazard]: repair for hazard, repair in offer.repairs.items()},
-    )
     return True
 
 
 @kept
-def _memories(source: Source) -> dict[Definition, _Memory]:
+def _memories(source: Source, is_open: bool) -> dict[Definition, _Memory]:
     return {}
 
 
-def remember(analysis: Analysis, function: FunctionFacts, offer: Offer) -> None:
+def remember(start: Version, function: FunctionFacts, offer: Offer) -> None:
+    analysis = start.analysis
     imported = imports.summary(analysis.sources)
     memory = _Memory(offer, analysis.sources, _facts(analysis, function), imported)
-    _memories(function.definition.source)[function.definition] = memory
+    _memories(function.definition.source, start.as_set is not None)[function.definition] = memory
 
 
-def recall(analysis: Analysis, function: FunctionFacts) -> Offer | None:
-    memory = _memories(function.definition.source).get(function.definition)
+def recall(start: Version, function: FunctionFacts) -> Offer | None:
+    analysis = start.analysis
+    memory = _memories(function.definition.source, start.as_set is not None).get(function.definition)
     if memory is None or (memory.facts != (facts := _facts(analysis, function)) and not _carried_over(memory, facts)):
         return None
     if memory.sources is analysis.sources:

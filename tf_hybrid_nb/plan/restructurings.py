@@ -10,10 +10,12 @@ from dataclasses import replace
 
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.plan import objections
-from tf_hybrid_nb.plan.applying import Failed, make_graphs, outlined
+from tf_hybrid_nb.plan.applying import UNSAFE, Failed, make_graphs, outlined
 from tf_hybrid_nb.plan.objections import Objection
 from tf_hybrid_nb.plan.plans import Plan, summary
 from tf_hybrid_nb.plan.versions import Version
+from tf_hybrid_nb.repair.assumptions import assumptions
+from tf_hybrid_nb.repair.reruns import exposure
 from tf_hybrid_nb.repair.restructure.blocks import Block
 from tf_hybrid_nb.repair.restructure.candidates import Candidates
 from tf_hybrid_nb.repair.restructure.outlining import Outline
@@ -66,14 +68,16 @@ def _judged(
     least = candidates.least_operations(outline)
     if objection := objections.object_to(version.analysis, function, outline, unsafe=unsafe, least_operations=least):
         return objection
-    if objections.draws_from_tensorflow(function):
+    assumed = assumptions(version.analysis, function)
+    if objections.draws_from_tensorflow(function) and not assumed:
         outline.notes += (f"`{outline.name}` draws other numbers from `tf.random`, of the same distribution.",)
     repair = Repair("", outline.edits, notes=outline.notes)
-    if (hazards := rules.hazards(function)) or not function.graph:
+    if (hazards := rules.hazards(function)) or not function.graph or assumed or exposure(version.analysis, function):
         try:
             repair = make_graphs(start, [outline], unsafe=unsafe, imports_nearby=True).repair
-        except Failed:
-            return Objection(objections.blamed_statements(function, outline, hazards))
+        except Failed as failure:
+            blamed = objections.blamed_statements(function, outline, hazards)
+            return Objection(blamed, only_unsafe=str(failure).startswith(UNSAFE))
     repair, name = replace(repair, summary=summary([outline])), function.definition.name
     return Plan(
         outline.kind, name, outline, repair, core.block.host, candidates.held(core), core.parts, candidates.survey

@@ -8,19 +8,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tf_hybrid_nb import rules
+from tf_hybrid_nb.analysis.domain import switches
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse
 from tf_hybrid_nb.edit.rewrites import followed_by
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.report import Repair
+from tf_hybrid_nb.syntax.source import Site
 
 NOTHING = Repair("", ())
+_DEEPEST_SWITCH = 3  # behind other switches
 Key = tuple[str, int]  # a function in any version of the document: its name, and how many before it share that
 
 
 def faults(function: FunctionFacts) -> list[Hazard]:
     """The hazards that are certain."""
     return [hazard for hazard in rules.hazards(function) if hazard.effect != "unknown"]
+
+
+def has_findings_to_repair(function: FunctionFacts) -> bool:
+    return any(not hazard.latent for hazard in faults(function))
 
 
 def doubts(function: FunctionFacts) -> int:
@@ -33,6 +40,25 @@ class Version:
     namespace: Mapping[str, object] | None = None
     repair: Repair = NOTHING  # from the original to this version
     original: Analysis | None = None
+    as_set: Analysis | None = None  # where `analysis` has its switches open: the one that takes them as they are
+
+    def opened(self) -> Version:
+        """The same text, analysed for however its constants are set."""
+        analysis, opened = self.analysis, set[Site]()
+        for _ in range(_DEEPEST_SWITCH):
+            if not (new := switches.one_sided(analysis.logs) - opened):
+                break
+            opened |= new
+            analysis = analyse(analysis.document, self.namespace, opened)
+        return replace(self, analysis=analysis, as_set=self.analysis)
+
+    @cached_property
+    def today(self) -> Version:
+        """The same text, with its constants as they are."""
+        return replace(self, analysis=self.as_set, as_set=None) if self.as_set else self
+
+    def as_today(self, function: FunctionFacts) -> FunctionFacts:
+        return self.today.analysis.functions[function.definition]
 
     @cached_property
     def functions(self) -> dict[Key, FunctionFacts]:
@@ -55,4 +81,5 @@ class Version:
         original = self.original or self.analysis
         repair = followed_by(original.document, self.repair, step)
         analysis = analyse(self.analysis.document.edited(step.edits), namespace=self.namespace)
-        return replace(self, analysis=analysis, repair=repair, original=original)
+        version = Version(analysis, self.namespace, repair, original)
+        return version.opened() if self.as_set else version

@@ -25,16 +25,20 @@ repairs.
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
-from tf_hybrid_nb.edit.code import Filler
+from tf_hybrid_nb.edit.code import Decline, Filler
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.report import Promotion
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
+
+_SAID_BY_REPAIRS = ("options", "lifted", "moved", "needs_decorator", "renamed")
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,17 @@ class Conversion:
     @property
     def definition(self) -> Definition:
         return self.function.definition
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """As `Draft.attempt`, and for what the repairs have said here too."""
+        before = {name: copy(value) for name, value in vars(self).items() if name in _SAID_BY_REPAIRS}
+        try:
+            with self.draft.attempt():
+                yield
+        except Decline:
+            vars(self).update(before)
+            raise
 
     def lift(self, node: ast.AST, dtype: str | None = None) -> None:
         """Say that an expression or a parameter now gives tensors. Arrays keep their dtype; a number needs one."""

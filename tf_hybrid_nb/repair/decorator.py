@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.edit import imports, layout
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined
 from tf_hybrid_nb.edit.draft import Draft
+from tf_hybrid_nb.syntax.definitions import Definition
 
 _STAYS_INSIDE = ("custom_gradient", "recompute_grad")  # what they wrap does not return tensors alone
 _NEVER_WITH = ("py_function", "numpy_function", "do_not_convert", "contextmanager", "property", "cached_property")
@@ -33,6 +35,12 @@ def why_never(function: FunctionFacts) -> str | None:
     if any(_last_name(decorator) in (*_NEVER_WITH, "setter") for decorator in node.decorator_list):
         return "its decorator does not go with `tf.function`"
     return None
+
+
+def outer_decorators(definition: Definition) -> list[ast.expr]:
+    """Those that stand, or will stand, above `@tf.function`."""
+    decorators = getattr(definition.node, "decorator_list", ())
+    return list(takewhile(lambda each: _last_name(each) not in ("function", *_STAYS_INSIDE), decorators))
 
 
 def decorator(draft: Draft, node: ast.stmt, options: dict[str, Filler]) -> Code:

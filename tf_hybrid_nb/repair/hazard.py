@@ -31,8 +31,10 @@ class Trait(Flag):
     RETRACES = auto()
     PRINTS = auto()
     SETS_UP = auto()
+    REPAIRED_LAST = auto()  # its repair moves whole blocks, so it waits for a round of its own
 
 
+HazardKey = tuple[str, object]
 Repairer = Callable[["Conversion", "Hazard"], None]
 
 
@@ -59,6 +61,13 @@ class Hazard:
     related: tuple[tuple[Site, str], ...] = ()
     # It only follows from the hazard there: it is reported with that one, but needs repair too.
     root: Site | None = None
+    # No call that the notebook makes shows it. It is no finding, and a new graph gets its repair all the same.
+    latent: bool = False
+
+    @property
+    def key(self) -> HazardKey:
+        """The same in every analysis of one text."""
+        return self.rule.id, self.site.node
 
     def has(self, traits: Trait) -> bool:
         """Whether its rule has one of these."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
@@ -13,12 +15,33 @@ def has_repair(hazard: Hazard) -> bool:
 
 
 def write_repairs(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
-    """The draft is whole only if no outcome is declined."""
-    lifts = any(hazard.has(Trait.LOWERED) for hazard in hazards)
+    """The draft is whole only if no outcome is declined. A fault of ours costs this one conversion."""
+    try:
+        with conversion.draft.attempt():
+            return _with_results_kept(conversion, hazards)
+    except Decline as reason:
+        return dict.fromkeys(hazards, Outcome(declined=str(reason)))
+
+
+def _with_results_kept(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
+    """Results that no caller is seen to tell from tensors are converted back too. Failing that, it is unsafe."""
+    optional = [hazard for hazard in hazards if hazard.latent and hazard.has(Trait.FOLLOWS_VALUES)]
+    if optional and all(map(has_repair, hazards)):
+        with suppress(Decline), conversion.attempt():
+            outcomes = _outcomes(conversion, hazards)
+            if any(outcome.declined for outcome in outcomes.values()):
+                raise Decline("they cannot be converted back")
+            return outcomes
+    outcomes = _outcomes(conversion, [hazard for hazard in hazards if hazard not in optional])
+    for hazard in optional:
+        conversion.draft.change(hazard.message)
+        outcomes[hazard] = Outcome(changes=(hazard.message,))
+    return outcomes
+
+
+def _outcomes(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
     outcomes = {
-        hazard: Outcome(deferred=True)
-        if lifts and hazard.has(Trait.FOLLOWS_VALUES)
-        else _by_its_repairers(conversion, hazard)
+        hazard: Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
         for hazard in hazards
     }
     of_values = [hazard for hazard in hazards if hazard.has(Trait.LOWERED) and outcomes[hazard].declined]
@@ -26,21 +49,26 @@ def write_repairs(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard,
         try:
             with conversion.draft.attempt():
                 outcomes |= lifting.lift_values(conversion, of_values)
-        except (Decline, RecursionError) as reason:
+        except Decline as reason:
             outcomes |= dict.fromkeys(of_values or hazards, Outcome(declined=str(reason)))
     return outcomes
+
+
+def _waits(hazard: Hazard, hazards: list[Hazard]) -> bool:
+    if hazard.has(Trait.REPAIRED_LAST):
+        return not all(each.has(Trait.REPAIRED_LAST) for each in hazards)
+    return hazard.has(Trait.FOLLOWS_VALUES) and not hazard.latent and any(each.has(Trait.LOWERED) for each in hazards)
 
 
 def _by_its_repairers(conversion: Conversion, hazard: Hazard) -> Outcome:
     outcome = Outcome(declined=f"`{hazard.rule.id}` has no repair")
     for repairer in hazard.rule.repairers:
-        before = len(conversion.draft.changes), {**conversion.options}, {**conversion.lifted}, {*conversion.moved}
+        before = len(conversion.draft.changes)
         try:
-            with conversion.draft.attempt():
+            with conversion.attempt():
                 repairer(conversion, hazard)
         except Decline as reason:
-            _, conversion.options, conversion.lifted, conversion.moved = before
             outcome = Outcome(declined=str(reason))
         else:
-            return Outcome(changes=tuple(conversion.draft.changes[before[0] :]))
+            return Outcome(changes=tuple(conversion.draft.changes[before:]))
     return outcome

@@ -7,7 +7,7 @@ import pkgutil
 from collections.abc import Mapping
 
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, HazardKey
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.caching import kept
 
@@ -21,17 +21,22 @@ def hazards(function: FunctionFacts) -> list[Hazard]:
     return list(_detect(function))
 
 
+def reported(function: FunctionFacts) -> list[Hazard]:
+    """Those on which the verdict rests."""
+    return [hazard for hazard in _detect(function) if not hazard.latent]
+
+
 @kept
 def _detect(function: FunctionFacts) -> list[Hazard]:
-    found: dict[tuple[str, object], Hazard] = {}
+    found: dict[HazardKey, Hazard] = {}
     for rule in RULES.values():
         for hazard in rule.detect(function):
-            earlier = found.setdefault((rule.id, hazard.site.node), hazard)
+            earlier = found.setdefault(hazard.key, hazard)
             if earlier.root and not hazard.root:
-                found[rule.id, hazard.site.node] = hazard
+                found[hazard.key] = hazard
     if not found:
         return []
-    certain = {hazard.site.node for hazard in found.values() if hazard.effect != "unknown"}
+    certain = {hazard.site.node for hazard in found.values() if hazard.effect != "unknown" and not hazard.latent}
     order = {event: index for index, event in enumerate(event for trace in function.traces for event in trace.events)}
     kept = (hazard for hazard in found.values() if hazard.effect != "unknown" or hazard.site.node not in certain)
     return sorted(kept, key=lambda hazard: order.get(hazard.event, len(order)))

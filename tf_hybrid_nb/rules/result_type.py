@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.events import Result, ResultUse
@@ -40,6 +41,11 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for result in function.events(Result):
         if result.problem in _PROBLEMS:
             yield Hazard(RULE, header(result.site), *_PROBLEMS[result.problem], result)
+        elif result.problem == "number" and not function.graph and isinstance(result.site.node, ast.Return):
+            change = f"`{function.definition.name}` returns tensors where it returned arrays or Python numbers"
+            yield Hazard(
+                RULE, result.site.at(result.site.node.value or result.site.node), "differs", change, result, latent=True
+            )
     for use in function.events(ResultUse):
         what = _described(use.value)
         outcome = "a tensor" if what != "an intermediate value" else "a copy that nothing depends on"

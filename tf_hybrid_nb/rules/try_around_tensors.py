@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.domain.events import Guarded
+from tf_hybrid_nb.analysis.domain.events import Guarded, LibraryCall, fetches_in_graph
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
@@ -12,6 +12,16 @@ from tf_hybrid_nb.syntax.quoting import header
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
+    handlers = (each for call in function.calls for each in call.around.handlers)
+    if handler := next((each for each in handlers if "builtins.StopIteration" in each.caught), None):
+        for fetch in filter(fetches_in_graph, function.events(LibraryCall)):
+            message = (
+                "At the end of the data a graph raises `tf.errors.OutOfRangeError`, and the caller catches "
+                "`StopIteration`. Take the batch outside the function, and pass it in."
+            )
+            if not any(name.startswith("tensorflow.errors.") for name in handler.caught):
+                related = ((header(handler.site), "this handler would not run"),)
+                yield Hazard(RULE, fetch.site, "raises", message, fetch, related)
     for event in function.events(Guarded):
         message = (
             "A graph's operations run after Python has left this `try`, so the handler would not catch their errors. "

@@ -10,10 +10,16 @@ from typing import NamedTuple
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.scopes import Scope, bound, reads, scope_of
 from tf_hybrid_nb.syntax.source import Source
-from tf_hybrid_nb.syntax.trees import children, own_nodes
+from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
 
 LOOPS = (ast.For, ast.While)
 _WORD = re.compile(r"[^\W\d]\w*")
+_COMMENTED_MAGIC = re.compile(r"#[ \t]*(?:[\w, ]+=[ \t]*)?[%!]%?\w")
+_ASKS_FOR_NAMES = re.compile(r"\b(?:locals|vars|dir|eval|exec)\(|\.f_locals\b")
+_ASKS_FOR_GLOBALS = re.compile(
+    r"\bglobals\(\)(?!\.get\([\"'])|\b(?:user_ns|f_globals|dump_session|import __main__)\b"
+    r"|%whos?\b|\.modules\[.?__(?:main|name)__"
+)
 
 
 class Flow(NamedTuple):
@@ -87,8 +93,15 @@ class Liveness:
         """Whether other code can read it behind the back of a function's body, or of the top level."""
         if function:
             body = Scope(function.body)
-            return name in body.captured or name in body.declared
-        return any(name in _held(self._sources[index]) for index in self._cells_with(name))
+            return (
+                name in body.captured
+                or name in body.declared
+                or (_reads_its_frame(function) and name in _quoted(function))
+            )
+        cells = [self._sources[index] for index in self._cells_with(name)]
+        is_quoted = any("globals()" in each.text for each in cells) or self.is_read_unnamed(None)
+        is_quoted = is_quoted and any(name in _quoted(each.tree) for each in cells)
+        return is_quoted or any(name in _held(each) for each in cells)
 
     def _cells_with(self, name: str) -> list[int]:
         if name not in self._mentioning:
@@ -96,12 +109,13 @@ class Liveness:
             self._mentioning[name] = [index for index, each in enumerate(self._sources) if word.search(each.text)]
         return self._mentioning[name]
 
-    def _is_read_after_cell(self, name: str, source: Source) -> bool:
-        position = self._sources.index(source)
-        for later in (self._sources[index] for index in self._cells_with(name) if index > position):
-            if name in _cell_flow(later).reads or name in _cell_flow(later).assigns:
-                return name in _cell_flow(later).reads
-        return False
+    def _is_read_by_a_cell(self, name: str) -> bool:
+        """Any cell may be the next to run."""
+        return any(name in _cell_flow(self._sources[index]).reads for index in self._cells_with(name))
+
+    def is_read_unnamed(self, function: ast.FunctionDef | None) -> bool:
+        """Whether code asks for the scope's names as a whole, and so may read one that it does not spell."""
+        return _reads_its_frame(function) if function else any(map(_reads_globals, self._sources))
 
     def after(self, source: Source, statement: ast.stmt, names: Set[str]) -> set[str]:
         """Those of the names whose value after the statement some later code may read."""
@@ -122,7 +136,7 @@ class Liveness:
             node = parent
         function = node if isinstance(node, ast.FunctionDef) else None
         if not function:
-            live |= {name for name in names - live - dead if self._is_read_after_cell(name, source)}
+            live |= {name for name in names - live - dead if self._is_read_by_a_cell(name)}
         return {name for name in names if name in live or self.is_captured(name, function)}
 
 
@@ -133,10 +147,45 @@ def _cell_flow(source: Source) -> Flow:
 
 @kept
 def _held(source: Source) -> set[str]:
-    return scope_of(source, source.tree).captured | _hidden_names(source)
+    return scope_of(source, source.tree).captured | hidden_names(source)
 
 
-def _hidden_names(source: Source) -> set[str]:
-    """The words of magics, shell lines and cells that do not parse. Any of them may name a global."""
-    spans = [(0, len(source.text))] if source.fault else source.masked
-    return {word for start, end in spans for word in _WORD.findall(source.text, start, end)}
+@kept
+def hidden_names(source: Source) -> set[str]:
+    """The words of magics, shell lines and cells that do not parse. Any of them may name a global.
+
+    nbconvert writes a magic as a call with strings, and jupytext as a comment.
+    """
+    spans = [(0, len(source.text))] if source.fault else [*source.masked]
+    comments = source.concrete.comments
+    holds_cell = any(
+        _COMMENTED_MAGIC.match(source.text, *each) and source.text.startswith("%%", each[0] + 2) for each in comments
+    )
+    spans += [each for each in comments if holds_cell or _COMMENTED_MAGIC.match(source.text, *each)]
+    words = {word for start, end in spans for word in _WORD.findall(source.text, start, end)}
+    calls = (node for node in walk(source.tree) if isinstance(node, ast.Call)) if "get_ipython" in source.text else ()
+    return words.union(*(_quoted(each) for each in calls if "get_ipython" in reads(each.func)))
+
+
+@kept
+def _quoted(root: ast.AST) -> set[str]:
+    texts = (node.value for node in walk(root) if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return {word for text in texts for word in _WORD.findall(text)}
+
+
+@kept
+def _reads_its_frame(root: ast.AST) -> bool:
+    for node in walk(root):
+        match node:
+            case ast.Call(ast.Name("locals" | "vars" | "dir"), []) | ast.Call(ast.Name("eval" | "exec")):
+                return True
+            case ast.Attribute(attr="f_locals"):
+                return True
+    return False
+
+
+@kept
+def _reads_globals(source: Source) -> bool:
+    return _ASKS_FOR_GLOBALS.search(source.text) is not None or (
+        _ASKS_FOR_NAMES.search(source.text) is not None and _reads_its_frame(source.tree)
+    )

@@ -33,6 +33,7 @@ class Context(NamedTuple):
     autograph: bool = True  # AutoGraph converts this code
     building: bool = False  # inside a Keras `build`
     lifted: bool = False  # inside `tf.init_scope`
+    waits_for: Event | None = None  # the last one before the `tf.control_dependencies` around it
 
 
 @dataclass(eq=False)
@@ -87,6 +88,14 @@ class LibraryUse(Event):
 @dataclass(eq=False)
 class LibraryCall(LibraryUse):
     """Of a function or a class."""
+
+
+def fetches_in_graph(event: Event) -> bool:
+    """Whether it is `next` on a dataset's iterator, whose end a graph reports with another error than Python."""
+    match event:
+        case LibraryCall(name="builtins.next", args=[Instance(kind="iterator"), *_]):
+            return True
+    return False
 
 
 @dataclass(eq=False, kw_only=True)
@@ -282,6 +291,13 @@ class Creation(Event):
 
 
 @dataclass(eq=False)
+class TrainingMode(Event):
+    """Keras's layers may be training here, and then draw numbers or update their statistics."""
+
+    draws_from_tensorflow: bool  # as Keras 2's do. Those of Keras 3 have a stream of their own.
+
+
+@dataclass(eq=False)
 class TensorControl(Event):
     """An `if`, conditional expression or loop that AutoGraph puts into the graph."""
 
@@ -358,7 +374,7 @@ class Result(Event):
     """A part of the result that `tf.function` cannot return, or changes. The site is the `return`."""
 
     value: Value
-    problem: Literal["dataclass", "object", "generator", "string", "number", "double", "keys"]
+    problem: Literal["dataclass", "object", "generator", "string", "number", "double", "keys", "shared"]
 
 
 # The events below lie between calls, so they belong to a function and to none of its traces.

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
+from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
 from tf_hybrid_nb.analysis.domain.values import Binding, Object, Value, Wrapped
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.report import Place
@@ -68,6 +69,26 @@ class Variation(NamedTuple):
     traces: int
 
 
+CATCH_ALL = frozenset(["builtins.Exception", "builtins.BaseException"])
+
+
+class Handler(NamedTuple):
+    """An `except` clause, or a context that swallows errors."""
+
+    site: Site
+    caught: frozenset[str]  # canonical names of libraries' classes. Any other class is "".
+    is_looped: bool  # so the work goes on after an error
+    reads_error: bool = False
+
+
+class Around(NamedTuple):
+    """What an eager call stands in, through all of its callers."""
+
+    statement: Site | None = None  # at the top level of a cell
+    looped: bool = False  # however few trips the loop has
+    handlers: tuple[Handler, ...] = ()
+
+
 @dataclass(eq=False)
 class Call:
     definition: Definition
@@ -79,6 +100,7 @@ class Call:
     signature: tuple[Hashable, ...]  # one part for the function object, then one for each parameter
     variations: tuple[Variation, ...]
     taped: bool  # a caller's GradientTape is recording
+    around: Around
     result: Value | None = None
 
 
@@ -95,6 +117,10 @@ class Log:
     trips: dict[ast.AST, int] = field(default_factory=dict)
     symbols: set[str] = field(default_factory=set)  # the library functions that it calls or imports
     unfinished: list[Site] = field(default_factory=list)  # statements in which the budget ran out
+    lists: dict[ast.AST, set[Object]] = field(default_factory=dict)  # those that `values` shows as their `Items`
+    decided: dict[Site, set[bool]] = field(default_factory=dict)  # the ways that each switch went; see `switches`
+    writes: Changes = field(default_factory=dict)  # to the globals, and to objects that were there before it
+    births: range = range(0)  # of the objects that it made
 
 
 @dataclass(eq=False)
@@ -154,6 +180,19 @@ class Analysis:
 
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
+
+    def maker(self, made: Object) -> int | None:
+        """The position of the cell that made the object."""
+        return next((at for at, log in enumerate(self.logs[: len(self.sources)]) if made.born in log.births), None)
+
+    @cached_property
+    def writers(self) -> dict[Slot, set[int]]:
+        """The positions of the cells that change each global, and each part of an object from an earlier cell."""
+        found: dict[Slot, set[int]] = {}
+        for position, log in enumerate(self.logs[: len(self.sources)]):
+            for slot in log.writes:
+                found.setdefault(slot, set()).add(position)
+        return found
 
     def index(self, source: Source) -> int | None:
         """Its position in `Document.cells`, as edits name it. None for an imported module, which is never edited."""

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import Any, Literal, NamedTuple
 
 from tf_hybrid_nb.analysis.domain.events import AbsentSize, Context, Event, ResultUse, Write
-from tf_hybrid_nb.analysis.domain.facts import Log, Read, Role, Trace, Values
+from tf_hybrid_nb.analysis.domain.facts import Around, Handler, Log, Read, Role, Trace, Values
 from tf_hybrid_nb.analysis.domain.heap import Heap
 from tf_hybrid_nb.analysis.domain.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.domain.protocols import EagerCall, Importer, Interpreter
@@ -114,6 +114,7 @@ class Machine:
         self.frame = Frame(Source(""), self.globals)
         self.frames: list[Frame] = []  # of the running functions
         self.context = Context()
+        self.around = Around()
         self.log = Log()
         self.values: Values = self.log.values
         self.fuel = 0
@@ -134,7 +135,11 @@ class Machine:
         value = self._evaluators[type(node)](self, node)
         if type(value) is Array and self.trace and value.storage:
             self.read(value.storage, CONTENT, node)
-        seen = self.items(value) if type(value) is ListObject else value
+        seen = value
+        if type(value) is ListObject:
+            seen = self.items(value)
+            if not self.trace:
+                self.log.lists.setdefault(node, set()).add(value)
         if known := self.values.get(node):
             if known[-1] is not seen:
                 known.append(seen)
@@ -157,6 +162,15 @@ class Machine:
             yield
         finally:
             self.context = before
+
+    @contextmanager
+    def handling(self, handlers: Iterable[Handler]) -> Iterator[None]:
+        before = self.around
+        self.around = before._replace(handlers=(*before.handlers, *handlers))
+        try:
+            yield
+        finally:
+            self.around = before
 
     @contextmanager
     def playing(self, role: Role) -> Iterator[None]:

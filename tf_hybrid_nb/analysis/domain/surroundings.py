@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from tf_hybrid_nb.analysis.domain.machine import Machine
-from tf_hybrid_nb.analysis.domain.values import Instance, Py, Tensor, Unknown, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor, Unknown, Value
 from tf_hybrid_nb.syntax.source import Site
 
 VARIABLES: Hashable = object()  # the values of all variables together
 SEED: Hashable = object()
 SETTINGS: Hashable = object()  # Keras's
 WRITER: Hashable = object()  # of summaries
+SUMMARY_STEP: Hashable = object()  # for summaries that name none
+RECORDING: Hashable = object()  # whether summaries are written
 PATH: Hashable = object()  # the slot for the text of a `pathlib.Path`
 
 
@@ -24,8 +26,13 @@ def choose(m: Machine, what: Hashable, value: Value, site: Site) -> None:
     """Choosing the same again changes nothing. What a trace chooses itself, it does not freeze."""
     if m.trace:
         m.trace.written.add((m.records, what))
-    elif m.peek(m.records, what) is not value or getattr(value, "varies", 1) > 1:
+    elif m.peek(m.records, what) is not value or getattr(value, "varies", 1) > 1 or _is_data(value):
         m.poke(m.records, what, value, site)
+
+
+def _is_data(value: Value) -> bool:
+    """One description of such a value can stand for several."""
+    return isinstance(value, Unknown | Array) or (isinstance(value, Tensor) and not value.variable)
 
 
 def freeze(m: Machine, what: Hashable, site: Site) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from tf_hybrid_nb.analysis.domain import contents, symbols, unfollowed
+from tf_hybrid_nb.analysis.domain import contents, frameworks, symbols, unfollowed
 from tf_hybrid_nb.analysis.domain.events import UnseenCall
 from tf_hybrid_nb.analysis.domain.lattice import join_all, members
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -43,7 +43,7 @@ def load(m: Machine, receiver: Value, name: str, site: Site, called: bool = Fals
     match receiver:
         case Symbol():
             dotted = f"{receiver.name}.{name}"
-            return m.read(m.patches, dotted, site.node) or symbols.named(dotted)
+            return m.read(m.patches, dotted, site.node) or symbols.named(frameworks.in_its_keras(m, dotted))
         case Instance():
             return own_attribute(m, receiver, name, site) or _fallback(m, receiver, name, site, called)
         case Shaped():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from tf_hybrid_nb.analysis.domain import control
+from tf_hybrid_nb.analysis.domain import control, switches
 from tf_hybrid_nb.analysis.domain.events import BranchMismatch, NumericCondition, TensorControl
 from tf_hybrid_nb.analysis.domain.heap import Changes
 from tf_hybrid_nb.analysis.domain.lattice import join, join_all, options, primary, same, sequence
@@ -54,7 +54,7 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
     test = m.eval(node.test)
     arms: list[Arm] = [lambda: statements.run(m, node.body), lambda: statements.run(m, node.orelse)]
     if not graph_condition(m, test, m.site(node.test)):
-        taken = control.truth(m, test, node.test)
+        taken = switches.truth(m, test, node.test)
         if taken is not None:
             return arms[not taken]()
         return fork(
@@ -160,7 +160,7 @@ def _as_tensor(m: Machine, value: Value, site: Site) -> Value:
 def conditional(m: Machine, node: ast.IfExp) -> Value:
     test, site = m.eval(node.test), m.site(node)
     if not graph_condition(m, test, m.site(node.test)):
-        taken = control.truth(m, test, node.test)
+        taken = switches.truth(m, test, node.test)
         if taken is None:
             return join(m.eval(node.body), m.eval(node.orelse))
         return m.eval(node.body if taken else node.orelse)
@@ -182,7 +182,7 @@ def boolean(m: Machine, node: ast.BoolOp) -> Value:
         elif isinstance(primary(value), Tensor):
             graph_condition(m, value, m.site(part))
             possible.append(value)
-        elif (taken := control.truth(m, value, part)) is None:
+        elif (taken := switches.truth(m, value, part)) is None:
             possible += [
                 each for each in options(value) if not (stops_on and isinstance(each, Py) and each.kind == "none")
             ]

@@ -167,6 +167,7 @@ def _stops_recursion(m: Machine, function: Function, arguments: dict[str, Value]
             return True
     if len(m.frames) >= MAX_CALL_DEPTH:
         m.emit(LimitReached(site, f"calls nest more than {MAX_CALL_DEPTH} deep"))
+        m.work(0)  # what lies deeper may work on tensors
         return True
     receiver = next(iter(arguments.values()), None)
     if isinstance(receiver, Instance):  # a block inside a block of the same class is no cycle

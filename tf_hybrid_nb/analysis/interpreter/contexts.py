@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from tf_hybrid_nb.analysis.domain.events import Guarded, MethodCall, UnseenCall
+from tf_hybrid_nb.analysis.domain.facts import Handler
 from tf_hybrid_nb.analysis.domain.lattice import primary
 from tf_hybrid_nb.analysis.domain.machine import Body, Machine, Signal, WithBody
 from tf_hybrid_nb.analysis.domain.values import CONTENT, NONE, UNKNOWN, Instance, Unknown, Value
@@ -25,12 +26,14 @@ def with_statement(m: Machine, node: ast.With | ast.AsyncWith, position: int = 0
 
     manager = primary(m.eval(item.context_expr))
     operations = m.trace.operations if m.trace else 0
-    signal = enter(m, manager, site, body)
-    m.context = m.context._replace(tape=before.tape, lifted=before.lifted)
-    if isinstance(manager, Instance) and manager.library == "contextlib.suppress" and m.trace:
-        suppressed = m.peek(manager, "exceptions") or UNKNOWN
-        if m.trace.operations > operations and statements.covers_tensor_errors(suppressed, False):
-            m.emit(Guarded(m.site(node), m.site(node)))
+    suppresses = isinstance(manager, Instance) and manager.library == "contextlib.suppress"
+    suppressed = (m.peek(manager, "exceptions") or UNKNOWN) if suppresses and isinstance(manager, Instance) else None
+    with m.handling([Handler(site, statements.classes_in(suppressed), m.around.looped)] if suppressed else ()):
+        signal = enter(m, manager, site, body)
+    m.context = m.context._replace(tape=before.tape, lifted=before.lifted, waits_for=before.waits_for)
+    did_tensor_work = m.trace is not None and m.trace.operations > operations
+    if suppressed and did_tensor_work and statements.covers_tensor_errors(suppressed, False):
+        m.emit(Guarded(m.site(node), m.site(node)))
     return signal
 
 
@@ -46,6 +49,8 @@ def enter(m: Machine, manager: Value, site: Site, body: Body) -> Signal | None:
         m.context = m.context._replace(tape=True)
     elif manager.library == "tensorflow.init_scope":
         m.context = m.context._replace(lifted=True)
+    elif manager.library == "tensorflow.control_dependencies" and m.trace:
+        m.context = m.context._replace(waits_for=next(reversed(m.trace.events), None))
     elif start := attributes.own_attribute(m, manager, "__enter__", site):
         signal = body(calls.call(m, start, [], {}, site))
         calls.call(m, attributes.own_attribute(m, manager, "__exit__", site) or UNKNOWN, [NONE] * 3, {}, site)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
-from tf_hybrid_nb.analysis.domain import control
+from tf_hybrid_nb.analysis.domain import control, switches
 from tf_hybrid_nb.analysis.domain.events import LoopChange, TensorControl, TensorExit
 from tf_hybrid_nb.analysis.domain.heap import Changes, Mark
 from tf_hybrid_nb.analysis.domain.lattice import count, element, primary, widen
@@ -49,7 +49,8 @@ def for_statement(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
         is_dataset = isinstance(over, Instance) and over.kind == "dataset"  # not an iterator
         _graph_loop(m, node, "dataset" if isinstance(over, Instance) else "loop", lambda: body(item), is_dataset)
         return None
-    return repeat(m, iteration.iterate(m, over, m.site(node.iter), "for"), site, body) or statements.run(m, node.orelse)
+    items = switches.counted(m, iteration.iterate(m, over, m.site(node.iter), "for"), node.iter)
+    return repeat(m, items, site, body) or statements.run(m, node.orelse)
 
 
 def while_statement(m: Machine, node: ast.While) -> Signal | None:
@@ -95,6 +96,8 @@ def _looping(m: Machine, site: Site, trips: int, passes: int, in_graph: bool = F
     trace = m.trace
     operations, steps = (trace.operations, trace.steps) if trace else (0, 0)
     frame.loops.append(loop)
+    around = m.around
+    m.around = around if around.looped else around._replace(looped=True)
     m.repeats, m.passes = min(m.repeats * max(trips, 1), _MAX_REPEATS), m.passes * max(passes, 1)
     if not trace:
         m.log.trips[site.node] = m.log.trips.get(site.node, 0) + m.repeats // before[1]
@@ -102,7 +105,7 @@ def _looping(m: Machine, site: Site, trips: int, passes: int, in_graph: bool = F
         yield loop
     finally:
         frame.loops.pop()
-        m.repeats, m.passes = before
+        (m.repeats, m.passes), m.around = before, around
     if trace and trace.operations > operations:
         trace.loops_over_steps |= trace.steps > steps and (in_graph or trips > _MAX_UNROLLED_NUMBERS + 1)
         trace.longest_loop = max(trace.longest_loop, 0 if in_graph else trips)

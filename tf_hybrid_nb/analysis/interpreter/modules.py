@@ -7,7 +7,7 @@ import tokenize
 from collections.abc import Callable
 from pathlib import Path
 
-from tf_hybrid_nb.analysis.domain import symbols
+from tf_hybrid_nb.analysis.domain import frameworks, symbols
 from tf_hybrid_nb.analysis.domain.events import Context
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine
 from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Py, Scope, Symbol, Value, constant
@@ -52,7 +52,7 @@ class Modules:
             module = self._module(m, base) if base else None
         if module is None:
             m.log.symbols.add(dotted)
-            return symbols.named(dotted)
+            return symbols.named(frameworks.in_its_keras(m, dotted))
         for name in rest:
             module = self._submodule(m, module, name) if isinstance(module, Scope) else UNKNOWN
         return module

@@ -14,6 +14,8 @@ from tf_hybrid_nb.analysis.domain.symbols import from_star_imports
 from tf_hybrid_nb.analysis.domain.values import (
     UNKNOWN,
     Conflict,
+    DictObject,
+    Instance,
     Items,
     ListObject,
     Py,
@@ -34,9 +36,7 @@ _BUILTINS |= {"display": Symbol("IPython.display.display"), "__name__": constant
 
 
 def lookup(m: Machine, name: str, node: ast.AST, scope: Scope | None = None) -> Value:
-    current = scope or m.frame.outer_names.get(name) or m.frame.scope
-    while current.parent and name not in current.slots:
-        current = current.parent
+    current = _scope_of(m, name, scope)
     value = m.read(current, name, node)
     if isinstance(value, Conflict):
         if m.trace:
@@ -48,6 +48,13 @@ def lookup(m: Machine, name: str, node: ast.AST, scope: Scope | None = None) -> 
         binding = current.slots.get(name)
         value = m.live(name, value, binding.site if binding else None)
     return value or provided(m, current, name) or UNKNOWN
+
+
+def _scope_of(m: Machine, name: str, start: Scope | None = None) -> Scope:
+    current = start or m.frame.outer_names.get(name) or m.frame.scope
+    while current.parent and name not in current.slots:
+        current = current.parent
+    return current
 
 
 def provided(m: Machine, module: Scope, name: str) -> Value | None:
@@ -81,9 +88,25 @@ def assign(m: Machine, target: ast.expr, value: Value, site: Site) -> None:
             receivers, index = m.eval(target.value), m.eval(target.slice)
             for receiver in options(receivers):
                 subscripts.store(m, receiver, index, value, site)
+            note_change_in_place(m, target.value, site)
         case ast.Tuple() | ast.List():
             for part, item in zip(target.elts, _unpacked(m, target.elts, value, site), strict=True):
                 assign(m, part.value if isinstance(part, ast.Starred) else part, item, site)
+
+
+def note_change_in_place(m: Machine, holder: ast.expr, site: Site) -> None:
+    """A value of unknown type has no identity here, so the name or attribute that holds it counts as changed."""
+    if m.trace or not isinstance(value := m.values.get(holder, [None])[-1], Unknown):
+        return
+    match holder:
+        case ast.Name(name):
+            m.poke(_scope_of(m, name), name, value, site)
+        case ast.Attribute(owner, key) | ast.Subscript(owner, ast.Constant(key)) if isinstance(
+            found := m.values[owner][-1], Instance | DictObject
+        ) and m.peek(found, key):
+            m.poke(found, key, value, site)
+        case ast.Attribute(owner) | ast.Subscript(owner):
+            note_change_in_place(m, owner, site)
 
 
 def _unpacked(m: Machine, targets: list[ast.expr], value: Value, site: Site) -> list[Value]:

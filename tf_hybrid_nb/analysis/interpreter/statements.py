@@ -5,19 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
+from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain import contents
 from tf_hybrid_nb.analysis.domain.events import (
     Check,
     DiscardedCheck,
     DiscardedWrite,
-    Event,
     Guarded,
     LibraryCall,
     UnknownSyntax,
+    fetches_in_graph,
 )
+from tf_hybrid_nb.analysis.domain.facts import CATCH_ALL, Handler
 from tf_hybrid_nb.analysis.domain.lattice import join_all, members, options, primary
 from tf_hybrid_nb.analysis.domain.machine import Machine, Signal
-from tf_hybrid_nb.analysis.domain.values import NONE, UNKNOWN, Binding, Instance, Items, Symbol, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import NONE, UNKNOWN, Binding, Instance, Items, Method, Symbol, Tensor, Value
 from tf_hybrid_nb.analysis.interpreter import (
     attributes,
     branches,
@@ -31,8 +33,8 @@ from tf_hybrid_nb.analysis.interpreter import (
     subscripts,
 )
 from tf_hybrid_nb.syntax import newer
+from tf_hybrid_nb.syntax.scopes import reads
 
-_CATCH_ALL = ("builtins.Exception", "builtins.BaseException")
 _INERT = ("Pass", "AnnAssign", "TypeAlias")
 _FAIL_ON_DATA = ("gather", "gather_nd", "inv", "cholesky", "solve", "to_number")
 
@@ -107,6 +109,8 @@ def _run(m: Machine, node: ast.stmt) -> Signal | None:
 def _expression(m: Machine, node: ast.Expr) -> None:
     value = m.eval(node.value)
     if not m.trace:
+        if isinstance(node.value, ast.Call) and (changed := _changed_by(m, node.value)):
+            names.note_change_in_place(m, changed, m.site(node))
         return
     match node.value:
         case ast.Call(ast.Attribute(attr="write" | "unstack" | "scatter")) if (
@@ -117,6 +121,20 @@ def _expression(m: Machine, node: ast.Expr) -> None:
             m.emit(DiscardedCheck(m.site(node.value)))
         case ast.Name("_") if m.site(node.value).text != "_":  # a masked shell line or magic
             m.emit(LibraryCall(m.site(node.value), "IPython.InteractiveShell.run_line_magic"))
+
+
+def _changed_by(m: Machine, call: ast.Call) -> ast.expr | None:
+    """What it changes in place, if that is an array."""
+    match m.values[call.func][-1], call:
+        case Symbol(name), ast.Call(args=[first, *_]):
+            row = knowledge.lookup(name)
+            return first if row and (row.effect == "change" or name.endswith(".shuffle")) else None
+        case Method(Instance(kind="random" | "seeded-random"), "shuffle"), ast.Call(args=[first, *_]):
+            return first
+        case Method(name=name), ast.Call(ast.Attribute(receiver)):
+            row = knowledge.lookup(f"numpy.ndarray.{name}")
+            return receiver if row and row.effect == "change" else None
+    return None
 
 
 def _augmented(m: Machine, node: ast.AugAssign) -> None:
@@ -139,6 +157,7 @@ def _augmented(m: Machine, node: ast.AugAssign) -> None:
         case ast.Subscript():
             receiver, index = primary(m.eval(target.value)), m.eval(target.slice)
             subscripts.store(m, receiver, index, updated(subscripts.load(m, receiver, index, m.site(target))), site)
+            names.note_change_in_place(m, target.value, site)
 
 
 def _assert(m: Machine, node: ast.Assert) -> None:
@@ -151,8 +170,9 @@ def _assert(m: Machine, node: ast.Assert) -> None:
 def _try(m: Machine, node: ast.Try) -> Signal | None:
     operations = m.trace.operations if m.trace else 0
     events = len(m.trace.events) if m.trace else 0
-    signal = run(m, node.body)
-    fetches = m.trace is not None and any(map(_fetches_in_graph, m.trace.events[events:]))
+    with m.handling(() if m.trace else [_as_handler(m, each) for each in node.handlers]):
+        signal = run(m, node.body)
+    fetches = m.trace is not None and any(map(fetches_in_graph, m.trace.events[events:]))
     did_tensor_work = m.trace is not None and m.trace.operations > operations
     recovering = [handler for handler in node.handlers if not isinstance(handler.body[-1], ast.Raise)]
     for handler in recovering:
@@ -171,17 +191,17 @@ def _try(m: Machine, node: ast.Try) -> Signal | None:
     return run(m, node.finalbody) or ended
 
 
-def _fetches_in_graph(event: Event) -> bool:
-    match event:
-        case LibraryCall(name="builtins.next", args=[Instance(kind="iterator"), *_]):
-            return True
-    return False
+def _as_handler(m: Machine, node: ast.ExceptHandler) -> Handler:
+    caught = m.eval(node.type) if node.type else Symbol("builtins.BaseException")
+    reads_error = any(node.name in reads(each) or "traceback" in reads(each) for each in node.body)
+    return Handler(m.site(node), classes_in(caught), m.around.looped, reads_error)
+
+
+def classes_in(caught: Value) -> frozenset[str]:
+    kinds = options(join_all(members(caught))) if isinstance(caught, Items) else options(caught)
+    return frozenset(kind.name if isinstance(kind, Symbol) else "" for kind in kinds)
 
 
 def covers_tensor_errors(caught: Value, fetches: bool) -> bool:
-    kinds = options(join_all(members(caught))) if isinstance(caught, Items) else options(caught)
-    broad = (*_CATCH_ALL, "builtins.StopIteration") if fetches else _CATCH_ALL
-    return any(
-        isinstance(kind, Symbol) and (kind.name in broad or kind.name.startswith("tensorflow.errors."))
-        for kind in kinds
-    )
+    broad = (*CATCH_ALL, "builtins.StopIteration") if fetches else CATCH_ALL
+    return any(name in broad or name.startswith("tensorflow.errors.") for name in classes_in(caught))

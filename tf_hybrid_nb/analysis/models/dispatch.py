@@ -37,9 +37,11 @@ from tf_hybrid_nb.analysis.models import (
 )
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.knowledge import Row
+from tf_hybrid_nb.notebook.masking import PYTHON_CELL_MAGICS
 from tf_hybrid_nb.syntax.source import Site
 
 _TAKE_SIZES = ("numpy.zeros", "numpy.ones", "numpy.empty", "tensorflow.TensorShape")
+_RUN_MAGICS = ("run_cell_magic", "run_line_magic")
 _DICT_METHODS = ("keys", "values", "items", "get", "pop", "copy", "update")
 
 
@@ -84,11 +86,20 @@ def function(m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Val
     return builtins.call(call) if name.startswith("builtins.") else standard.call(call)
 
 
+def _run_magic(m: Machine, args: Sequence[Value], site: Site) -> None:
+    """An exported notebook has its `%%time` cells as strings."""
+    name, *texts = [each.value for each in args if isinstance(each, Py) and isinstance(each.value, str)] or [""]
+    if name in PYTHON_CELL_MAGICS:
+        m.interpreter.run_unread(m, "\n".join(texts), site)
+
+
 def method(
     m: Machine, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value], site: Site
 ) -> Value:
     if isinstance(receiver, Tensor) and receiver.vague and name in _DICT_METHODS:
         receiver = m.new_dict({CONTENT: receiver})
+    if name in _RUN_MAGICS and not m.trace:
+        _run_magic(m, args, site)
     reads = not isinstance(receiver, (ListObject, DictObject))
     call = _invocation(m, name, rows.of_method(receiver, name), args, kwargs, site, reads)
     if m.trace:

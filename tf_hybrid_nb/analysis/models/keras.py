@@ -23,7 +23,6 @@ from tf_hybrid_nb.analysis.domain.values import (
     Method,
     Py,
     Symbol,
-    Table,
     Tensor,
     Unknown,
     Value,
@@ -33,7 +32,7 @@ from tf_hybrid_nb.analysis.models import layers, objects, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
-_COMPILED, _LOSS, _ADDED_LOSS = object(), object(), object()
+_COMPILED, _LOSS = object(), object()
 # After these, a layer has other Python attributes, variables or tables than a trace saw.
 _RECONFIGURING = ("adapt", "enable_lora", "quantize", "pop", "set_vocabulary", "finalize_state")
 _HOOK = re.compile(r"on_(train_|test_|predict_)?(batch_|epoch_)?(begin|end)")
@@ -85,7 +84,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         case "kernel" | "bias" | "embeddings" | "gamma" | "beta" | "moving_mean" | "moving_variance":
             return variable
         case "losses":
-            for caller, added in () if m.trace else m.rows(m.records, _ADDED_LOSS):
+            for caller, added in () if m.trace else m.rows(m.records, layers.ADDED_LOSS):
                 if caller not in m.callers:
                     m.log.between.append((caller, LeakedLoss(added, site)))
             return m.new_list(Items("list", None, m.tensor("float32", ())))
@@ -183,8 +182,8 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "get_layer":
             return layer
         case "compute_loss" | "set_weights" | "add_loss":
-            if name == "add_loss" and m.role == "eager" and not m.trace:
-                m.poke(m.records, _ADDED_LOSS, Table(tuple((caller, site) for caller in m.callers)))
+            if name == "add_loss" and not m.trace:
+                layers.note_added_loss(m, site)
             m.work()
             return m.tensor("float32", ())
         case "summary" | "save" | "save_weights" | "load_weights" | "adapt" | "export":

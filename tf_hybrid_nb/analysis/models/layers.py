@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain import control, dtypes, symbols
-from tf_hybrid_nb.analysis.domain.events import AbsentSize, Creation
+from tf_hybrid_nb.analysis.domain.events import AbsentSize, Creation, TrainingMode
 from tf_hybrid_nb.analysis.domain.lattice import members, options, primary, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -41,6 +41,8 @@ BUILT, _INNER, _WIDTH, _RETURNS_STATE, _OUTPUTS, _RESULTS, _OWNERS, _UNROLLS, _K
 )
 _MAY_GIVE_SEVERAL = ("Model", "Bidirectional", "RNN", "MultiHeadAttention", "KerasLayer")
 OPERATIONS_PER_LAYER = 4
+ADDED_LOSS, _ADDS_LOSS = object(), object()
+_COMPILED = ("call", "train_step", "test_step")  # methods that Keras runs in graphs of its own
 
 
 def initialise(call: Invocation, layer: Instance) -> None:
@@ -64,6 +66,8 @@ def initialise(call: Invocation, layer: Instance) -> None:
         m.poke(layer, _RETURNS_STATE, TRUE)
     if "input_shape" in call.kwargs or "input_dim" in call.kwargs or name == "InputLayer":
         m.poke(layer, "input_shape", UNKNOWN)
+    if call.get(None, "activity_regularizer") or name == "ActivityRegularization":
+        m.poke(layer, _ADDS_LOSS, TRUE)
     masks.initialise(call, layer)
     logits.initialise(call, layer)
     if call.constant(None, "unroll") is True:
@@ -154,12 +158,28 @@ def as_input(m: Machine, value: Value, depth: int = 0) -> Value:
 def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
     """`layer(x)`."""
     inputs = [as_input(m, each) for each in args]
+    if not m.trace and _has_activity_loss(m, layer):
+        note_added_loss(m, site)
     if (output := joining_model(m, layer, args)) is None:
         return _run(m, layer, inputs, kwargs, site)
     if not m.trace:
         with m.playing("graph"):
             output.logits = getattr(_run(m, layer, inputs, kwargs, site), "logits", None)
     return output
+
+
+def _has_activity_loss(m: Machine, layer: Value) -> bool:
+    if not isinstance(layer, Instance):
+        return False
+    parts = (each for each in inner(m, layer) if each is not layer)
+    return m.peek(layer, _ADDS_LOSS) is not None or any(_has_activity_loss(m, each) for each in parts)
+
+
+def note_added_loss(m: Machine, site: Site) -> None:
+    """It stays in `losses` until the next call. Were one of the running functions a graph, nobody could read it."""
+    if m.role != "assumed":
+        callers = (each for each in m.callers if m.role == "eager" or each.short_name not in _COMPILED)
+        m.poke(m.records, ADDED_LOSS, Table(tuple((caller, site) for caller in callers)))
 
 
 def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
@@ -179,6 +199,8 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
     if "training" in kwargs and is_keras_3(layer) and not layer.cls and _asks_if_training(m, layer):
         with m.within(autograph=False):
             control.python_truth(m, kwargs["training"], site)
+    if m.trace and not layer.cls and _may_be_training(m, kwargs) and _asks_if_training(m, layer):
+        m.emit(TrainingMode(site, not is_keras_3(layer) and _may_draw(m, layer)))
     if _is_plain(m, layer):
         return masks.through(m, layer, first, forward(m, layer, first, site), site)
     # Keras 3 does not have AutoGraph convert the code that a layer runs.
@@ -186,6 +208,19 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
         if own := m.interpreter.own_attribute(m, layer, "call", site):
             return m.interpreter.call(m, own, inputs, kwargs, site)
         return forward(m, layer, first, site)
+
+
+def _may_be_training(m: Machine, kwargs: dict[str, Value]) -> bool:
+    """Keras hands the flag on to the layers that a model's own `call` runs."""
+    if "training" in kwargs:
+        return getattr(kwargs["training"], "value", True) not in (False, None)
+    return any(step.definition.name.endswith(".call") for step in m.context.chain)
+
+
+def _may_draw(m: Machine, layer: Value) -> bool:
+    if parts := inner(m, layer) if isinstance(layer, Instance) else ():
+        return any(_may_draw(m, each) for each in parts)
+    return isinstance(layer, Instance) and _asks_if_training(m, layer) and "Normalization" not in layer.library
 
 
 def _missing_size(m: Machine, layer: Instance, given: Shaped) -> Site | None:

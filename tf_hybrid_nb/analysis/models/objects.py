@@ -57,7 +57,7 @@ _CLASSES = {
     "dataset": "tensorflow.data.Dataset",
     "iterator": "tensorflow.data.Iterator",
 }
-_SCHEDULE, _SLOTLESS, _REDUCES, _FROM_TENSORS, _FROM_LOGITS = (object() for _ in range(5))
+_SCHEDULE, _SLOTLESS, _REDUCES, _FROM_TENSORS, _FROM_LOGITS, _ELEMENTS = (object() for _ in range(6))
 _CONFIGURABLE = ("optimizer", "loss", "metric", "tensorflow")  # a trace keeps their Python attributes
 _OPERATIONS_PER_UPDATE = 8
 
@@ -247,6 +247,8 @@ def _tensorflow_method(call: Invocation, instance: Instance) -> Value:
         return call.first if isinstance(call.first, Instance) else ready_made(m, "dataset", call.site)
     if name in ("as_default", "set_as_default") and ".summary." in instance.library:
         surroundings.choose(m, surroundings.WRITER, instance, call.site)
+        if step := call.get(0, "step"):
+            surroundings.choose(m, surroundings.SUMMARY_STEP, step, call.site)
     if name == "split" and ".Generator" in instance.library:
         m.emit(Creation(call.site, "generator"))
         return m.new_list(Items("list", None, instance))
@@ -353,7 +355,10 @@ def _tensor_array(call: Invocation, array: Instance) -> Value:
     index = call.get(0, "index")
     if call.name in ("write", "read") and isinstance(index, Tensor) and index.symbolic and index.dtype == "int64":
         m.emit(MixedTypes(call.site, replace(index, eagerly="number", origin=index.origin or call.site), "int32"))
+    m.read(array, _ELEMENTS, call.site.node)
     if call.name in ("write", "unstack", "scatter", "split", "identity"):
+        if not m.trace:  # eagerly it changes in place
+            m.poke(array, _ELEMENTS, Unknown(), call.site)
         return array
     if call.name == "size":
         return m.tensor("int32", ())

@@ -49,7 +49,7 @@ from tf_hybrid_nb.analysis.models import (
 from tf_hybrid_nb.analysis.models.invocation import Invocation, Models
 
 MODELS = Models()
-_CONTEXTS = "device name_scope init_scope control_dependencies summary.record_if variable_creator_scope"
+_CONTEXTS = "device name_scope init_scope control_dependencies variable_creator_scope"
 
 
 def call(call: Invocation) -> Value:
@@ -301,6 +301,18 @@ def _context(call: Invocation) -> Value:
     return call.m.instance("opaque", call.name, call.site)
 
 
+@MODELS.of("summary.record_if")
+def _record_if(call: Invocation) -> Value:
+    surroundings.choose(call.m, surroundings.RECORDING, call.first, call.site)
+    return _context(call)
+
+
+@MODELS.of("summary.experimental.set_step")
+def _set_step(call: Invocation) -> Value:
+    surroundings.choose(call.m, surroundings.SUMMARY_STEP, call.first, call.site)
+    return NONE
+
+
 def _setting(call: Invocation) -> Value:
     m = call.m
     if call.action:
@@ -316,7 +328,10 @@ def _shown(call: Invocation) -> Value:
     call.m.work()
     if ".summary." in call.name:
         surroundings.freeze(call.m, surroundings.WRITER, call.site)
+        surroundings.freeze(call.m, surroundings.RECORDING, call.site)
         step = call.get(2, "step")
+        if step is None:
+            surroundings.freeze(call.m, surroundings.SUMMARY_STEP, call.site)
         if isinstance(step, Tensor) and step.eagerly and step.dtype == "int32":
             call.m.emit(MixedTypes(call.site, step, "int64"))
     return NONE

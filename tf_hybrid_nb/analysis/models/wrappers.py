@@ -22,6 +22,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Py,
     Shaped,
     Symbol,
+    Table,
     Tensor,
     Value,
     Wrapped,
@@ -36,10 +37,22 @@ def graph(call: Invocation) -> Value:
     if target is None:
         return Bound(Symbol(call.name), (), call.kwargs, method=False)
     options = {key: call.m.frozen(value) for key, value in call.kwargs.items()}
-    wrapped = Wrapped("graph", target, options, call.site)
-    if function := innermost(target):
+    wrapped, function = Wrapped("graph", target, options, call.site), innermost(target)
+    if function and (old := _replaced(call)) and old.options.keys() == options.keys():
+        call.m.poke(call.m.records, function.definition, Table(()))  # its traces are gone
+        return old
+    if function:
         call.m.log.graphs.append((function.definition, wrapped))
     return wrapped
+
+
+def _replaced(call: Invocation) -> Wrapped | None:
+    """The old graph in `step = tf.function(step.python_function)`."""
+    match call.site.source.parents.get(call.site.node):
+        case ast.Assign([target], ast.Call(args=[ast.Attribute(graph, "python_function")])):
+            old = call.m.values[graph][-1]
+            return old if isinstance(old, Wrapped) and ast.unparse(target) == ast.unparse(graph) else None
+    return None
 
 
 def innermost(value: Value) -> Function | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 import sys
 from collections.abc import Sequence
@@ -198,8 +199,19 @@ def _needs_double(number: Py) -> bool:
     return 0 < size < 1e-38 or (2**24 < size < math.inf and math.frexp(size)[0] * 2**24 % 1 != 0 and size % 1000 != 0)
 
 
+def _is_shared(m: Machine, value: Value) -> bool:
+    """Whether it can change, and the caller can reach it in another way too."""
+    if isinstance(value, ListObject | DictObject):
+        return m.is_outer(value) or (value.site is not None and isinstance(value.site.node, ast.arg))
+    return (isinstance(value, Array) and value.rank != 0 and m.is_outer(value)) or bool(
+        getattr(value, "variable", None)
+    )
+
+
 def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
     inside: Sequence[Value] = ()
+    if _is_shared(m, value):
+        m.emit(Result(site, value, "shared"))
     match m.frozen(value):
         case Py(kind="str") | Tensor(dtype="string", eagerly="number"):
             m.emit(Result(site, value, "string"))
@@ -215,6 +227,8 @@ def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
             m.emit(Result(site, value, "object"))
         case Tensor() as tensor:
             m.touch([tensor])
+            if tensor.eagerly and not tensor.cause:
+                m.emit(Result(site, value, "number"))
         case Items() as items:
             inside = (items.element,) if items.items is None else items.items
         case DictObject() as entries:

@@ -79,6 +79,7 @@ def call(
         signature,
         tuple(each for each in variations if each.traces > 1),
         m.context.tape,
+        m.around,
     )
     m.log.calls.append(record)
     is_judged = graph is not None or not definition.sets_up
@@ -155,10 +156,12 @@ def _run_or_recall(
         (function.definition, _Run),
         tuple(signatures.key(m, each, exact=False) for each in arguments.values()),
     )
-    key = call.signature, kinds, call.variations, call.role, call.taped, call.callers, m.repeats
+    key = call.signature, kinds, call.variations, call.role, call.taped, call.callers, m.repeats, call.around[1:]
     runs: tuple[_Run, ...] = m.rows(m.records, slot)
     if run := next((each for each in runs if each.key == key), None):
-        m.log.calls += [replace(each, times=each.times * call.times / run.times) for each in run.calls]
+        for each in run.calls:
+            around = each.around._replace(statement=call.around.statement)
+            m.log.calls.append(replace(each, times=each.times * call.times / run.times, around=around))
         for loop, trips in run.trips.items():
             m.log.trips[loop] = m.log.trips.get(loop, 0) + round(trips * call.times / run.times)
         return run.exit

@@ -162,6 +162,8 @@ class Namespace:
         kind = next((_KINDS[name] for name in library if name in _KINDS), None)
         if kind and symbols.family(origins[0][0]) == "tensorflow":
             made = objects.ready_made(m, kind, None)
+            if made.library.startswith("keras.") and origins[0][0].startswith("tf_keras."):
+                made.library = f"tf_{made.library}"
             if kind == "layer":
                 inner = [
                     each

@@ -1,15 +1,16 @@
-"""`assert` and `raise` become checks that run inside the graph."""
+"""`assert` and `raise` become checks that run inside the graph, and the updates after a check wait for it."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+from collections.abc import Iterator
 from itertools import takewhile
 
-from tf_hybrid_nb.analysis.domain.events import Creation, Event, MethodCall, Write
+from tf_hybrid_nb.analysis.domain.events import Event, LibraryCall, MethodCall, TrainingMode
 from tf_hybrid_nb.analysis.domain.values import Instance, Py, Tensor
 from tf_hybrid_nb.analysis.models.tensors import ASSIGNMENTS
-from tf_hybrid_nb.edit.code import Block, Code, Decline, Filler, code, joined, string_literal
+from tf_hybrid_nb.edit.code import Block, Decline, Filler, code, joined, string_literal
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
@@ -38,7 +39,8 @@ def check_in_the_graph(conversion: Conversion, hazard: Hazard) -> None:
             raise Decline("the error that it raises again is not known")
     _require_uncaught(conversion, error)
     data = joined(_shown(conversion, message, test), around="[{}]")
-    _write(conversion, hazard, site, code("$tf.debugging.Assert($test, $data)", test=condition or "False", data=data))
+    check = code("$tf.debugging.Assert($test, $data)", test=condition or "False", data=data)
+    conversion.draft.replace(site.node, check)
     conversion.draft.change(f"a failed check raises `tf.errors.InvalidArgumentError` in place of `{error}`")
 
 
@@ -95,36 +97,58 @@ def _require_uncaught(conversion: Conversion, error: str) -> None:
                 raise Decline(f"the notebook catches `{min(fits)}`, which a graph cannot raise")
 
 
-def _write(conversion: Conversion, hazard: Hazard, site: Site, check: Code) -> None:
-    """A graph runs an update whether or not an earlier check fails, unless the update is made to wait for it."""
-    events = next(trace.events for trace in conversion.function.traces if hazard.event in trace.events)
-    updates = [each for each in events[events.index(hazard.event) :] if _is_update(each)]
-    if not updates:
-        conversion.draft.replace(site.node, check)
-        return
-    block = syntax.body_of(conversion.definition)
-    own = evidence.statement_of(hazard.event, block)
-    scopes = list(takewhile(lambda each: each is not conversion.definition.node, syntax.around(site)))
-    always_runs = all(isinstance(each, ast.With) for each in scopes)
-    if own not in block[:-1] or not always_runs or any(evidence.statement_of(each, block) is own for each in updates):
-        raise Decline("an update after the check would happen even when the check fails")
-    assert own is not None
-    rest = Block(tuple(block[block.index(own) + 1 :]))
-    guarded = "with $tf.control_dependencies([$check]):\n    $rest"
-    if scopes:
-        name = conversion.name_for(site.node, "check")
-        conversion.draft.replace(site.node, code(f"{name} = $check", check=check))
-        conversion.draft.replace(rest, code(guarded, check=name, rest=rest))
+def is_check(event: Event) -> bool:
+    return isinstance(event, LibraryCall) and event.has("stateful") and ".debugging." in getattr(event.row, "name", "")
+
+
+def is_update(event: Event) -> bool:
+    """Whether it changes a variable, or writes or prints something."""
+    if isinstance(event, MethodCall):
+        is_metric = (
+            event.name == "__call__" and isinstance(event.receiver, Instance) and event.receiver.kind == "metric"
+        )
+        return is_metric or event.name in _UPDATES
+    return isinstance(event, TrainingMode) or (
+        isinstance(event, LibraryCall) and ".summary." in event.name and event.has("shows")
+    )
+
+
+def unguarded_updates(events: list[Event]) -> Iterator[tuple[Event, Event]]:
+    """Each update that does not wait for the last check before it, with that check."""
+    check, since = None, set[Event]()
+    for event in events:
+        if is_check(event):
+            check, since = event, set()
+        elif check and is_update(event) and event.context.waits_for not in since and not event.context.lifted:
+            yield check, event
+        since.add(event)
+
+
+def wait_for_the_check(conversion: Conversion, hazard: Hazard) -> None:
+    """A graph runs its checks in their order, so waiting for a later one is waiting for them all."""
+    pairs = (pair for trace in conversion.function.traces for pair in unguarded_updates(trace.events))
+    check, update = next(pair for pair in pairs if pair[0] is hazard.event)
+    before, after = _statements_to(check), _statements_to(update)
+    site = next((each for each in after if each not in before), None)
+    if site is None:
+        raise Decline("the check and the update are in one statement")
+    block = syntax.block_of(site)
+    rest = block[block.index(site.node) :]  # type: ignore[arg-type]
+    earlier = before[-1].node
+    if isinstance(earlier, ast.Expr) and earlier.value is check.site.node and earlier in block[: -len(rest)]:
+        waited_for: Filler = earlier.value
+        rest = block[block.index(earlier) + 1 :]
+        replaced = [earlier, *rest]
     else:
-        conversion.draft.replace(Block((own, *rest.statements)), code(guarded, check=check, rest=rest))
+        waited_for, replaced = code('$tf.debugging.Assert(True, ["the checks above have passed"])'), rest
+    guarded = code("with $tf.control_dependencies([$check]):\n    $rest", check=waited_for, rest=Block(tuple(rest)))
+    conversion.draft.replace(Block(tuple(replaced)), guarded)
 
 
-def _is_update(event: Event) -> bool:
-    if isinstance(event, Write):  # a counter may become a variable
-        return event.outer and isinstance(event.value, Py) and event.value.numeric and not event.steady
-    if not isinstance(event, MethodCall):
-        return isinstance(event, Creation) and event.what == "optimizer"
-    if event.name == "__call__" and isinstance(event.receiver, Instance):
-        trains = event.kwargs.get("training")
-        return event.receiver.kind == "metric" or not (trains is None or getattr(trains, "value", None) is False)
-    return event.name in _UPDATES
+def _statements_to(event: Event) -> list[Site]:
+    """The statements that are running when it happens, outermost first."""
+    found: list[Site] = []
+    for site in (*filter(None, (step.call for step in event.context.chain)), event.site):
+        inside = takewhile(lambda node: not isinstance(node, ast.FunctionDef), [site.node, *syntax.around(site)])
+        found += [site.at(node) for node in inside if isinstance(node, ast.stmt)][::-1]
+    return found

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tf_hybrid_nb.analysis.domain.events import Write
-from tf_hybrid_nb.analysis.domain.values import CONTENT, Instance, Tensor, Unknown, Value
+from tf_hybrid_nb.analysis.domain.values import CONTENT, Array, Instance, Tensor, Unknown, Value
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
@@ -90,6 +90,11 @@ def move_of(conversion: Conversion, statement: ast.stmt, moved: list[ast.stmt], 
     _require_plain_python(conversion, statement, needs)
     writes = [each.event for each in hazards if isinstance(each.event, Write)]
     reads = [read for write in writes for path in _targets(write) for read in _reads(conversion, write, path, moved)]
+    staying = (
+        each for node in _nodes_run(conversion, kept(conversion, moved)) for each in evidence.traced(conversion, node)
+    )
+    if any(isinstance(each, Array) and any(each.storage is write.owner for write in writes) for each in staying):
+        raise Decline("the array is read by the graph too")
     leaving = _nodes_run(conversion, [statement]) - {each for need in needs for each in walk(need)}
     keys = {syntax.last_key(each) for each in leaving if syntax.is_path(each)}
     others = (each for each in conversion.function.events(Write) if each.outer and not each.steady)

@@ -6,19 +6,21 @@ import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.events import Result, ResultUse
-from tf_hybrid_nb.analysis.domain.values import MANY, Py, Tensor
+from tf_hybrid_nb.analysis.domain.lattice import members, options
+from tf_hybrid_nb.analysis.domain.values import MANY, Array, Items, Py, Tensor, Value
 from tf_hybrid_nb.edit.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion
-from tf_hybrid_nb.repair.fixes import evidence, syntax
+from tf_hybrid_nb.repair.fixes import evidence, numbers, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.syntax.source import Site
 
+_RETURNED_AS = {"int": "int32", "float": "float64", "bool": "bool"}
 _LAZY = ("builtins.zip", "builtins.map", "builtins.reversed")
 _CONSUME = tuple(f"builtins.{name}" for name in ("list", "tuple", "sum", "zip", "enumerate", "max", "min", "sorted"))
 
 
 def return_what_callers_need(conversion: Conversion, hazard: Hazard) -> None:
-    if isinstance(hazard.event, ResultUse):
+    if isinstance(hazard.event, ResultUse) or hazard.latent:
         _convert_for_the_caller(conversion)
     elif isinstance(hazard.event, Result) and hazard.event.problem == "generator":
         _return_a_list(conversion, hazard.event.site)
@@ -68,21 +70,30 @@ def _collect_yields(conversion: Conversion) -> None:
 
 
 def _convert_for_the_caller(conversion: Conversion) -> None:
-    """The repairs of values convert back whatever is lifted. An integer survives the trip through a tensor."""
+    """The repairs of values convert back whatever is lifted."""
     returns = (each.value for each in conversion.definition.nodes if isinstance(each, ast.Return) and each.value)
-    lifted = False
-    for part in (part for value in returns for part in _parts(value)):
-        values = evidence.traced(conversion, part)
-        if values and all(isinstance(each, Py) and each.kind == "int" for each in values):
-            conversion.lift(part, "int32")
-        elif values and all(isinstance(each, Tensor) and each.eagerly for each in values):
+    parts = {part: evidence.traced(conversion, part) for value in returns for part in _parts(value)}
+    changing = {part: values for part, values in parts.items() if any(map(_becomes_a_tensor, values))}
+    for part, values in changing.items():
+        kinds = {each.kind if isinstance(each, Py) else None for each in values}
+        if kinds == {"float"}:  # a graph would make it a float32
+            conversion.draft.replace(part, numbers.as_tensor(part, "float64"))
+        if kinds in ({"int"}, {"float"}, {"bool"}):
+            conversion.lift(part, _RETURNED_AS[str(kinds.pop())])
+        elif all(isinstance(each, Array) or (isinstance(each, Tensor) and each.eagerly) for each in values):
             conversion.lift(part)
         else:
-            continue
-        lifted = True
-    if not lifted:
+            raise Decline("the result cannot be converted back for its callers")
+    if not changing:
         raise Decline("the result cannot be converted back for its callers")
     conversion.needs_decorator = True
+
+
+def _becomes_a_tensor(value: Value) -> bool:
+    if isinstance(value, Items):
+        return any(_becomes_a_tensor(each) for member in members(value) for each in options(member))
+    is_number = isinstance(value, Py) and value.numeric
+    return is_number or isinstance(value, Array) or (isinstance(value, Tensor) and value.eagerly is not None)
 
 
 def _parts(value: ast.expr) -> Iterator[ast.expr]:

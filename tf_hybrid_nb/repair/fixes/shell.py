@@ -215,6 +215,10 @@ class _Writer:
         results = [each.value for each in returns if each.value]
         if not self.outputs and not after:
             return [code("return $call" if results else "$call", call=call)]
+        if same := self._returned_argument(returns):
+            self._return_more(returns, list(self.outputs), wraps=False)
+            taken = code(f"{', '.join(self.outputs.values())} = $call", call=call) if self.outputs else call
+            return [taken, *after, f"return {same}"]
         named = self._returned_names(returns)
         result = self._fresh("output") if results and named is None else None
         if named is not None and set(self.outputs) <= set(named):
@@ -226,6 +230,13 @@ class _Writer:
         final = result or ", ".join(self.outputs.get(each, each) for each in named or ())
         taken = code(f"{', '.join(targets)} = $call", call=call) if targets else call
         return [taken, *after, *([f"return {final}"] if final else [])]
+
+    def _returned_argument(self, returns: list[ast.Return]) -> str | None:
+        """A parameter that every `return` gives back. A graph would give a copy, without the shell's changes."""
+        texts = {unparse(each.value) if each.value else "" for each in returns}
+        name = texts.pop() if len(texts) == 1 and _always_returns(self.body) else ""
+        is_kept = name in self.definition.parameters and all(map(syntax.is_load, syntax.uses(self.definition, name)))
+        return name if is_kept else None
 
     def _returned_names(self, returns: list[ast.Return]) -> list[str] | None:
         """The locals of a final `return loss` or `return loss, accuracy`, which the shell can call by their names."""

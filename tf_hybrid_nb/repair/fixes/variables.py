@@ -25,14 +25,12 @@ def look_after_state(conversion: Conversion, hazard: Hazard) -> None:
     event = hazard.event if isinstance(hazard.event, Write) else evidence.event_of(hazard, StaleRead)
     shell.require_no_shell_yet(conversion)
     values = list(options([event.value] if isinstance(event, Write) else [event.before, event.after]))
-    before = dict(conversion.lifted), set(conversion.moved)
     try:
-        with conversion.draft.attempt():
+        with conversion.attempt():
             shell.keep_state_in_a_shell(conversion, hazard)
     except Decline:
         if not evidence.are_numbers(values) or not conversion.function.called:
             raise
-        conversion.lifted, conversion.moved = before
         _keep_in_a_variable(conversion, hazard, event, values)
 
 

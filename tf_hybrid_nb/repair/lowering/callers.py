@@ -5,16 +5,23 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 
-from tf_hybrid_nb.analysis.domain.facts import Call
+from tf_hybrid_nb.analysis.domain.facts import Analysis, Call
+from tf_hybrid_nb.analysis.domain.lattice import options
+from tf_hybrid_nb.analysis.domain.values import Method, Unknown, Value
+from tf_hybrid_nb.analysis.models.wrappers import innermost
+from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined, string_literal
 from tf_hybrid_nb.edit.texts import texts_of
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.decorator import outer_decorators
 from tf_hybrid_nb.repair.lowering.aliases import ancestors
 from tf_hybrid_nb.repair.lowering.analysed import callees, library_name
 from tf_hybrid_nb.repair.lowering.terms import Term
+from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.definitions import Definition
-from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.liveness import hidden_names
+from tf_hybrid_nb.syntax.source import Site, Source
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 from tf_hybrid_nb.syntax.unparsing import unparse
 
@@ -32,6 +39,48 @@ def outside_calls(conversion: Conversion, definition: Definition) -> list[Call]:
         and (each.role != "assumed" or each.callers)
         and conversion.together.isdisjoint(each.callers)
     ]
+
+
+def mentions(analysis: Analysis, definition: Definition) -> list[Site]:
+    """Each expression that may stand for the function."""
+    name, kind = definition.short_name, ast.Attribute if definition.cls else ast.Name
+    sites = (
+        Site(source, node)
+        for source in texts_of(analysis.sources).holding.get(name, ())
+        for node in _spelt(source).get(name, ())
+    )
+    return [site for site in sites if isinstance(site.node, kind) and _may_mean(analysis.eager(site.node), definition)]
+
+
+@kept
+def _spelt(source: Source) -> dict[str, list[ast.AST]]:
+    found: dict[str, list[ast.AST]] = {}
+    for node in walk(source.tree):
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+            found.setdefault(node.id if isinstance(node, ast.Name) else node.attr, []).append(node)
+    return found
+
+
+def _may_mean(values: list[Value], definition: Definition) -> bool:
+    found = [each for value in values for each in options(value)]
+    unknown = any(isinstance(each.receiver if isinstance(each, Method) else each, Unknown) for each in found)
+    return not found or unknown or any(getattr(innermost(each), "definition", None) is definition for each in found)
+
+
+def is_callee(site: Site) -> bool:
+    return getattr(site.source.parents[site.node], "func", None) is site.node
+
+
+def are_all_known(conversion: Conversion) -> bool:
+    """Whether the analysis saw every call. A kernel has not run all of its notebook's cells."""
+    analysis, function = conversion.analysis, conversion.function
+    name = function.definition.short_name
+    if not function.called or any(cell.execution_count is not None for cell in analysis.document.cells):
+        return False
+    if any(name in hidden_names(source) for source in texts_of(analysis.sources).holding.get(name, ())):
+        return False
+    called = {getattr(each.site.node, "func", None) for each in function.calls if each.site}
+    return all(site.node in called for site in mentions(analysis, function.definition))
 
 
 def restored(value: Filler, result: Term) -> Code:
@@ -188,8 +237,17 @@ def wrap_in_shell(conversion: Conversion, body: Callable[[str], Code], *more_arg
     assert isinstance(node, ast.FunctionDef)
     signature = node.args
     recursive = any(definition in each.callers for each in conversion.function.calls)
-    if node.decorator_list or recursive or node.name.startswith("__") or conversion.renamed:
-        raise Decline("the result cannot be converted back for its callers")
+    outer = outer_decorators(definition)
+    is_unbound = any(unparse(each) in ("staticmethod", "classmethod") for each in outer)
+    is_special = node.name.startswith("__") or (definition.cls and node.name == "call")
+    if (
+        is_unbound
+        or recursive
+        or is_special
+        or conversion.renamed
+        or (conversion.function.graph and not conversion.is_new)
+    ):
+        raise Decline("the function cannot be given an eager shell")
     name = conversion.name_for(definition, f"{node.name}_graph")
     passed = [each.arg for each in (*signature.posonlyargs, *signature.args)] + list(more_arguments)
     passed += [f"*{signature.vararg.arg}"] if signature.vararg else []
@@ -198,6 +256,11 @@ def wrap_in_shell(conversion: Conversion, body: Callable[[str], Code], *more_arg
     called = f"{passed.pop(0)}.{name}" if definition.cls else name
     inner = f"{called}({', '.join(passed)})"
     shell = code(f"def {node.name}($signature):\n    $body", signature=unparse(signature), body=body(inner))
+    for each in reversed(outer):  # they go with the name, and so still run on every call
+        start, end = source.text.rindex("@", 0, source.span(each)[0]), source.span(each)[1]
+        shell = code("$decorator\n$shell", decorator=source.text[start : layout.line_end(source, end)], shell=shell)
+        below = source.line_starts[source.position(end)[0]]
+        draft.replace_range(source, layout.line_start(source, start), below, "")
     rename(conversion, definition, name)
     conversion.renamed = name
     draft.insert_after(node, shell, blank_lines=2 if node in source.tree.body else 1)

@@ -96,14 +96,21 @@ def _serve_callers(conversion: Conversion, entry: Entry) -> None:
     if not conversion.analysis.document.keeps_callers:
         return
     conversion.needs_decorator |= any(term.holds_lifted for term in entry.parameters.values())
-    calls = callers.outside_calls(conversion, definition)
-    if not calls:
-        conversion.draft.note(f"`{definition.name}` now returns tensors where it returned arrays or Python numbers.")
+    calls = [each for each in callers.outside_calls(conversion, definition) if not _is_keras_own(each)]
+    are_known = callers.are_all_known(conversion)
     try:
-        with conversion.draft.attempt():
-            callers.convert_at_calls(conversion, [each for each in calls if not _is_keras_own(each)], result)
+        with conversion.attempt():
+            if are_known:
+                callers.convert_at_calls(conversion, calls, result)
+            else:
+                callers.keep_as_shell(conversion, result)
     except Decline:
-        callers.keep_as_shell(conversion, result)
+        if are_known:
+            callers.keep_as_shell(conversion, result)
+            return
+        callers.convert_at_calls(conversion, calls, result)
+        if not definition.name.endswith(".call"):
+            conversion.draft.change(f"`{definition.name}` returns tensors to callers that the analysis did not see")
 
 
 def _is_keras_own(call: Call) -> bool:

@@ -9,16 +9,16 @@ from functools import cached_property
 from itertools import pairwise
 
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.analysis.domain.values import MANY, Py
+from tf_hybrid_nb.analysis.domain.values import MANY, Function, Instance, Py, Tensor, Value
 from tf_hybrid_nb.repair.decorator import why_never
-from tf_hybrid_nb.repair.restructure.survey import Survey
+from tf_hybrid_nb.repair.restructure.survey import Survey, leaves
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
-_FEW_CALLS = 4
+_CAPTURED_KINDS = ("layer", "optimizer", "module", "loss", "object")
 Loop = ast.For | ast.While
 
 
@@ -29,6 +29,7 @@ class Block:
     function: FunctionFacts | None  # None at the top level
     loops: tuple[Loop, ...]  # around it in its scope, outermost first
     share: float = 1  # of the innermost loop's trips, or of the function's calls, in which it runs
+    keeps_graphs: bool = False  # its function runs in a loop, and one graph can serve all of those calls
 
     @property
     def scope(self) -> ast.FunctionDef | None:
@@ -46,7 +47,7 @@ class Block:
     @property
     def defines_in_place(self) -> bool:
         """Whether a graph function can stand right before the loop, and be traced anew each time that code runs."""
-        return bool(self.loops) and self.calls <= _FEW_CALLS
+        return bool(self.loops) and not self.keeps_graphs
 
     @cached_property
     def varying(self) -> set[str]:
@@ -75,9 +76,32 @@ def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> 
     for definition, function in survey.analysis.functions.items():
         if definition not in in_graph and _may_be_a_shell(survey, function):
             assert isinstance(definition.node, ast.FunctionDef)
-            block = Block(definition.source, definition.node.body, function, ())
+            block = Block(definition.source, definition.node.body, function, (), 1, _keeps_graphs(survey, function))
             if block.calls >= least_steps or not looping.isdisjoint(definition.nodes):
                 yield block
+
+
+def _keeps_graphs(survey: Survey, function: FunctionFacts) -> bool:
+    """No count has a say, since people raise their counts later. A model that is made anew needs a new graph anyway."""
+    definition = function.definition
+    loops = [node for node in definition.nodes if isinstance(node, Loop)]
+    own = definition.scope.locals - definition.parameters.keys() - scopes.bound(loops)
+    for name in {name for loop in loops for name in scopes.reads(loop)} - scopes.bound(loops):
+        for value in leaves(survey.named(name, loops)):
+            is_captured = isinstance(value, Function) or (isinstance(value, Instance) and value.kind in _CAPTURED_KINDS)
+            if (is_captured and getattr(value, "copies", 1) > 1) or (name in own and _is_made_in(definition, value)):
+                return False
+    return any(call.around.looped for call in function.calls)
+
+
+def _is_made_in(definition: Definition, value: Value) -> bool:
+    is_variable = isinstance(value, Tensor) and value.variable
+    return (
+        isinstance(value, Tensor)
+        and bool(is_variable)
+        and value.origin is not None
+        and value.origin.node in definition.nodes
+    )
 
 
 def _may_be_a_shell(survey: Survey, function: FunctionFacts) -> bool:

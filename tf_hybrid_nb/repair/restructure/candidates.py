@@ -11,7 +11,7 @@ from itertools import islice
 from tf_hybrid_nb.analysis.domain.events import LibraryCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
-from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.repair.hazard import Trait
@@ -70,7 +70,8 @@ class Candidates:
         for each in islice(outer, MOST_OUTLINES):
             try:
                 write = chunks.fuse if fuse else outline
-                written = write(self.survey, names, each)  # type: ignore[arg-type]
+                with own_faults_declined():
+                    written = write(self.survey, names, each)  # type: ignore[arg-type]
                 check_builtins(self.survey.analysis.sources, written.edits)
                 outlines.append(written)
             except Decline as reason:

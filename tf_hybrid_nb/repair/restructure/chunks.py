@@ -37,8 +37,6 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Outline:
     message = f"This loop only repeats a step, so it can run inside one graph function, `{name}`{how}."
     kept = {*fusion.series, *fusion.carried}
     notes = (f"An interrupt takes effect when `{name}` returns.", *local_note(core, name, kept))
-    if fusion.is_prepared:
-        notes += (f"Up to {_CHUNK_STEPS} batches are prepared ahead. An error or an interrupt drops those that wait.",)
     return Outline("fuse", core, name, survey.analysis.place_of(writer.source, *header), message, edits, notes)
 
 
@@ -188,17 +186,19 @@ class _Code:
         inner = indent + writer.step
         batches, reached = self.names.fresh("batches", "batch_iterator"), self.names.fresh("reached")
         last = [self.names.fresh("last_batch")] * fusion.needs_last_element
+        # Without a batch, the loop leaves its counter as it was.
+        done = self.names.fresh(f"last_{step}") if fusion.counter else step
         body = [
-            self._call([batches, *self._constants(step)], [reached, *last], inner),
-            writer.compound(f"if {reached} == {step}:", ["break"], inner),
-            f"{step} = int({reached})",
+            self._call([batches, *self._constants(done)], [reached, *last], inner),
+            writer.compound(f"if {reached} == {done}:", ["break"], inner),
+            f"{' = '.join(dict.fromkeys([step, done]))} = int({reached})",
             *(f"{self._text(fusion.target)} = {each}.get_value()" for each in last),
             *self._replay(inner),
             *writer.pieces(fusion.guards, inner),
         ]
         return [
             f"{batches} = iter({self._text(fusion.over)})",
-            f"{step} = {self._before_first()}",
+            f"{done} = {self._before_first()}",
             writer.compound("while True:", body, indent),
         ]
 
@@ -239,12 +239,13 @@ class _PreparedCode(_Code):
             raise Decline("numpy is not imported under a name")
         steps = self.names.fresh("steps", f"{step}_range")
         size, form, chunk_form = map(self.names.fresh, ("chunk_size", "batch_form", "chunk_form"))
-        inner, innermost = indent + writer.step, indent + 2 * writer.step
-        run = [
-            self._call([*self._constants(filled), *self.chunks.values()], [], innermost),
-            f"{filled} = 0",
-            *self._replay(innermost),
-        ]
+        waiting = self.names.fresh("waiting", "rows_waiting")
+        inner, innermost = indent + 2 * writer.step, indent + 3 * writer.step
+
+        def run(indent: str) -> list[str]:
+            call = self._call([*self._constants(waiting), *self.chunks.values()], [], indent)
+            return [f"{waiting}, {filled} = {filled}, 0", call, *self._replay(indent)]
+
         batch_bytes = " + ".join(f"{each}.nbytes" for each in self.chunks)
         begin = [
             f"{chunk_form} = {form}",
@@ -252,24 +253,29 @@ class _PreparedCode(_Code):
             *(f"{chunk} = {numpy}.stack([{each}] * {size})" for each, chunk in self.chunks.items()),
         ]
         # The first step runs alone, because a model that builds itself may draw random numbers.
-        ends = [f"{filled} == {size}", self._is_logging_point(), f"{step} in ({steps}[0], {steps}[-1])"]
+        ends = [f"{filled} == {size}", self._is_logging_point(), f"{step} == {steps}[0]"]
         body = [
             *writer.pieces(fusion.preparation, inner),
             *(f"{name} = {self._feed(feed)}" for feed, name in self.fed.items()),
             writer.listed(
                 f"{form} = ", [f"{each}.{part}" for each in self.chunks for part in ("shape", "dtype")], "", inner
             ),
-            writer.compound(f"if {filled} and {form} != {chunk_form}:", run, inner),
+            writer.compound(f"if {filled} and {form} != {chunk_form}:", run(innermost), inner),
             writer.compound(f"if not {filled}:", begin, inner),
             *(f"{chunk}[{filled}] = {each}" for each, chunk in self.chunks.items()),
             f"{filled} += 1",
-            writer.compound(f"if {' or '.join(filter(None, ends))}:", run, inner),
+            writer.compound(f"if {' or '.join(filter(None, ends))}:", run(innermost), inner),
             *writer.pieces(fusion.guards, inner),
         ]
         return [
             f"{steps} = {self._text(fusion.over)}",
             f"{filled}, {chunk_form} = 0, None",
-            writer.compound(f"for {step} in {steps}:", body, indent),
+            writer.compound("try:", [writer.compound(f"for {step} in {steps}:", body, indent + writer.step)], indent),
+            writer.compound(
+                "finally:  # the batches that wait are run even after an error",
+                [writer.compound(f"if {filled}:", run(inner), indent + writer.step)],
+                indent,
+            ),
         ]
 
     def _feed(self, feed: ast.expr) -> str:

@@ -159,6 +159,8 @@ class Search:
         """Whether it gives the same if it runs before all that the core has so far."""
         if not scopes.reads(node).isdisjoint(assigned | touched(core.sunk)):
             return False
+        if not self.survey.objects_in([node]).isdisjoint(self.each.changed_objects(core.sunk)):
+            return False
         return not (self.survey.calls_user_code(node) and (core.sunk or self._captured(assigned)))
 
     def _captured(self, names: set[str]) -> set[str]:
@@ -202,11 +204,19 @@ class Search:
         flow = liveness.flow(core.parts, core.feeds)
         if self.block.loops and not self.block.scope:  # whoever works in the notebook may look at the loss
             needed = needed | (_gradient_targets(core.body) & flow.assigns)
+        if self.live.is_read_unnamed(self.block.scope):
+            needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
         if not set(core.outputs) <= flow.assigns | flow.reads:
             return False
-        known = (value for name in core.outputs for value in self.final_values(core, name))
-        return all(is_returnable(value) or isinstance(value, Unknown) for value in known)
+        return all(self._is_returnable(core, name) for name in core.outputs)
+
+    def _is_returnable(self, core: Core, name: str) -> bool:
+        tapes = scopes.bound(
+            [item for each in own_nodes(core.body) if isinstance(each, ast.With) for item in each.items]
+        )
+        values = self.final_values(core, name)
+        return name not in tapes and all(is_returnable(value) or isinstance(value, Unknown) for value in values)
 
     def final_values(self, core: Core, name: str) -> list[Value]:
         binder = next(each for each in reversed(core.body) if name in scopes.bound([each]))
@@ -227,6 +237,8 @@ class Search:
         if depth and (depth == len(block.loops) or block.steps(self.survey) < traces * STEPS_PER_TRACE):
             return False
         if block.defines_in_place:
+            if block.function and block.steps(self.survey) < block.calls * STEPS_PER_TRACE / 2:
+                return False
             core.anchor, changing = block.loops[depth], self.each.rebound[depth]
         elif any(isinstance(each, Instance) and each.kind == "tape" for each in self._read_values(core, read)):
             return False

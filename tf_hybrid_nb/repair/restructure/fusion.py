@@ -74,8 +74,12 @@ def find(search: Search) -> Fusion:
         block = replace(block, statements=block.statements[len(prepared) :])
         search = Search(survey, search.live, search.lessons, block)
     loop, core = block.loops[-1], search.leading()
-    if not isinstance(loop, ast.For) or loop.orelse or not core or core.hoisted or not core.anchor:
+    if not isinstance(loop, ast.For) or loop.orelse or not core or core.hoisted:
         raise Decline("Python has work to do before or within every step")
+    if not core.anchor:
+        raise Decline("each call of its function would trace the whole loop again")
+    if search.live.is_read_unnamed(block.scope):
+        raise Decline("other code may read any name that a step sets")
     if not all(_has_own_lines(search, statement) for statement in loop.body):
         raise Decline("statements share a line")
     if any(re.search(r"mixed_precision|\.distribute\.", symbol) for symbol in survey.analysis.symbols()):

@@ -74,9 +74,9 @@ class Statements:
 
     def _uses_new_metric(self, statement: ast.stmt) -> bool:
         """A metric that is made afresh for each epoch would cost a trace for each."""
-        rebound = scopes.reads(statement) & self.rebound[0] if self.rebound else ()
+        rebound = scopes.reads(statement) & self.block.varying
         values = (value for name in rebound for value in self.survey.named(name, [statement]))
-        return any(isinstance(value, Instance) and value.kind == "metric" for value in values)
+        return any(isinstance(value, Instance) and value.kind == "metric" and value.copies > 1 for value in values)
 
     @cached_property
     def _outer_names(self) -> set[str]:
@@ -143,6 +143,17 @@ class Statements:
         is_plain = isinstance(statement, ast.Expr | ast.If) and not scopes.bound([statement])
         return is_plain and self.survey.has_effect(statement) and self._is_plain_text(statement)
 
+    def changed_objects(self, statements: Sequence[ast.stmt]) -> set[object]:
+        """Those that they change in place, and the attributes that they set. Other names may lead there too."""
+        receivers = [each for statement in statements for each in _receivers(statement)]
+        stored = [
+            node
+            for node in own_nodes(statements)
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        ]
+        changed: set[object] = {(each, node.attr) for node in stored for each in self.survey.objects_of(node.value)}
+        return changed.union(*map(self.survey.objects_of, receivers))
+
     def can_sink(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
         if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self.survey.draws(statement):
             return False
@@ -151,6 +162,8 @@ class Statements:
         changed, seen = _paths_changed(statement), {path for each in later for path in _paths(each)}
         if any(map(self.survey.calls_user_code, later)):
             return not changed
+        if not self.changed_objects([statement]).isdisjoint(self.survey.objects_in(later)):
+            return False
         return not any(f"{path}.".startswith(f"{each}.") for path in seen for each in changed)
 
 
@@ -171,17 +184,21 @@ def _paths(root: ast.AST) -> set[str]:
     return {path for child in children(root) for path in _paths(child)}
 
 
-def _paths_changed(statement: ast.stmt) -> set[str]:
-    changed = scopes.bound([statement])
+def _receivers(statement: ast.stmt) -> Iterator[ast.expr]:
+    """What it may change in place."""
     for node in own_nodes([statement]):
         match node:
-            case ast.Attribute(ctx=ast.Store()):
-                changed |= _paths(node)
-            case ast.Subscript(receiver, ctx=ast.Store()):
-                changed |= _paths(receiver)
-            case ast.Expr(ast.Call(ast.Attribute(receiver))):
-                changed |= _paths(receiver)
-    return changed
+            case ast.Subscript(receiver, ctx=ast.Store()) | ast.Expr(ast.Call(ast.Attribute(receiver))):
+                yield receiver
+            case ast.AugAssign(target):
+                yield target
+
+
+def _paths_changed(statement: ast.stmt) -> set[str]:
+    stored = [
+        node for node in own_nodes([statement]) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    ]
+    return scopes.bound([statement]).union(*map(_paths, [*stored, *_receivers(statement)]))
 
 
 def touched(statements: Sequence[ast.stmt]) -> set[str]:

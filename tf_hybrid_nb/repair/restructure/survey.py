@@ -16,7 +16,9 @@ from tf_hybrid_nb.analysis.domain.values import (
     DictObject,
     Instance,
     Items,
+    ListObject,
     Method,
+    Object,
     Py,
     Symbol,
     Tensor,
@@ -25,6 +27,7 @@ from tf_hybrid_nb.analysis.domain.values import (
 )
 from tf_hybrid_nb.analysis.models.tensors import ASSIGNMENTS
 from tf_hybrid_nb.knowledge import Row
+from tf_hybrid_nb.repair.assumptions import seeds_tensorflow
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.report import Safety
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -75,6 +78,29 @@ class Survey:
         found = (node for root in roots for node in walk(root) if isinstance(node, ast.Name) and node.id == name)
         return [value for node in found for value in self.values(node)]
 
+    def objects_of(self, node: ast.AST) -> set[Object]:
+        """The lists, dicts, arrays and plain objects that the expression itself gives."""
+        found = {each for log in self.analysis.logs for each in log.lists.get(node, ())}
+        return found | {each for value in self.values(node) if (each := _changeable(value))}
+
+    def objects_in(self, roots: Iterable[ast.AST]) -> set[object]:
+        """Those that the code may read, also in a container that it takes whole, and the attributes that it reads."""
+        nodes = list(own_nodes(roots))
+        taken_apart = {node.value for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)}
+        found: set[object] = {each for node in nodes for each in self.objects_of(node)}
+        found |= {(each, n.attr) for n in nodes if isinstance(n, ast.Attribute) for each in self.objects_of(n.value)}
+        called = {
+            node.func.value for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        }
+        pending = [
+            each for node in nodes if node in called or node not in taken_apart for each in self.objects_of(node)
+        ]
+        for owner in pending:
+            inside = {each for it in owner.slots.values() for leaf in leaves([it.value]) if (each := _changeable(leaf))}
+            pending += inside - found
+            found |= inside
+        return found
+
     def all_are(self, node: ast.AST, *kinds: type[Value]) -> bool:
         values = self.values(node)
         return bool(values) and all(isinstance(value, kinds) for value in values)
@@ -110,7 +136,7 @@ class Survey:
             return int(any(isinstance(value, Tensor) for value in self.values(node.value)))
         if isinstance(node, ast.For):  # its body is counted once already
             return 2 * sum(self.weight(each, own=own) for each in node.body)
-        if not isinstance(node, ast.Call) or self.library(node) in _CONVERTERS:
+        if not isinstance(node, ast.Call) or self.library(node) in _CONVERTERS or self._is_seeded_draw(node):
             return 0
         targets = self.values(node.func)
         callees = self.callees(node)
@@ -133,6 +159,26 @@ class Survey:
         if any(isinstance(each, Instance) for each in targets):
             return max([_KERAS_WEIGHT, *map(_operations, callees)])
         return int(not any(isinstance(each, Method) and not isinstance(each.receiver, Instance) for each in targets))
+
+    def _is_seeded_draw(self, node: ast.AST) -> bool:
+        """Only outside a graph does it give what the seed promises. It must need no more of a tensor than its shape."""
+        if not isinstance(node, ast.Call) or not any("random" in row.traits for row in self.rows(node)):
+            return False
+        if not (seeds_tensorflow(self.analysis) or any(each.arg == "seed" for each in node.keywords)):
+            return False
+        sizes = [
+            each
+            for each in walk(node)
+            if _is_size(each) or (isinstance(each, ast.Call) and self.library(each) == "tensorflow.shape")
+        ]
+        parts = (
+            set(walk(node))
+            - {node, *own_nodes(sizes)}
+            - {each for each in walk(node) if getattr(each, "value", None) in sizes}
+        )
+        return bool(self.library(node)) and not any(
+            holds_tensor(v) for each in parts if not isinstance(each, ast.List | ast.Tuple) for v in self.values(each)
+        )
 
     def _stands_alone(self, function: FunctionFacts) -> bool:
         return function.definition in self.standing.suggested or function.definition not in self.standing.convertible
@@ -237,6 +283,8 @@ class Survey:
         """Whether it prepares a step's data in Python: a batch, a draw, a conversion."""
         if not isinstance(node, ast.Call | ast.Subscript | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute):
             return False
+        if self._is_seeded_draw(node):
+            return True
         is_number = self.all_are(node, Py) and all(getattr(each, "numeric", False) for each in self.values(node))
         if self.all_are(node, Array) or (is_number and self.is_impure(node)):
             changes = self.is_impure(node) or self.depends_on(node, varying)
@@ -254,6 +302,13 @@ class Survey:
         """Whether it reads the value, and not just the size, of one of these names."""
         fixed = [each for each in walk(node) if _is_size(each) or self.is_constant(each)]
         return not reads(node, fixed).isdisjoint(varying)
+
+
+def _changeable(value: Value) -> Object | None:
+    if isinstance(value, Array):
+        return value.storage
+    is_plain = isinstance(value, ListObject | DictObject) or (isinstance(value, Instance) and not _is_state(value))
+    return value if is_plain and isinstance(value, Object) else None
 
 
 def _acts(row: Row) -> bool:
