@@ -41,7 +41,7 @@ def test_an_offer_outlives_only_edits_that_cannot_matter(index, new, kept):
     session.forget()
     before, cells = check(CELLS), [*CELLS[:index], new, *CELLS[index + 1 :]]
     after = check(cells)
-    assert (after.functions[1].conversion is before.functions[1].conversion) == kept
+    assert (after.functions[1].conversion.edits[0] is before.functions[1].conversion.edits[0]) == kept
     session.forget()
     assert after == check(cells)
 

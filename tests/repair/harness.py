@@ -40,13 +40,18 @@ def fixed(document, **options):
     return after, repair
 
 
+def execute(source, names):
+    """AutoGraph finds the cell's source as it does in IPython."""
+    path = f"<cell {next(_numbers)}>"
+    linecache.cache[path] = (len(source), None, f"{source}\n".splitlines(True), path)
+    exec(compile(source, path, "exec"), names)
+
+
 def run(document):
-    """The notebook's globals. AutoGraph finds each cell's source as it does in IPython."""
+    """The notebook's globals."""
     names = {"__name__": "__main__"}
     for cell in document.cells:
-        path = f"<cell {next(_numbers)}>"
-        linecache.cache[path] = (len(cell.source), None, f"{cell.source}\n".splitlines(True), path)
-        exec(compile(cell.source, path, "exec"), names)
+        execute(cell.source, names)
     return names
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,11 +42,11 @@ class Version:
     original: Analysis | None = None
     as_set: Analysis | None = None  # where `analysis` has its switches open: the one that takes them as they are
 
-    def opened(self) -> Version:
-        """The same text, analysed for however its constants are set."""
+    def opened(self, but: Container[str] = ()) -> Version:
+        """The same text, analysed for however its constants are set. `but` holds the texts of switches to leave."""
         analysis, opened = self.analysis, set[Site]()
         for _ in range(_DEEPEST_SWITCH):
-            if not (new := switches.one_sided(analysis.logs) - opened):
+            if not (new := {each for each in switches.one_sided(analysis.logs) - opened if each.text not in but}):
                 break
             opened |= new
             analysis = analyse(analysis.document, self.namespace, opened)
@@ -82,4 +82,9 @@ class Version:
         repair = followed_by(original.document, self.repair, step)
         analysis = analyse(self.analysis.document.edited(step.edits), namespace=self.namespace)
         version = Version(analysis, self.namespace, repair, original)
-        return version.opened() if self.as_set else version
+        if not self.as_set:
+            return version
+        # A helper that goes both ways for its callers goes one way in the graph's copy. That makes it no switch.
+        met = {each for log in self.as_set.logs for each in log.decided}
+        opened = switches.one_sided(self.as_set.logs)
+        return version.opened(but={each.text for each in met} - {each.text for each in opened})

@@ -76,8 +76,10 @@ def seeds_tensorflow(analysis: Analysis) -> bool:
 def _of_draws(analysis: Analysis, function: FunctionFacts) -> Iterator[Assumption]:
     """Keras 3, `tf.random.Generator` and stateless operations draw the same in a graph. Nothing else does."""
     is_seeded = seeds_tensorflow(analysis)
+    # The layers of a model count under `TrainingMode`, and not each by itself.
+    outermost = {use.site: use for use in reversed(function.library_uses)}.values()
     drawing: list[Event] = [
-        use for use in function.library_uses if use.has("random") and not use.action and (is_seeded or _has_seed(use))
+        use for use in outermost if use.has("random") and not use.action and (is_seeded or _has_seed(use))
     ]
     if is_seeded:
         drawing += [each for each in function.events(TrainingMode) if each.draws_from_tensorflow]

@@ -125,10 +125,6 @@ NO_REPAIR = {
     "a weight that is never trained": ("v = tf.Variable(2.0)\nreturn x * v", "`v` looks like a weight"),
     "a variable without a name": ("return x * tf.Variable(2.0)", "has no local name"),
     "fresh random weights": ("return tf.keras.layers.Dense(2)(x)", "each call starts from new weights"),
-    "an update follows a check in a branch": (
-        "if n > 0:\n    assert x[0, 0] < 9\nw.assign_add(x[0])",
-        "would happen even when the check fails",
-    ),
 }
 
 

@@ -120,7 +120,7 @@ def test_needs_enough_steps_to_pay(monkeypatch, steps, expected):
 def test_happens_only_on_request():
     document = notebook(STEP, LOOPS["range"])
     assert suggested(document) == []
-    assert fixed(document).cells[2] == document.cells[2]
+    assert fixed(document).cells[2].source.partition("\n")[2] == document.cells[2].source  # below its new trace
 
 
 @pytest.mark.parametrize(

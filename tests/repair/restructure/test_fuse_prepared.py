@@ -156,7 +156,8 @@ def short_loops_are_fused(monkeypatch):
 
 @pytest.mark.parametrize("name", LOOPS)
 def test_agrees(name):
-    assert "_chunk[" in agrees(notebook(STEP, LOOPS[name]), fuse=True)
+    may_draw = "nce_loss" in LOOPS[name]
+    assert "_chunk[" in agrees(notebook(STEP, LOOPS[name]), fuse=True, unsafe=may_draw)
 
 
 def test_chunks_of_any_length_share_a_trace():

@@ -178,7 +178,7 @@ def _has_activity_loss(m: Machine, layer: Value) -> bool:
 def note_added_loss(m: Machine, site: Site) -> None:
     """It stays in `losses` until the next call. Were one of the running functions a graph, nobody could read it."""
     if m.role != "assumed":
-        callers = (each for each in m.callers if m.role == "eager" or each.short_name not in _COMPILED)
+        callers = (each for each in m.callers if m.role == "eager" or not (each.cls and each.short_name in _COMPILED))
         m.poke(m.records, ADDED_LOSS, Table(tuple((caller, site) for caller in callers)))
 
 

@@ -123,7 +123,11 @@ def called(scope: Expressions, node: ast.Call) -> Term:
     by_keyword = {keyword.value: keyword.arg for keyword in node.keywords}
     call.given = handover.to_tensorflow(name, call.given, by_keyword, handover.matched(name, node))
     result = call.as_analysed()
-    return replace(result, kind="tensor", lifted=False) if result.lifted else result
+    return (
+        replace(result, kind="tensor", lifted=False)
+        if result.lifted and node not in call.flow.conversion.lifted
+        else result
+    )
 
 
 def _from_table(call: Call, row: Row, arguments: list[Term]) -> Term:

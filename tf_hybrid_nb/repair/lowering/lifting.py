@@ -91,9 +91,14 @@ def _replace(draft: Draft, node: ast.AST, new: Filler) -> None:
 
 def _serve_callers(conversion: Conversion, entry: Entry) -> None:
     result, definition = entry.result, conversion.definition
-    if not result.holds_lifted or conversion.function.graph is not None:
+    if conversion.function.graph is not None or not conversion.analysis.document.keeps_callers:
         return
-    if not conversion.analysis.document.keeps_callers:
+    if not result.holds_lifted:
+        eagerly = described(call.result for call in conversion.function.calls if call.result)
+        if any(leaf.kind == "array" for leaf in eagerly.leaves) and all(
+            leaf.kind == "tensor" for leaf in result.leaves
+        ):
+            raise Decline("the result cannot be converted back for its callers")
         return
     conversion.needs_decorator |= any(term.holds_lifted for term in entry.parameters.values())
     calls = [each for each in callers.outside_calls(conversion, definition) if not _is_keras_own(each)]

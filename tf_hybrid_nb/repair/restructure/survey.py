@@ -26,6 +26,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
 )
 from tf_hybrid_nb.analysis.models.tensors import ASSIGNMENTS
+from tf_hybrid_nb.analysis.shells import is_shell
 from tf_hybrid_nb.knowledge import Row
 from tf_hybrid_nb.repair.assumptions import seeds_tensorflow
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
@@ -181,7 +182,8 @@ class Survey:
         )
 
     def _stands_alone(self, function: FunctionFacts) -> bool:
-        return function.definition in self.standing.suggested or function.definition not in self.standing.convertible
+        definition, standing = function.definition, self.standing
+        return definition in standing.suggested or definition not in standing.convertible or is_shell(function)
 
     def is_graph(self, function: FunctionFacts) -> bool:
         """Whether it is a graph, or a safe fix makes it one."""
