@@ -151,7 +151,7 @@ KEPT = {
     "an update before a check": [
         "count = tf.Variable(0)",
         checking(
-            f"count.assign_add(tf.size(tf.linalg.inv(tf.eye(200))))\n    tf.debugging.check_numerics(loss, 'bad')"
+            "count.assign_add(tf.size(tf.linalg.inv(tf.eye(200))))\n    tf.debugging.check_numerics(loss, 'bad')"
         ),
         f"{SKIPPING}    print(count.numpy())",
     ],
