@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from tf_hybrid_nb.analysis.domain.values import Function, Instance, Items, Scope, Value, Wrapped
@@ -41,6 +42,8 @@ class Interpreter(Protocol):
 
 
 class Importer(Protocol):
+    folder: Path | None  # of the file that runs
+
     def load(self, m: Machine, dotted: str, level: int = 0) -> Value: ...
     def member(self, m: Machine, package: Scope, name: str) -> Value: ...
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import tokenize
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from tf_hybrid_nb.analysis.domain import symbols
 from tf_hybrid_nb.analysis.domain.events import Context
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine
 from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Py, Scope, Symbol, Value, constant
-from tf_hybrid_nb.analysis.interpreter import statements
+from tf_hybrid_nb.analysis.interpreter import search_path, statements
+from tf_hybrid_nb.notebook.project import installed_folders
 from tf_hybrid_nb.syntax.source import MAX_CHARACTERS, Source, parse_module
 
 _MAX_MODULES = 200
@@ -31,9 +33,11 @@ class Modules:
     def __init__(
         self, folder: Path | None, root: Path | None, locate: Callable[[str], Path | None] | None = None
     ) -> None:
-        self._folder, self._root = folder, root.resolve() if root else None
+        self.folder, self._root = folder, root.resolve() if root else None
+        self._installed = installed_folders(folder) if folder else []
         self._locate = locate  # in a kernel: where an imported module's source is
         self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._read: set[Path] = set()
 
     def changed(self) -> bool:
         """Whether a file that was read, or looked for, is no longer as it was."""
@@ -43,19 +47,23 @@ class Modules:
         first, *rest = dotted.split(".")
         module: Value | None = None
         if level:
-            here = Path(m.frame.source.path).parent if m.frame.source.path else self._folder
-            package = here.joinpath(*[".."] * (level - 1)) if here else None
+            here = Path(m.frame.source.path).parent if m.frame.source.path else self.folder
+            package = Path(os.path.normpath(here.joinpath(*[".."] * (level - 1)))) if here else None
             module = self._relative(m, package, first) if package else UNKNOWN
         elif symbols.family(first) == "unseen" and first not in sys.stdlib_module_names:
-            located = self._locate(first) if self._locate else None
-            base = located or (self._folder / first if self._folder else None)
-            module = self._module(m, base) if base else None
+            module = self._top_level(m, first)
         if module is None:
             m.log.symbols.add(dotted)
             return symbols.named(dotted)
         for name in rest:
             module = self._submodule(m, module, name) if isinstance(module, Scope) else UNKNOWN
         return module
+
+    def _top_level(self, m: Machine, name: str) -> Scope | None:
+        if located := self._locate and self._locate(name):
+            return self._module(m, located)
+        folders = [*search_path.around(m, self.folder), *self._installed] if self.folder else []
+        return self._module(m, *(folder / name for folder in dict.fromkeys(folders)))
 
     def _relative(self, m: Machine, package: Path, name: str) -> Value:
         return self._module(m, package / (name or "__init__")) or (UNKNOWN if name else self._scope(m, package))
@@ -65,12 +73,12 @@ class Modules:
 
     def write(self, m: Machine, name: str, text: str) -> None:
         """`%%writefile`. What is imported later is this text, whether or not the file is there yet."""
-        if self._folder:
-            m.poke(m.records, (_WRITTEN, self._folder / name), constant(text))
+        if self.folder:
+            m.poke(m.records, (_WRITTEN, self.folder / name), constant(text))
 
     def run_script(self, m: Machine, name: str) -> bool:
         """`%run`, which leaves the script's names in the notebook. Returns whether the script could be read."""
-        path = self._folder / name if self._folder else None
+        path = self.folder / name if self.folder else None
         if path and path.suffix != ".ipynb" and (source := self._source(m, path.with_suffix(".py"))):
             self._walk(m, source, m.globals)
             return True
@@ -82,7 +90,12 @@ class Modules:
             return found
         return Symbol(f"unseen.{name}")
 
-    def _module(self, m: Machine, base: Path) -> Scope | None:
+    def _module(self, m: Machine, *bases: Path) -> Scope | None:
+        """As in Python, a bare folder counts only where none of the places has a module."""
+        found = next(filter(None, (self._with_code(m, base) for base in bases)), None)
+        return found or next((self._scope(m, base) for base in bases if self._allowed(base) and base.is_dir()), None)
+
+    def _with_code(self, m: Machine, base: Path) -> Scope | None:
         if isinstance(loaded := m.peek(m.records, base), Scope):
             return loaded
         for path, location in ((base / "__init__.py", base), (base.with_name(f"{base.name}.py"), None)):
@@ -91,7 +104,7 @@ class Modules:
                 m.poke(m.records, base, scope)
                 self._walk(m, source, scope)
                 return scope
-        return self._scope(m, base) if self._allowed(base) and base.is_dir() else None
+        return None
 
     def _scope(self, m: Machine, location: Path) -> Scope:
         scope = Scope(None, is_module=True)
@@ -107,8 +120,9 @@ class Modules:
         if isinstance(written := m.peek(m.records, (_WRITTEN, path)), Py):
             source = parse_module(written.value, str(path))
             return None if source.fault else source
-        if not self._allowed(path) or len(self._stamps) > 3 * _MAX_MODULES or not path.is_file():
+        if not self._allowed(path) or not path.is_file() or len(self._read - {path}) >= _MAX_MODULES:
             return None
+        self._read.add(path)
         try:
             with tokenize.open(path) as file:
                 source = parse_module(file.read(MAX_CHARACTERS + 1), str(path))

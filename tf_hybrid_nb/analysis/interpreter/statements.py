@@ -28,6 +28,7 @@ from tf_hybrid_nb.analysis.interpreter import (
     names,
     operators,
     patterns,
+    search_path,
     subscripts,
 )
 from tf_hybrid_nb.syntax import newer
@@ -52,6 +53,7 @@ def _run(m: Machine, node: ast.stmt) -> Signal | None:
                 names.assign(m, target, value, m.site(node))
         case ast.Expr():
             _expression(m, node)
+            search_path.follow(m, node)
         case ast.Return():
             loops.note_exit(m, node, m.frame.loops)
             m.frame.returns.append((Binding(m.eval(node.value) if node.value else NONE, m.site(node)), m.context))
@@ -62,6 +64,7 @@ def _run(m: Machine, node: ast.stmt) -> Signal | None:
             return loops.for_statement(m, node)
         case ast.AugAssign():
             _augmented(m, node)
+            search_path.follow(m, node)
         case ast.With() | ast.AsyncWith():
             return contexts.with_statement(m, node)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
