@@ -7,7 +7,7 @@ import gc
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -19,11 +19,21 @@ from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Log
 from tf_hybrid_nb.analysis.domain.heap import Changes, Mark
 from tf_hybrid_nb.analysis.domain.lattice import same
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine, OutOfBudget
-from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Class, Function, Instance, Object, Symbol, Table
+from tf_hybrid_nb.analysis.domain.values import (
+    UNKNOWN,
+    Binding,
+    Class,
+    Function,
+    Instance,
+    Object,
+    Scope,
+    Symbol,
+    Table,
+)
 from tf_hybrid_nb.analysis.interpreter import entries, expressions, names, statements, unread
 from tf_hybrid_nb.analysis.interpreter.modules import Modules
 from tf_hybrid_nb.analysis.tracing import eager, live, uncalled
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.notebook.masking import has_run_line, hides_python, written_module
 from tf_hybrid_nb.syntax.definitions import Definition, definitions_of
 from tf_hybrid_nb.syntax.scopes import assigned_names
@@ -91,7 +101,7 @@ def _forget_documents() -> None:
 
 
 def _walk_cached(document: Document, sources: tuple[Source, ...]) -> Analysis:
-    key = document.path, document.folder, document.root, document.keeps_callers
+    key = document.path, document.folder, document.root, document.keeps_callers, document.users
     session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
     if session is None or session.modules.changed():
         session = _Session(Modules(document.folder, document.root))
@@ -126,6 +136,7 @@ class _Session:
         self._walks: dict[Hashable, list[_Walk]] = {}
         self._facts: dict[Hashable, tuple[FunctionFacts, int]] = {}
         self._cell_marks: list[Mark] = []
+        self._users: dict[str | None, tuple[Scope, list[Source]]] = {}
         self._age = 0
         self._budget = 0
 
@@ -136,25 +147,46 @@ class _Session:
         gathered = _Gathered(sources)
         for source in sources:
             gathered.add(self._remembered(source, partial(self._cell, source)))
+        users = {source: cell for user in document.users for source, cell in self._user(document, user, gathered)}
         pending = [definition for definition, facts in gathered.functions.items() if not facts.calls]
         may_import_later = any(name in source.text for source in sources for name in frameworks.TENSORFLOWS)
         if not may_import_later and frameworks.other_framework(gathered.logs):
             pending = []  # none of its functions gets a verdict
         for definition in uncalled.outermost_first(pending):
             if not gathered.functions[definition].calls:
-                function = gathered.made.get(definition)
-                receiver = gathered.instances.get(function.owner) if function and function.owner else None
-                graph = gathered.functions[definition].graph
-                action = partial(uncalled.call, m, definition, function, receiver, graph)
-                key = definition, function, receiver, graph
-                gathered.add(self._remembered(key, partial(self._assumed, action, definition)))
+                self._call_on_paper(definition, gathered)
         while self._cell_marks:  # cell by cell, so that each object is left as the cell that made it left it
             m.heap.undo(self._cell_marks.pop())
         recent = self._age - 4 * _VERSIONS_KEPT
         self._walks = {key: walks for key, walks in self._walks.items() if walks[0].age > recent}
         functions = {definition: self._kept(facts) for definition, facts in gathered.functions.items()}
         self._facts = {key: kept for key, kept in self._facts.items() if kept[1] > recent}
-        return Analysis(document, sources, functions, tuple(gathered.logs))
+        return Analysis(document, sources, functions, tuple(gathered.logs), users)
+
+    def _call_on_paper(self, definition: Definition, gathered: _Gathered) -> None:
+        function = gathered.made.get(definition)
+        receiver = gathered.instances.get(function.owner) if function and function.owner else None
+        graph = gathered.functions[definition].graph if definition in gathered.functions else None
+        action = partial(uncalled.call, self.machine, definition, function, receiver, graph)
+        key = definition, function, receiver, graph
+        gathered.add(self._remembered(key, partial(self._assumed, action, definition)))
+
+    def _user(self, document: Document, user: Document, gathered: _Gathered) -> Iterable[tuple[Source, Cell]]:
+        """Walk a file that imports the document, with globals of its own, and then what it never calls."""
+        m, own, logs = self.machine, self.machine.globals, len(gathered.logs)
+        if user.path not in self._users:
+            parsed = [parse_module(cell.source, str(user.path)) for cell in user.cells]
+            self._users[user.path] = Scope(None, is_module=True), parsed
+        m.globals, cells = self._users[user.path]
+        spare, self._budget = self._budget, 2 * STEPS_PER_STATEMENT
+        with self.modules.imported_by(user, document, own):
+            for source in cells:
+                gathered.add(self._remembered(source, partial(self._cell, source)))
+            for definition in uncalled.outermost_first(each for it in cells for each in definitions_of(it).values()):
+                if all(log.values.keys().isdisjoint(definition.nodes) for log in gathered.logs[logs:]):
+                    self._call_on_paper(definition, gathered)
+        m.globals, self._budget = own, spare
+        return zip(cells, user.cells, strict=True)
 
     def _kept(self, facts: FunctionFacts) -> FunctionFacts:
         """The same object as in an earlier walk, if nothing in it has changed."""

@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
 
 
 def _check_or_fix(options: Namespace) -> int:
-    from tf_hybrid_nb.cli import jobs, workers
+    from tf_hybrid_nb.cli import jobs, linking, workers
     from tf_hybrid_nb.cli.walk import Walk
 
     given = Settings(
@@ -36,7 +36,7 @@ def _check_or_fix(options: Namespace) -> int:
         ignore=checked_rules(options.ignore, RULES),
         exclude=checked_patterns(options.exclude),
     )
-    targets = Walk(given, RULES).targets(options.paths)
+    targets = linking.linked(Walk(given, RULES).targets(options.paths))
     fix = _fix_options(options) if options.command == "fix" else None
     dry_run = fix is not None and options.diff
     job = jobs.Job(options.fuse, options.format in ("sarif", "github"), fix, dry_run)

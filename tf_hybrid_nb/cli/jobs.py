@@ -11,6 +11,7 @@ from tf_hybrid_nb import engine
 from tf_hybrid_nb.analysis.session import one_off
 from tf_hybrid_nb.batch.options import FixOptions
 from tf_hybrid_nb.batch.rewriting import rewrite
+from tf_hybrid_nb.cli.linking import with_other_files
 from tf_hybrid_nb.cli.walk import Target
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document
@@ -47,15 +48,16 @@ class Job:
     def _result(self, file: SourceFile, target: Target) -> FileResult:
         if file.language:
             return FileResult(FileReport(target.path, note=f"This is a {file.language} notebook, not Python."))
-        rewritten = rewrite(file.document, target.settings, self.fix) if self.fix else None
+        document = with_other_files(file.document, target, files.read)
+        rewritten = rewrite(document, target.settings, self.fix) if self.fix else None
         texts = None
         if rewritten and rewritten.changed:
             new = _reparsed(file, rewritten.after, Path(target.path))
             if not self.dry_run:
-                file = new
+                file, document = new, replace(document, cells=new.document.cells)
             elif isinstance(file, Script) and isinstance(new, Script):
                 texts = (file.text, new.text)
-        report = engine.check(file.document, target.settings, fuse=self.fuse)
+        report = engine.check(document, target.settings, fuse=self.fuse)
         _refuse_broken_script(file.document, report)
         if rewritten:
             report = rewritten.with_trials(report)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -24,6 +25,8 @@ class Target:
     path: str
     settings: Settings
     error: str | None = None  # set for a folder that cannot be listed
+    users: tuple[Path, ...] = ()  # the project's files that import it, nearest first
+    has_more_users: bool = False  # there may be others, as the project is too large to search
 
 
 class Walk:
@@ -48,33 +51,12 @@ class Walk:
         root = Path.cwd() if Path.cwd() in absolute.parents else absolute if is_folder else absolute.parent
         excluded = replace(self._given, root=root)
         if is_folder:
-            yield from self._walk(path, _ignores_above(absolute), excluded)
-        elif not self._is_excluded(path, excluded, is_folder=False):
+            for found, error in _walk(path, _ignores_above(absolute), partial(self._is_excluded, excluded)):
+                yield Target(str(found), self._given if error else self._settings(found.parent), error)
+        elif not self._is_excluded(excluded, path, is_folder=False):
             yield Target(str(path), self._settings(path.parent))
 
-    def _walk(self, folder: Path, ignores: _Ignores, excluded: Settings) -> Iterator[Target]:
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            yield Target(str(folder), self._given, f"cannot be listed: {error.strerror}")
-            return
-        absolute = Path(os.path.abspath(folder))
-        ignores = (*(() if os.path.exists(folder / ".git") else ignores), *_ignores_in(absolute))
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            wanted = _holds_own_code(entry.path) if is_folder else entry.name.lower().endswith(SUFFIXES)
-            if not wanted or entry.name.startswith("."):  # checkpoints, `.git`, editors' locks
-                continue
-            path = folder / entry.name
-            if _is_ignored(absolute / entry.name, ignores, is_folder) or self._is_excluded(path, excluded, is_folder):
-                continue
-            if is_folder:
-                yield from self._walk(path, ignores, excluded)
-            else:
-                yield Target(str(path), self._settings(folder))
-
-    def _is_excluded(self, path: Path, excluded: Settings, is_folder: bool) -> bool:
+    def _is_excluded(self, excluded: Settings, path: Path, is_folder: bool) -> bool:
         return any(rules.excludes(path, is_folder=is_folder) for rules in (excluded, self._settings(path.parent)))
 
     def _settings(self, folder: Path) -> Settings:
@@ -86,6 +68,34 @@ class Walk:
                 ignore=stored.ignore.difference(select or ()) | self._given.ignore,
             )
         return self._by_folder[folder]
+
+
+def own_files(folder: Path) -> Iterator[Path]:
+    """The user's code in a folder, excluded or not: a file that is never rewritten may still import one that is."""
+    return (path for path, error in _walk(folder, _ignores_above(folder), lambda *_: False) if not error)
+
+
+def _walk(
+    folder: Path, ignores: _Ignores, is_excluded: Callable[[Path, bool], bool]
+) -> Iterator[tuple[Path, str | None]]:
+    """Each file, and each folder that cannot be listed, with the reason."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        yield folder, f"cannot be listed: {error.strerror}"
+        return
+    absolute = Path(os.path.abspath(folder))
+    ignores = (*(() if os.path.exists(folder / ".git") else ignores), *_ignores_in(absolute))
+    for entry in entries:
+        is_folder = entry.is_dir(follow_symlinks=False)
+        wanted = _holds_own_code(entry.path) if is_folder else entry.name.lower().endswith(SUFFIXES)
+        if not wanted or entry.name.startswith("."):  # checkpoints, `.git`, editors' locks
+            continue
+        path = folder / entry.name
+        if _is_ignored(absolute / entry.name, ignores, is_folder) or is_excluded(path, is_folder):
+            continue
+        yield from _walk(path, ignores, is_excluded) if is_folder else [(path, None)]
 
 
 def _holds_own_code(folder: str) -> bool:

@@ -115,7 +115,7 @@ class Draft:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(texts_of(self.analysis.sources).holding)
+        return Names(texts_of(self.analysis.with_users).holding)
 
     def source_of(self, node: ast.AST) -> Source:
         if node not in self._holders:

@@ -34,6 +34,8 @@ class Document:
     folder: Path | None = None  # where imported modules are looked for; None reads no other file
     root: Path | None = None  # no module outside it is read, also through a link
     keeps_callers: bool = True  # an export takes a function alone, so its result need not suit the callers
+    users: tuple[Document, ...] = ()  # the files that import it, which are analysed with it and never edited
+    unread_users: tuple[str, ...] = ()  # those that are left out, as a message names them
 
     def edited(self, edits: Iterable[Edit]) -> Document:
         """Apply edits that do not overlap. Insertions at one offset keep their order."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.pieces import sharing_gaps
@@ -53,7 +54,15 @@ def make_graphs(start: Version, targets: Sequence[Target], *, unsafe: bool, impo
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):
         raise Failed({targets[-1]: f"it would put a hazard into `{harmed}`, which is a graph already"})
-    return version
+    return _with_assumptions(version, start, before, unsafe)
+
+
+def _with_assumptions(version: Version, start: Version, graphs: dict[Target, FunctionFacts], unsafe: bool) -> Version:
+    assumed = {target: users_of(start.analysis).assumptions(function) for target, function in graphs.items()}
+    if not unsafe and (reasons := {target: f"the repair {each[0]}" for target, each in assumed.items() if each}):
+        raise Failed(reasons)
+    changes = (*version.repair.changes, *(clause for each in assumed.values() for clause in each))
+    return replace(version, repair=replace(version.repair, changes=tuple(dict.fromkeys(changes))))
 
 
 def objection(before: FunctionFacts, after: FunctionFacts | None) -> str | None:

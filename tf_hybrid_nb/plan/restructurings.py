@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from tf_hybrid_nb import rules
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.plan import objections
 from tf_hybrid_nb.plan.applying import Failed, make_graphs, outlined
 from tf_hybrid_nb.plan.objections import Objection
@@ -68,7 +69,9 @@ def _judged(
         return objection
     if objections.draws_from_tensorflow(function):
         outline.notes += (f"`{outline.name}` draws other numbers from `tf.random`, of the same distribution.",)
-    repair = Repair("", outline.edits, notes=outline.notes)
+    if (assumed := users_of(version.analysis).assumptions(function)) and not unsafe:
+        return Objection(only_unsafe=True)
+    repair = Repair("", outline.edits, tuple(assumed), outline.notes)
     if (hazards := rules.hazards(function)) or not function.graph:
         try:
             repair = make_graphs(start, [outline], unsafe=unsafe, imports_nearby=True).repair

@@ -165,7 +165,9 @@ class FileResult:
     def _suggestions(self) -> Iterator[Diagnostic]:
         for function in filter(awaits_decorator, self.report.functions):
             message = f"`{function.name}` can become a graph as it stands: add `@tf.function`."
-            yield Diagnostic("suggested-graph", "note", message, function.place, self.excerpt(function.place))
+            found = Diagnostic("suggested-graph", "note", message, function.place, self.excerpt(function.place))
+            changes = function.conversion.changes if function.conversion else ()
+            yield replace(found, fix="unsafe", changes=changes) if changes else found
         for each in self.report.restructurings:
             if is_refuted(each.trial):
                 continue

@@ -65,7 +65,7 @@ def where(place: Place) -> str:
 def unit(cell: int | None, execution_count: int | None, path: str | None = None) -> str:
     """A cell or a module, as the user knows it. Empty for a script."""
     if path is not None:
-        return path
+        return path if cell is None else f"{path}, cell {cell}"
     if execution_count is not None:
         return f"In [{execution_count}]"
     return "" if cell is None else f"cell {cell}"

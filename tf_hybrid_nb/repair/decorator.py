@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit import imports, layout
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined
 from tf_hybrid_nb.edit.draft import Draft
@@ -46,6 +47,7 @@ def decorator(draft: Draft, node: ast.stmt, options: dict[str, Filler]) -> Code:
 def decorate(draft: Draft, function: FunctionFacts, options: dict[str, Filler]) -> None:
     """Add the decorator next to the `def`, so that the other decorators still run on every call."""
     node = function.definition.node
+    draft.changes += users_of(draft.analysis).assumptions(function)
     if function.graph is not None:
         _add_options(draft, function, options)
         return

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.values import Binding, Object, Value, Wrapped
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
@@ -147,6 +147,7 @@ class Analysis:
     sources: tuple[Source, ...]  # one for each of the document's cells
     functions: dict[Definition, FunctionFacts]  # the document's own, in source order
     logs: tuple[Log, ...]
+    users: Mapping[Source, Cell] = field(default_factory=dict)  # the cells of `Document.users`
 
     def eager(self, node: ast.AST) -> list[Value]:
         """The values of an expression under eager execution. Empty where it never runs."""
@@ -165,11 +166,14 @@ class Analysis:
     def place_of(self, source: Source, start: int, end: int) -> Place:
         (line, column), (end_line, end_column) = source.position(start), source.position(end)
         index = self.index(source)
-        if index is None:
-            return Place(line, column, end_line, end_column, path=source.path)
-        cell = self.document.cells[index]
-        shift = cell.first_line - 1
-        return Place(line + shift, column, end_line + shift, end_column, cell.number, cell.execution_count, None, index)
+        cell = self.users.get(source, Cell("")) if index is None else self.document.cells[index]
+        line, end_line = line + cell.first_line - 1, end_line + cell.first_line - 1
+        return Place(line, column, end_line, end_column, cell.number, cell.execution_count, source.path, index)
+
+    @cached_property
+    def with_users(self) -> tuple[Source, ...]:
+        """Its cells, and those of the files that import it."""
+        return (*self.sources, *self.users) if self.users else self.sources
 
     @cached_property
     def _values(self) -> Values:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import tokenize
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tf_hybrid_nb.analysis.domain import symbols
@@ -13,6 +14,7 @@ from tf_hybrid_nb.analysis.domain.events import Context
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine
 from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Py, Scope, Symbol, Value, constant
 from tf_hybrid_nb.analysis.interpreter import search_path, statements
+from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.project import installed_folders
 from tf_hybrid_nb.syntax.source import MAX_CHARACTERS, Source, parse_module
 
@@ -38,10 +40,27 @@ class Modules:
         self._locate = locate  # in a kernel: where an imported module's source is
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._read: set[Path] = set()
+        self._walked: dict[str, Scope] = {}  # the document's globals by its real path, while another file runs
 
     def changed(self) -> bool:
         """Whether a file that was read, or looked for, is no longer as it was."""
         return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+
+    @contextmanager
+    def imported_by(self, user: Document, document: Document, scope: Scope) -> Iterator[None]:
+        """While another file runs, an import of the document gives `scope`, however that file's path is set up."""
+        before = self.folder, self._installed
+        path = Path(os.path.realpath(document.path or ""))
+        scope.slots.setdefault(_LOCATION, Binding(constant(path.parent if path.stem == "__init__" else path), None))
+        around = (
+            folder for each in (path, *(user.path for user in document.users)) for folder in Path(each or "").parents
+        )
+        self.folder, self._walked = user.folder, {str(path): scope}
+        self._installed = [*installed_folders(user.folder or path.parent), *dict.fromkeys(around)]
+        try:
+            yield
+        finally:
+            (self.folder, self._installed), self._walked = before, {}
 
     def load(self, m: Machine, dotted: str, level: int = 0) -> Value:
         first, *rest = dotted.split(".")
@@ -79,6 +98,10 @@ class Modules:
     def run_script(self, m: Machine, name: str) -> bool:
         """`%run`, which leaves the script's names in the notebook. Returns whether the script could be read."""
         path = self.folder / name if self.folder else None
+        if path and (scope := self._walked.get(os.path.realpath(path.with_suffix(".py")))):
+            for key in [key for key in scope.slots if isinstance(key, str)]:
+                m.heap.set(m.globals, key, m.heap.get(scope, key))
+            return True
         if path and path.suffix != ".ipynb" and (source := self._source(m, path.with_suffix(".py"))):
             self._walk(m, source, m.globals)
             return True
@@ -96,12 +119,14 @@ class Modules:
         return found or next((self._scope(m, base) for base in bases if self._allowed(base) and base.is_dir()), None)
 
     def _with_code(self, m: Machine, base: Path) -> Scope | None:
-        if isinstance(loaded := m.peek(m.records, base), Scope):
-            return loaded
         for path, location in ((base / "__init__.py", base), (base.with_name(f"{base.name}.py"), None)):
+            if self._walked and (scope := self._walked.get(os.path.realpath(path))):
+                return scope
+            if isinstance(loaded := m.peek(m.records, path), Scope):
+                return loaded
             if source := self._source(m, path):
                 scope = self._scope(m, location or (path.parent if base.name == "__init__" else path))
-                m.poke(m.records, base, scope)
+                m.poke(m.records, path, scope)
                 self._walk(m, source, scope)
                 return scope
         return None

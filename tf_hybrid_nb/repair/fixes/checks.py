@@ -85,7 +85,7 @@ def _shown(conversion: Conversion, message: ast.expr | None, test: ast.expr) -> 
 def _require_uncaught(conversion: Conversion, error: str) -> None:
     """`except Exception` catches TensorFlow's error too. A narrower handler that may have caught the old one won't."""
     known = getattr(builtins, error, None)
-    for source in conversion.analysis.sources:
+    for source in conversion.analysis.with_users:
         for handler in walk(source.tree) if "except" in source.text else ():
             if not isinstance(handler, ast.ExceptHandler) or handler.type is None:
                 continue

@@ -67,7 +67,7 @@ def _require_room_for_a_shell(conversion: Conversion) -> None:
 
 def _has_members(conversion: Conversion, name: str) -> bool:
     """Such as `step.get_concrete_function`."""
-    return any(re.search(rf"\b{name}\.\w", source.text) for source in conversion.analysis.sources)
+    return any(re.search(rf"\b{name}\.\w", source.text) for source in conversion.analysis.with_users)
 
 
 class _Writer:

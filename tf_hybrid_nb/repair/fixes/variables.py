@@ -73,7 +73,7 @@ def _places(conversion: Conversion, seen: Site, owner: Object, key: Hashable) ->
     if not isinstance(key, str) or not isinstance(owner, Scope | Instance | Function):
         raise Decline("the state is not a name or an attribute")
     conversion.draft.source_of(seen.node)  # declines for another module
-    sources = [source for source in conversion.analysis.sources if key in source.text]
+    sources = [source for source in conversion.analysis.with_users if key in source.text]
     if any(source.fault for source in sources):
         raise Decline(f"a cell that does not parse mentions `{key}`")
     found = [Site(source, node) for source in sources for node in sorted(walk(source.tree), key=syntax.position)]

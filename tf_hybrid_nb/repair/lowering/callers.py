@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from tf_hybrid_nb.analysis.domain.facts import Call
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined, string_literal
 from tf_hybrid_nb.edit.texts import texts_of
 from tf_hybrid_nb.knowledge import dtypes
@@ -69,6 +70,8 @@ def convert_at_calls(conversion: Conversion, calls: Sequence[Call], result: Term
         site = each.site
         if site is None or not isinstance(site.node, ast.Call):
             raise Decline("a library calls the function and may need its result as it is")
+        if site.source.path or each.definition.short_name in users_of(conversion.analysis).names:
+            raise Decline("another file needs the result as it is")
         entered = callees(conversion.analysis.eager(site.node.func))
         if [callee.definition for callee in entered or ()] != [each.definition]:
             raise Decline("a call that needs the result as it is may enter another function")

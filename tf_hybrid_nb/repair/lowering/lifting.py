@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from tf_hybrid_nb.analysis.domain.facts import Call
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Decline, Filler, code
 from tf_hybrid_nb.edit.draft import Draft
@@ -114,6 +115,8 @@ def _is_keras_own(call: Call) -> bool:
 def _serves_all_in_place(flow: Flow, helper: Definition) -> bool:
     """Whether the callers that stay eager can use the rewritten helper. If so, their results are converted back."""
     conversion, entry = flow.conversion, flow.entries[helper]
+    if helper.short_name in users_of(conversion.analysis).names and not helper.parent:
+        return False
     calls = [each for each in callers.outside_calls(conversion, helper) if not _is_keras_own(each)]
     if not calls:
         return True

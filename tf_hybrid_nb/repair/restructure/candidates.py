@@ -11,6 +11,7 @@ from itertools import islice
 from tf_hybrid_nb.analysis.domain.events import LibraryCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
@@ -43,11 +44,12 @@ class Candidates:
 
     @cached_property
     def _live(self) -> Liveness:
-        return Liveness(self.survey.analysis.sources)
+        analysis = self.survey.analysis
+        return Liveness((*analysis.sources, *users_of(analysis).as_last_cell()))
 
     @cached_property
     def _words(self) -> set[str]:
-        words = {word for source in self.survey.analysis.sources for word in re.findall(r"\w+", source.text)}
+        words = {word for source in self.survey.analysis.with_users for word in re.findall(r"\w+", source.text)}
         return words | set(self._live_names)
 
     @cached_property
