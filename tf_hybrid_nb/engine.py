@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
-from tf_hybrid_nb import findings, notes, rules
+from tf_hybrid_nb import across_files, findings, notes, rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse, room_to_work
 from tf_hybrid_nb.notebook.document import Document
@@ -30,6 +30,28 @@ def check(
 ) -> FileReport:
     """`namespace` holds a kernel's globals. `fuse` also suggests moving loops into the graph."""
     analysis = analyse(document, namespace)
+    report = across_files.published(analysis, _report(analysis, settings, namespace, fuse))
+    pairs = zip(analysis.functions.values(), report.functions, strict=True)
+    blocked = [facts for facts, function in pairs if function.verdict == "blocked" and function.findings]
+    if wider := across_files.with_modules_of(analysis, blocked):
+        analysis = analyse(wider, namespace)
+        planner = Planner(Version(analysis, namespace), settings)
+        report = _with_repairs_in_modules(report, planner)
+    return report
+
+
+def _with_repairs_in_modules(report: FileReport, planner: Planner) -> FileReport:
+    """The restructurings stay those that leave the modules alone, since every front end can apply them."""
+    analysis, functions = planner.start.analysis, list(report.functions)
+    for position, facts in enumerate(analysis.functions.values()):
+        if functions[position].verdict == "blocked" and (plan := planner.conversion(facts)):
+            is_suggested = functions[position].suggested and planner.suggests(facts.definition)
+            functions[position] = _planned(planner, facts, None if is_suggested else "", plan.repair)
+    return across_files.published(analysis, replace(report, functions=tuple(functions)))
+
+
+def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None, fuse: bool) -> FileReport:
+    document = analysis.document
     if note := notes.other_framework(analysis):
         functions = tuple(_function(analysis, facts, "no-tensors", note) for facts in analysis.functions.values())
         return FileReport(document.path, None, functions, (), note, _skipped(analysis))

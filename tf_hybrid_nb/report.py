@@ -30,7 +30,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Edit:
-    """Replace `source[start:end]` of `Document.cells[index]`. Offsets count code points."""
+    """Replace `source[start:end]` of `Document.cells[index]`. Offsets count code points.
+
+    In what `fix` gives, `Document.modules` are numbered after the cells. A report has those edits in `across_files`.
+    """
 
     index: int
     start: int
@@ -51,6 +54,24 @@ class Promotion:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """New code for one of the user's modules."""
+
+    path: str
+    line: int  # after which it goes
+    text: str
+
+
+@dataclass(frozen=True)
+class AcrossFiles:
+    """A repair that changes cells and modules together. Either half is of no use alone."""
+
+    edits: tuple[Edit, ...]
+    additions: tuple[Addition, ...]
+    advice: str  # how to apply it
+
+
+@dataclass(frozen=True)
 class Repair:
     """Edits that belong together and do not overlap."""
 
@@ -59,6 +80,7 @@ class Repair:
     changes: tuple[str, ...] = ()  # what it does not keep, such as the random stream
     notes: tuple[str, ...] = ()
     promotes: tuple[Promotion, ...] = ()  # for trials; not in the JSON report
+    across_files: AcrossFiles | None = None  # in a report only, where `edits` is then empty
 
     @property
     def safety(self) -> Safety:

@@ -32,6 +32,8 @@ export interface Repair {
   safety: 'safe' | 'unsafe';
   changes: string[];
   notes: string[];
+  /** Set where the repair adds to modules too. `edits` is then empty: only the command line applies it. */
+  across_files?: { additions: { path: string; line: number; text: string }[] };
 }
 
 export interface Finding extends Place {

@@ -145,6 +145,8 @@ class _Session:
         self._age += 1
         self._budget = 2 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
         gathered = _Gathered(sources)
+        for module in document.modules:
+            self._remembered(module, partial(self.modules.give, m, module))
         for source in sources:
             gathered.add(self._remembered(source, partial(self._cell, source)))
         users = {source: cell for user in document.users for source, cell in self._user(document, user, gathered)}

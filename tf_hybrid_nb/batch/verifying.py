@@ -12,7 +12,7 @@ from tf_hybrid_nb.magic import rehearsal
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError
 from tf_hybrid_nb.render.diagnostics import Rewrite
-from tf_hybrid_nb.report import FileReport, Repair
+from tf_hybrid_nb.report import FileReport, FunctionReport, Repair, Trial
 from tf_hybrid_nb.settings import Settings
 
 _SHELL = "__import__('IPython').get_ipython()"
@@ -24,13 +24,15 @@ _AFTER_FAILED_CELL = f"setattr({_SHELL}, 'last_execution_succeeded', False) or {
 
 def verified(document: Document, settings: Settings, options: FixOptions) -> Rewrite:
     """Only the rewrites that agree and gain. Raises `FileError` where no trial can be made."""
-    planned = _planned(engine.check(document, settings, fuse=options.fuse), options)
-    unchanged = Rewrite(document, document, Repair("", ()))
+    report = engine.check(document, settings, fuse=options.fuse)
+    planned, untried = _planned(report, options), _untried(report, options)
+    unchanged = Rewrite(document, document, Repair("", ()), FileReport(report.path, functions=untried))
     if not planned.functions and not planned.restructurings:
         return unchanged
     with running(document, options) as run:
         tried, stopped = _rehearsed(run, document, planned, options)
     accepted = rehearsal.accepted(tried)
+    tried = replace(tried, functions=(*tried.functions, *untried))
     if not accepted:
         return replace(unchanged, tried=tried, stopped=stopped)
     repair = engine.fix(
@@ -53,6 +55,12 @@ def _planned(report: FileReport, options: FixOptions) -> FileReport:
     )
     restructurings = tuple(each for each in report.restructurings if is_allowed(each.repair))
     return FileReport(report.path, functions=functions, restructurings=restructurings)
+
+
+def _untried(report: FileReport, options: FixOptions) -> tuple[FunctionReport, ...]:
+    trial = Trial("not-run", "Its fix adds to a module, which a trial cannot do. Apply it without `--verify`.")
+    wanted = (each for each in report.functions if options.everything or each.suggested or each.decorated)
+    return tuple(replace(each, trial=trial) for each in wanted if each.conversion and each.conversion.across_files)
 
 
 def _rehearsed(run: Run, document: Document, planned: FileReport, options: FixOptions) -> tuple[FileReport, str | None]:

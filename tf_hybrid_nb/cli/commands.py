@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
 
 
 def _check_or_fix(options: Namespace) -> int:
-    from tf_hybrid_nb.cli import jobs, linking, workers
+    from tf_hybrid_nb.cli import jobs, linking, saving, workers
     from tf_hybrid_nb.cli.walk import Walk
 
     given = Settings(
@@ -46,8 +46,8 @@ def _check_or_fix(options: Namespace) -> int:
     results: Iterable[FileResult] = workers.in_order(job, targets, processes, jobs.died)
     if sys.stderr.isatty() and (len(targets) > 1 or (fix and fix.verify)):
         results = _with_progress(results, len(targets))
-    if fix and not dry_run:
-        results = jobs.written(results)
+    if fix:
+        results = saving.Saver(job).saved(targets, results)
     tally = Tally(dry_run=dry_run)
     results = _counted(results, tally, aside=dry_run or options.format not in _FOR_PEOPLE)
     writer = import_module("tf_hybrid_nb.render." + ("diagnostics_diff" if dry_run else _WRITERS[options.format]))

@@ -56,11 +56,10 @@ class Imports:
 
 def project_of(path: Path) -> Path:
     """The folder whose files may import a script: its repository, or else the folder in which the user works."""
-    if root := marked_root(path.parent):
-        return root
-    folder, here = above_packages(path.parent), Path.cwd()
+    folder, home = above_packages(path.parent), Path(os.path.expanduser("~"))
     folder = folder.parent if folder.name == "src" else folder
-    return here if here in folder.parents and here not in (Path.home(), *Path.home().parents) else folder
+    wider = (each for each in (marked_root(path.parent), Path.cwd()) if each and each in path.parents)
+    return next((each for each in wider if each not in (home, *home.parents) and folder not in each.parents), folder)
 
 
 def _imported_as(module: Path) -> Path:

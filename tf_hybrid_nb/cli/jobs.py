@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,8 +16,7 @@ from tf_hybrid_nb.cli.walk import Target
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError, Script, SourceFile
-from tf_hybrid_nb.notebook.writing import replace_file
-from tf_hybrid_nb.render.diagnostics import FileResult, Rewrite
+from tf_hybrid_nb.render.diagnostics import FileResult
 from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.syntax.source import parse
 
@@ -28,14 +27,15 @@ class Job:
     file_lines: bool = False  # whether the format points into a notebook's JSON
     fix: FixOptions | None = None
     dry_run: bool = False
+    read: Callable[[Path], SourceFile] = files.read
 
     def __call__(self, target: Target) -> FileResult:
-        """Work out the result. Nothing is written: `written` does that."""
+        """Work out the result. Nothing is written: `saving` does that."""
         if target.error:
             return failure(target.path, target.error)
         try:
             with one_off():
-                return self._result(files.read(Path(target.path)), target)
+                return self._result(self.read(Path(target.path)), target)
         except FileError as error:
             return failure(target.path, str(error))
         except MemoryError:
@@ -48,13 +48,13 @@ class Job:
     def _result(self, file: SourceFile, target: Target) -> FileResult:
         if file.language:
             return FileResult(FileReport(target.path, note=f"This is a {file.language} notebook, not Python."))
-        document = with_other_files(file.document, target, files.read)
+        document = with_other_files(file.document, target, self.read)
         rewritten = rewrite(document, target.settings, self.fix) if self.fix else None
         texts = None
         if rewritten and rewritten.changed:
             new = _reparsed(file, rewritten.after, Path(target.path))
             if not self.dry_run:
-                file, document = new, replace(document, cells=new.document.cells)
+                file, document = new, replace(rewritten.after, cells=new.document.cells)
             elif isinstance(file, Script) and isinstance(new, Script):
                 texts = (file.text, new.text)
         report = engine.check(document, target.settings, fuse=self.fuse)
@@ -71,32 +71,6 @@ def failure(path: str, error: str) -> FileResult:
 
 def died(target: Target) -> FileResult:
     return failure(target.path, "the process that worked on it died, perhaps for lack of memory")
-
-
-def written(results: Iterable[FileResult]) -> Iterator[FileResult]:
-    """Save each rewrite. Scripts wait until the end, since files that are still being analysed may import them."""
-    scripts = []
-    for result in results:
-        if result.rewrite is None or not result.rewrite.changed:
-            yield result
-        elif files.is_notebook(Path(result.path)):
-            yield _saved(result, result.rewrite)
-        else:
-            scripts.append((result, result.rewrite))
-    for result, rewritten in scripts:
-        yield _saved(result, rewritten)
-
-
-def _saved(result: FileResult, rewritten: Rewrite) -> FileResult:
-    path = Path(result.path)
-    try:
-        file = files.read(path)
-        if file.document.cells != rewritten.before.cells:
-            raise FileError("changed by another program meanwhile, and left as that saved it")
-        replace_file(path, file.data, file.with_code(rewritten.after))
-    except FileError as error:
-        return failure(result.path, str(error))
-    return result
 
 
 def _reparsed(file: SourceFile, document: Document, path: Path) -> SourceFile:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from tf_hybrid_nb.cli.importers import Imports, project_of
 from tf_hybrid_nb.cli.walk import Target, own_files
 from tf_hybrid_nb.notebook import files
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.document import Document, Module
 
 MOST_FILES = 5000  # that are not named, and are read for their imports
 MOST_USERS = 20  # of one module
@@ -25,12 +26,15 @@ def linked(targets: Sequence[Target]) -> list[Target]:
     own = set(named.values())
     others = list(islice((path for path in _project_files(own) if path not in own), MOST_FILES + 1))
     imports = Imports({*own, *others})
-    return [
-        replace(each, users=tuple(imports.users_of(named[each.path])), has_more_users=len(others) > MOST_FILES)
-        if each.path in named
-        else each
-        for each in targets
-    ]
+    spelt = {path: name for name, path in named.items()}
+
+    def link(target: Target, path: Path) -> Target:
+        users = imports.users_of(path)
+        modules = tuple(spelt[each] for each in imports.modules_of(path) if each in spelt and each not in users)
+        has_more = len(others) > MOST_FILES and path.stem.isidentifier()
+        return replace(target, users=tuple(users), has_more_users=has_more, modules=modules)
+
+    return [link(each, named[each.path]) if each.path in named else each for each in targets]
 
 
 def _project_files(named: Set[Path]) -> Iterator[Path]:
@@ -48,6 +52,12 @@ def _project_files(named: Set[Path]) -> Iterator[Path]:
 
 
 def with_other_files(document: Document, target: Target, read: Callable[[Path], files.SourceFile]) -> Document:
+    modules = []
+    for name in target.modules:
+        with suppress(files.FileError):
+            if isinstance(file := read(Path(name)), files.Script):
+                modules.append(Module(name, file.text))
+    document = replace(document, modules=tuple(modules))
     if files.is_notebook(Path(target.path)):
         return document
     users, unread = [], []

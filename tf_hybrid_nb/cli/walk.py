@@ -27,6 +27,7 @@ class Target:
     error: str | None = None  # set for a folder that cannot be listed
     users: tuple[Path, ...] = ()  # the project's files that import it, nearest first
     has_more_users: bool = False  # there may be others, as the project is too large to search
+    modules: tuple[str, ...] = ()  # the other targets that it imports
 
 
 class Walk:

@@ -8,7 +8,7 @@
 
 See `code` for templates, and `rewrites` for how rewrites nest: a node in a hole brings along whatever other repairs
 do inside it, so never paste `site.text` into a template. Any method may raise `Decline`, and so should a repair
-that lacks a fact. Nodes may come from any cell; one from an imported module is declined.
+that lacks a fact. Nodes may come from any cell; one from an imported module is declined (see `modules`).
 """
 
 from __future__ import annotations
@@ -38,6 +38,7 @@ class Draft:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.rewrites: list[Rewrite] = []
+        self.additions: list[Edit] = []  # to modules
         self.changes: list[str] = []
         self.notes: list[str] = []
         self._likely: list[Source] = []
@@ -136,7 +137,7 @@ class Draft:
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Take back what was added inside, if it ends in `Decline`. The exception goes on."""
-        lists: tuple[list[Any], ...] = (self.rewrites, self.changes, self.notes)
+        lists: tuple[list[Any], ...] = (self.rewrites, self.additions, self.changes, self.notes)
         lengths = [len(each) for each in lists]
         try:
             yield
@@ -174,6 +175,7 @@ class Draft:
         check_builtins(sources, edits)
         if parse_again or any(_may_nest_quotes(sources[edit.index], edit) for edit in edits):
             self._check(edits)
+        edits += self.additions
         return Repair(summary, tuple(edits), tuple(dict.fromkeys(self.changes)), tuple(dict.fromkeys(self.notes)))
 
     def _check(self, edits: list[Edit]) -> None:

@@ -188,7 +188,7 @@ def followed_by(document: Document, first: Repair, second: Repair, summary: str 
 
 def chained(document: Document, first: Sequence[Edit], second: Sequence[Edit]) -> tuple[Edit, ...]:
     """Edits of `document` that do what `first` does, and then `second` to the result."""
-    final = document.edited(first).edited(second)
+    final = document.edited(first).edited(second).texts
     cells: dict[int, tuple[list[Edit], list[Edit]]] = {}
     for position, step in enumerate((first, second)):
         for edit in step:
@@ -210,7 +210,7 @@ def chained(document: Document, first: Sequence[Edit], second: Sequence[Edit]) -
                 merged.append([start, end, before, after])
         grown_before = grown_after = 0
         for start, end, before, after in merged:
-            text = final.cells[index].source[start + grown_after : end + grown_after + after]
+            text = final[index][start + grown_after : end + grown_after + after]
             edits.append(Edit(index, start - grown_before, end - grown_before - before, text))
             grown_before, grown_after = grown_before + before, grown_after + after
     return tuple(edits)

@@ -27,6 +27,10 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     if request.options.unsafe_fixes:
         repair = trials.with_xla(request.document, repair, report)
     remarks = (*reasons.values(), *([] if repair.edits else _stuck(report)))
+    if not repair.edits and (
+        wider := next((each for each in map(_repair, candidates) if each and each.across_files), None)
+    ):
+        return Rewrite("Nothing was applied." if request.options.apply else "Rewrite", wider, remarks)
     if not repair.edits:
         return Rewrite("Nothing was applied." if request.options.apply else "Nothing to rewrite.", None, remarks)
     if not request.options.apply:
@@ -61,9 +65,14 @@ def _settled(function: FunctionReport) -> bool:
     )
 
 
+def _repair(candidate: Candidate) -> Repair | None:
+    return candidate.repair if isinstance(candidate, Restructuring) else candidate.conversion
+
+
 def _left_out(request: Request, candidate: Candidate, accepted: set[str]) -> str | None:
-    repair = candidate.repair if isinstance(candidate, Restructuring) else candidate.conversion
-    name, trial = f"`{candidate.name}`", candidate.trial
+    repair, name, trial = _repair(candidate), f"`{candidate.name}`", candidate.trial
+    if repair and repair.across_files:
+        return f"{name} is left as it is. {repair.across_files.advice}"
     if repair and repair.changes and not request.options.unsafe_fixes:
         changes = "; ".join(change.rstrip(".") for change in repair.changes)
         return f"{name} needs `--unsafe-fixes`, because of what its fix changes: {changes}."

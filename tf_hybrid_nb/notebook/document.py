@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,14 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Module:
+    """One of the user's modules that a repair may add to. An import gives this text, whatever the file holds."""
+
+    path: str
+    source: str
+
+
+@dataclass(frozen=True)
 class Document:
     """The Python cells, in the order in which they run."""
 
@@ -36,6 +45,18 @@ class Document:
     keeps_callers: bool = True  # an export takes a function alone, so its result need not suit the callers
     users: tuple[Document, ...] = ()  # the files that import it, which are analysed with it and never edited
     unread_users: tuple[str, ...] = ()  # those that are left out, as a message names them
+    modules: tuple[Module, ...] = ()  # edits number them after the cells
+
+    @property
+    def texts(self) -> list[str]:
+        """What each `Edit.index` stands for."""
+        return [*(cell.source for cell in self.cells), *(module.source for module in self.modules)]
+
+    def module_index(self, path: str | None, text: str) -> int | None:
+        """The `Edit.index` of an imported module. None if it must not be edited."""
+        same = (n for n, each in enumerate(self.modules) if each.source == text)
+        found = next((n for n in same if os.path.realpath(self.modules[n].path) == os.path.realpath(path or "")), None)
+        return None if found is None else len(self.cells) + found
 
     def edited(self, edits: Iterable[Edit]) -> Document:
         """Apply edits that do not overlap. Insertions at one offset keep their order."""
@@ -48,7 +69,9 @@ class Document:
             in_script = cell.number is None and cell.execution_count is None
             cells.append(replace(cell, source=source, first_line=cell.first_line + added_lines * in_script))
             added_lines += source.count("\n") - cell.source.count("\n")
-        return replace(self, cells=tuple(cells))
+        numbered = enumerate(self.modules, len(cells))
+        modules = tuple(replace(each, source=_spliced(each.source, by_cell.get(index, []))) for index, each in numbered)
+        return replace(self, cells=tuple(cells), modules=modules)
 
 
 def _spliced(source: str, edits: list[Edit]) -> str:

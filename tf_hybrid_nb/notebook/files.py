@@ -55,6 +55,13 @@ def read(path: Path) -> SourceFile:
         raise FileError(f"cannot be read: {error.strerror}") from error
 
 
+def read_module(path: Path) -> Script:
+    """Raises `FileError`."""
+    if not isinstance(file := read(path), Script):
+        raise FileError("not a Python file (.py)")
+    return file
+
+
 def parse(data: bytes, path: Path) -> SourceFile:
     """Raises `FileError`."""
     return _Notebook(data, path) if is_notebook(path) else Script(data, path)
@@ -85,7 +92,10 @@ class Script(SourceFile):
         for (start, end), cell in zip(self._spans, document.cells, strict=True):
             pieces += [self.text[position:start], cell.source]
             position = end
-        text = with_line_ends_of(self.text, "".join([*pieces, self.text[position:]]))
+        return self.with_text("".join([*pieces, self.text[position:]]))
+
+    def with_text(self, text: str) -> bytes:
+        text = with_line_ends_of(self.text, text)
         try:
             if self.text.encode(self._encoding) != self.data:
                 raise UnicodeError("other lines would change")

@@ -106,6 +106,8 @@ def _memories(source: Source) -> dict[Definition, _Memory]:
 
 
 def remember(analysis: Analysis, function: FunctionFacts, offer: Offer) -> None:
+    if any(each.source.path for each in function.reached):  # it depends on which modules may be edited
+        return
     imported = imports.summary(analysis.sources)
     memory = _Memory(offer, analysis.sources, _facts(analysis, function), imported)
     _memories(function.definition.source)[function.definition] = memory

@@ -129,7 +129,7 @@ class _Writer:
 
     def _diff(self, cells: list[CellDiff], repair: Repair | None) -> Iterator[Text]:
         for cell in cells:
-            yield Text("This cell" if cell.index == self.view.index else cell.label, "bold")
+            yield Text("This cell" if cell.index == self.view.index else printable(cell.label), "bold")
             for position, hunk in enumerate(cell.hunks):
                 if position:
                     yield Text("     ⋮", "dim")

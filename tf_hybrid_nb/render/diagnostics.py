@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, get_args
 
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.document import Document, Module
 from tf_hybrid_nb.notebook.lines import split_lines
 from tf_hybrid_nb.render.theme import where
 from tf_hybrid_nb.report import (
@@ -49,6 +49,7 @@ class Diagnostic:
     related: tuple[Related, ...] = ()
     fix: Safety | None = None
     changes: tuple[str, ...] = ()
+    advice: str | None = None  # for a fix that adds to a module
 
     def details(self) -> Iterator[str]:
         """Sentences that follow the message."""
@@ -61,6 +62,8 @@ class Diagnostic:
             yield f"Has a{'n' * (self.fix == 'unsafe')} {self.fix} fix."
         for change in self.changes:
             yield f"Unsafe: {change}"
+        if self.advice:
+            yield self.advice
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,10 @@ class Rewrite:
     @property
     def changed(self) -> bool:
         return self.after.cells != self.before.cells
+
+    @property
+    def changed_modules(self) -> list[tuple[Module, Module]]:
+        return [(old, new) for old, new in zip(self.before.modules, self.after.modules, strict=True) if old != new]
 
     def with_trials(self, report: FileReport) -> FileReport:
         """Put the trials into a report on the code before or after, so that it suggests nothing that they refuted."""
@@ -102,6 +109,10 @@ class Rewrite:
         lines += [f"trial of `{each.name}`: {trial_summary(each.trial)}" for each in subjects if each.trial]
         if self.changed:
             lines.append(f"{'would fix' if dry_run else 'fixed'}: {self.repair.summary}")
+            verb = "would add" if dry_run else "added"
+            lines += [
+                f"{verb} to {each.path}, which a running kernel must import anew" for each, _ in self.changed_modules
+            ]
             lines += [f"unsafe: {change}" for change in self.repair.changes]
             lines += [f"note: {note}" for note in self.repair.notes]
         return lines
@@ -160,6 +171,7 @@ class FileResult:
                 finding.related,
                 finding.fix,
                 finding.repair.changes if finding.repair else (),
+                _advice(function.conversion) if finding.fix else None,
             )
 
     def _suggestions(self) -> Iterator[Diagnostic]:
@@ -179,6 +191,7 @@ class FileResult:
                 self.excerpt(each.place),
                 fix=each.repair.safety,
                 changes=each.repair.changes,
+                advice=_advice(each.repair),
             )
 
 
@@ -224,6 +237,10 @@ class Tally:
         verdicts = [f"{self.verdicts[verdict]} {verdict}" for verdict in get_args(Verdict) if self.verdicts[verdict]]
         lines = [f"{counted(self.files, 'file')}: {', '.join(parts)}."]
         return [*lines, f"Functions: {', '.join(verdicts)}."] if verdicts and not self.dry_run else lines
+
+
+def _advice(repair: Repair | None) -> str | None:
+    return repair.across_files.advice if repair and repair.across_files else None
 
 
 def awaits_decorator(function: FunctionReport) -> bool:

@@ -25,13 +25,18 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
 def _lines(result: FileResult) -> Iterator[str]:
     if result.rewrite is None:
         return
+    for module, edited in result.rewrite.changed_modules:
+        yield from _whole_file(printable(module.path), module.source, edited.source)
     name = printable(result.path)
     if result.texts is not None:
-        before, after = result.texts
-        for line in difflib.unified_diff(split_lines(before), split_lines(after), name, name):
-            yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+        yield from _whole_file(name, *result.texts)
         return
     for old, new in zip(result.rewrite.before.cells, result.rewrite.after.cells, strict=True):
         label = f"{name}:cell {old.number}"
         old_lines, new_lines = ([line.rstrip("\r\n") + "\n" for line in split_lines(c.source)] for c in (old, new))
         yield from difflib.unified_diff(old_lines, new_lines, label, label)
+
+
+def _whole_file(name: str, before: str, after: str) -> Iterator[str]:
+    for line in difflib.unified_diff(split_lines(before), split_lines(after), name, name):
+        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"

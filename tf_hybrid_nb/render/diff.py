@@ -11,7 +11,7 @@ from typing import Literal
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.render.source import LONGEST_LINE, Highlighted, Mark, Stretch, lines_of
 from tf_hybrid_nb.render.theme import unit
-from tf_hybrid_nb.report import Edit
+from tf_hybrid_nb.report import Edit, Repair
 
 CONTEXT = 2
 
@@ -47,6 +47,18 @@ def hunks(document: Document, edits: Sequence[Edit]) -> list[CellDiff]:
         )
         if changes:
             diffs.append(CellDiff(index, unit(cell.number, cell.execution_count), changes))
+    return diffs
+
+
+def repair_hunks(document: Document, repair: Repair) -> list[CellDiff]:
+    """With what it adds to modules."""
+    if not repair.across_files:
+        return hunks(document, repair.edits)
+    diffs = hunks(document, repair.across_files.edits)
+    for each in repair.across_files.additions:
+        new = Highlighted(lines_of(each.text))
+        lines = tuple(DiffLine("+", None, new.stretches(row)) for row in range(len(new.lines)))
+        diffs.append(CellDiff(-1, f"{each.path}, after line {each.line}", (lines,)))
     return diffs
 
 

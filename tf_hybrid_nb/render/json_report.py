@@ -84,7 +84,8 @@ def _restructuring(restructuring: Restructuring) -> Json:
 def repair_json(repair: Repair | None) -> Json | None:
     if repair is None:
         return None
-    return {key: _plain(getattr(repair, key)) for key in ("summary", "edits", "changes", "notes", "safety")}
+    keys = "summary", "edits", "changes", "notes", "safety", *(["across_files"] if repair.across_files else [])
+    return {key: _plain(getattr(repair, key)) for key in keys}
 
 
 def _plain(value: object) -> Any:

@@ -142,7 +142,11 @@ def _marked(excerpt: str, place: Place) -> Iterator[tuple[int, str, str, str]]:
 
 def _changes(result: FileResult, repair: Repair) -> Iterator[tuple[str, list[str], list[str]]]:
     """Each run of lines that a repair changes: where it is, the old lines and the new."""
-    for old, new in zip(result.document.cells, result.document.edited(repair.edits).cells, strict=True):
+    for each in repair.across_files.additions if repair.across_files else ():
+        yield f"{each.path}, after line {each.line}", [], [*map(_shown, split_lines(each.text))]
+    for old, new in zip(
+        result.document.cells, result.document.edited((repair.across_files or repair).edits).cells, strict=True
+    ):
         if old.source == new.source:
             continue
         for start, end, text in changed_lines(old.source, new.source):

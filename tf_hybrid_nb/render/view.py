@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tf_hybrid_nb.notebook.document import Document
-from tf_hybrid_nb.render.diff import CellDiff, hunks
+from tf_hybrid_nb.render.diff import CellDiff, hunks, repair_hunks
 from tf_hybrid_nb.render.listing import Listing
 from tf_hybrid_nb.render.section import Section
 from tf_hybrid_nb.render.theme import VERDICT_TONES, where
@@ -66,7 +66,7 @@ def view(
     tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICT_TONES if counts[verdict]]
     if report.restructurings:
         tally.append(count(len(report.restructurings), "restructuring"))
-    diffs = hunks(document, rewrite.repair.edits) if rewrite and rewrite.repair else []
+    diffs = repair_hunks(document, rewrite.repair) if rewrite and rewrite.repair else []
     remarks = [
         *filter(None, [report.error]),
         *(f"Not analysed ({where(skipped.place)}): {skipped.reason}" for skipped in report.skipped),

@@ -59,7 +59,10 @@ def _result(question: Question) -> Json | None:
         return repair_json(repair)
     report = file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))
     findings = [finding for function in report["functions"] for finding in function["findings"]]
-    for place in (*findings, *(related for finding in findings for related in finding["related"]), *report["skipped"]):
+    related = [related for finding in findings for related in finding["related"]]
+    repairs = [*(function["conversion"] for function in report["functions"]), *(each["repair"] for each in findings)]
+    additions = [each for repair in repairs if repair for each in repair.get("across_files", {}).get("additions", ())]
+    for place in (*findings, *related, *report["skipped"], *additions):
         if "path" in place:  # a module, which the client opens by its path from the root
             place["path"] = Path(os.path.relpath(place["path"], root)).as_posix()
     return {"schema": SCHEMA, **report}

@@ -36,6 +36,12 @@ export function FunctionRow({ context, func }: { context: Context; func: Functio
           <Prose text={note} />
         </p>
       ))}
+      {func.conversion?.across_files?.additions.map(({ path, line, text }) => (
+        <details key={`${path}:${line}`}>
+          <summary>{`New in ${path}, after line ${line}`}</summary>
+          <pre className="tfh-excerpt">{text}</pre>
+        </details>
+      ))}
       {hasTensors && <Controls context={context} subject={func} />}
     </Row>
   );

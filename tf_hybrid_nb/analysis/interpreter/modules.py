@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import tokenize
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,12 +13,13 @@ from tf_hybrid_nb.analysis.domain.events import Context
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine
 from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Py, Scope, Symbol, Value, constant
 from tf_hybrid_nb.analysis.interpreter import search_path, statements
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook import files
+from tf_hybrid_nb.notebook.document import Document, Module
 from tf_hybrid_nb.notebook.project import installed_folders
-from tf_hybrid_nb.syntax.source import MAX_CHARACTERS, Source, parse_module
+from tf_hybrid_nb.syntax.source import Source, parse_module
 
 _MAX_MODULES = 200
-_WRITTEN = object()
+_WRITTEN, _GIVEN = object(), object()  # the slots for text that takes the place of a file's
 _LOCATION = object()  # the slot for a module's file or folder
 
 
@@ -93,7 +93,10 @@ class Modules:
     def write(self, m: Machine, name: str, text: str) -> None:
         """`%%writefile`. What is imported later is this text, whether or not the file is there yet."""
         if self.folder:
-            m.poke(m.records, (_WRITTEN, self.folder / name), constant(text))
+            m.poke(m.records, (_WRITTEN, os.path.realpath(self.folder / name)), constant(text))
+
+    def give(self, m: Machine, module: Module) -> None:
+        m.poke(m.records, (_GIVEN, os.path.realpath(module.path)), constant(module.source))
 
     def run_script(self, m: Machine, name: str) -> bool:
         """`%run`, which leaves the script's names in the notebook. Returns whether the script could be read."""
@@ -142,16 +145,16 @@ class Modules:
         return self._stamps[path] is not None and (self._root is None or path.resolve().is_relative_to(self._root))
 
     def _source(self, m: Machine, path: Path) -> Source | None:
-        if isinstance(written := m.peek(m.records, (_WRITTEN, path)), Py):
+        real = os.path.realpath(path)
+        if isinstance(written := m.peek(m.records, (_WRITTEN, real)) or m.peek(m.records, (_GIVEN, real)), Py):
             source = parse_module(written.value, str(path))
             return None if source.fault else source
         if not self._allowed(path) or not path.is_file() or len(self._read - {path}) >= _MAX_MODULES:
             return None
         self._read.add(path)
         try:
-            with tokenize.open(path) as file:
-                source = parse_module(file.read(MAX_CHARACTERS + 1), str(path))
-        except (OSError, SyntaxError, UnicodeError):
+            source = parse_module(files.read_module(path).text, str(path))
+        except files.FileError:
             return None
         return None if source.fault else source
 

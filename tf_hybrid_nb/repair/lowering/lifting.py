@@ -12,7 +12,7 @@ from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.rewrites import Rewrite
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
-from tf_hybrid_nb.repair.lowering import callers
+from tf_hybrid_nb.repair.lowering import callers, module_copies
 from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.repair.lowering.flow import Entry, Flow
 from tf_hybrid_nb.repair.lowering.terms import Term
@@ -42,7 +42,7 @@ def lift_values(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, O
 
 def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
     source, node = hazard.site
-    if flow.conversion.analysis.index(source) is None:
+    if source.path and flow.conversion.analysis.document.module_index(source.path, source.text) is None:
         return Outcome(declined="the code is in another module")
     statement = layout.statement_of(source, node)
     inside = set(walk(statement))
@@ -61,17 +61,18 @@ def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
 
 def _write(conversion: Conversion, flow: Flow) -> None:
     draft, root = conversion.draft, conversion.definition
-    changed = [
-        definition for definition, entry in flow.entries.items() if entry.found.rewrites and definition is not root
-    ]
     others = list(draft.rewrites)
+    rewritten = [each for each, entry in flow.entries.items() if entry.found.rewrites and not each.source.path]
+    changed = [
+        each for each in dict.fromkeys(rewritten + module_copies.write_copies(flow, _replace)) if each is not root
+    ]
     for helper in changed:
         entry = flow.entries[helper]
         if not _serves_all_in_place(flow, helper):
             _copy(conversion, helper, entry, others)
             changed += dict.fromkeys(each for each, _ in entry.calls.values() if each not in (root, *changed))
-    for entry in flow.entries.values():
-        for node, new in entry.found.rewrites.items():
+    for definition, entry in flow.entries.items():
+        for node, new in () if definition.source.path else entry.found.rewrites.items():
             _replace(draft, node, new)
         for what in entry.found.changes.values():
             draft.change(what)

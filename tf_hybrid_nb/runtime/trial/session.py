@@ -90,4 +90,5 @@ def require_tensorflow() -> None:
 
 
 def repair_to_try(function: FunctionReport) -> Repair | None:
-    return function.conversion if function.verdict in ("fixable", "uncertain") else None
+    repair = function.conversion if function.verdict in ("fixable", "uncertain") else None
+    return None if repair and repair.across_files else repair
