@@ -29,6 +29,14 @@ def exported(name, nb, resources, **config):
     return get_exporter(name)(config=Config(config)).from_notebook_node(nb, resources)[0]
 
 
+def test_a_repair_that_adds_to_a_module_is_left_to_the_command(resources, tmp_path):
+    (tmp_path / "helpers.py").write_text("import numpy as np\ndef root(x):\n    return np.sqrt(x)")
+    sources = [NUMPY[0] + "\nfrom helpers import root", READY[1].replace("0.01 *", "0.01 * root(loss) *"), NUMPY[2]]
+    nb, _ = HybridizePreprocessor(fix=True).preprocess(loaded(sources), resources)
+    assert [cell.source for cell in nb.cells] == ["", *sources]
+    assert "when you name `helpers.py`" in " ".join(nb.cells[2].outputs[-1].data["text/plain"].split())
+
+
 def test_reports_follow_the_cells_own_outputs_under_a_summary(resources):
     nb, _ = HybridizePreprocessor().preprocess(loaded(NUMPY), resources)
     assert [cell.source for cell in nb.cells] == ["", *NUMPY]

@@ -21,6 +21,13 @@ def scaled(x):
     return x / rms(x)
 
 
+def summed(x):
+    def clipped(part):
+        return np.clip(part, 0.0, 1.0)
+
+    return float(np.sum(clipped(x)))
+
+
 class Meter:
     def read(self, x):
         return self.peak(x) + 1
@@ -76,6 +83,7 @@ def assert_fixed(command, folder, *paths, graphs=("a.ipynb",), run=("a.ipynb", "
             "twice(error)",
         ),
         ("from helpers import rms\nrms_tf = 2.0", "rms(error) * rms_tf"),
+        ("from helpers import summed", "summed(error)"),
         ("from pack import outer", "outer(error)"),
     ],
 )

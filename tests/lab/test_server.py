@@ -58,6 +58,13 @@ def test_a_module_beside_the_notebook_is_followed_and_nothing_is_run(jupyter):
     assert (finding["rule"], finding["path"], finding["line"]) == ("numpy-on-tensor", "beside/helpers.py", 4)
 
 
+def test_a_repair_that_adds_to_a_module_gives_the_panel_nothing_to_apply(jupyter):
+    folder(jupyter.root, "added", helpers=HELPER)
+    repair = step(jupyter, "added/a.ipynb")["conversion"]
+    assert (repair["edits"], repair["across_files"]["additions"][0]["path"]) == ([], "added/helpers.py")
+    assert jupyter.request("tf-hybrid-nb/fix", question("added/a.ipynb", only=["step"]))[1]["edits"] == []
+
+
 def test_pyproject_is_obeyed(jupyter):
     folder(jupyter.root, "quiet", helpers=HELPER, pyproject="[tool.tf-hybrid-nb]\nignore = ['numpy-on-tensor']")
     assert step(jupyter, "quiet/a.ipynb")["findings"] == []

@@ -186,6 +186,18 @@ def test_apply_does_nothing_where_another_cell_must_change(kernel):
         assert "tf.tanh" in run.text
 
 
+@pytest.mark.parametrize("options", ["--diff", "--apply", "--apply --verify"])
+def test_a_repair_that_adds_to_a_module_is_shown_and_not_applied(kernel, tmp_path, options):
+    (tmp_path / "squashing.py").write_text("import numpy as np\n" + HELPERS.partition("\n\n")[0])
+    kernel.ok(f"import sys\nsys.path.append({str(tmp_path)!r})\nsys.modules.pop('squashing', None)")
+    run = kernel.ok(f"%%hybridize {options}\nfrom squashing import squash\n{STEP.replace('layer', 'squash')}")
+    kernel.ok("sys.path.pop()")
+    assert (run.function("step")["verdict"], run.next_input) == ("fixable", None)
+    assert "+ def squash_tf(h):" in run.text
+    assert "+ from squashing import squash, squash_tf" in run.text
+    assert "`tf-hybrid-nb fix` applies it" in " ".join(run.text.split())
+
+
 def test_apply_never_replaces_a_cell_that_merely_calls_the_magic(kernel):
     run = kernel.ok(f"get_ipython().run_cell_magic('hybridize', '--apply', {HELPERS + STEP!r})")
     assert run.next_input is None
