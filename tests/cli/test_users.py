@@ -84,6 +84,13 @@ CONVERTED = {
         "model.py": MODEL,
         "main.py": "import model\ndef show(x):\n    print(model.predict(x).flatten())\neval('show')(model.w * 1)",
     },
+    "number that a loop hands on": {
+        "trainer.py": TRAINER.replace("return value", "return float(value)").replace(
+            "  self.step()", "  last = self.step()"
+        )
+        + "        return last",
+        "main.py": "from trainer import Trainer\nprint([each * 2 for each in map(Trainer().fit, [50, 50])])",
+    },
     "global that a loop leaves": {
         "loop.py": """
             import tensorflow as tf

@@ -6,6 +6,8 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from tf_hybrid_nb.notebook import files
@@ -29,7 +31,9 @@ class Imports:
         self._modules: dict[str, list[Path]] = {}  # by the last part of their names
         for path in (each for each in paths if not files.is_notebook(each)):
             self._modules.setdefault(_imported_as(path).name, []).append(path)
-        self._imported = {path: {each for name in _names(path) for each in self._meant(name, path)} for path in paths}
+        self._imported = {
+            path: {each for name in set(_names(path)) for each in self._meant(name, path)} for path in paths
+        }
         self._importing: dict[Path, set[Path]] = {}
         for path, modules in self._imported.items():
             for module in modules:
@@ -47,9 +51,9 @@ class Imports:
         if level := len(dotted) - len(dotted.lstrip(".")):
             base = Path(os.path.normpath(importer.parent.joinpath(*[".."] * (level - 1), *parts)))
             return [each for each in self._modules.get(base.name, ()) if _imported_as(each) == base]
-        if parts[0] in sys.stdlib_module_names:
+        if parts[0] in sys.stdlib_module_names or parts[-1] not in self._modules:
             return []
-        alike = [each for each in self._modules.get(parts[-1], ()) if _imported_as(each).parts[-len(parts) :] == parts]
+        alike = [each for each in self._modules[parts[-1]] if _imported_as(each).parts[-len(parts) :] == parts]
         beside = [each for each in alike if _imported_as(each) == importer.parent.joinpath(*parts)]
         return beside if len(alike) > 1 and beside and "sys.path" not in _code(importer) else alike
 
@@ -62,6 +66,7 @@ def project_of(path: Path) -> Path:
     return next((each for each in wider if each not in (home, *home.parents) and folder not in each.parents), folder)
 
 
+@cache
 def _imported_as(module: Path) -> Path:
     return module.parent if module.stem == "__init__" else module.with_suffix("")
 
@@ -89,10 +94,9 @@ def _names(path: Path) -> Iterator[str]:
 
 
 def _code(path: Path) -> str:
-    try:
-        return "\n".join(cell.source for cell in files.read(path).document.cells)
-    except files.FileError:
-        pass
+    if files.is_notebook(path):
+        with suppress(files.FileError):
+            return "\n".join(cell.source for cell in files.read(path).document.cells)
     try:  # a notebook with a merge conflict still imports what it did
         if not path.is_file():
             return ""

@@ -62,6 +62,10 @@ class Modules:
         finally:
             (self.folder, self._installed), self._walked = before, {}
 
+    def runs_user(self) -> bool:
+        """Whether the file that runs is one that imports the document."""
+        return bool(self._walked)
+
     def load(self, m: Machine, dotted: str, level: int = 0) -> Value:
         first, *rest = dotted.split(".")
         module: Value | None = None

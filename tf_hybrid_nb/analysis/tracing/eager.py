@@ -90,11 +90,21 @@ def call(
     )
     record.result = m.frozen(result)
     returned = next((each.site for each in returns if each.site), None)
+    if returned and m.role in ("eager", "assumed") and m.modules.runs_user():
+        _hand_to_other_file(m, result, Returned(definition, returned, None), site or definition.site)
     if not returned or m.role != "eager":
         return result
     has_variable = any(type(each) is Tensor and each.variable for each in m.leaves([result]))
     variables = m.peek(m.records, surroundings.VARIABLES) if has_variable else None
     return _marked(m, result, Returned(definition, returned, variables))
+
+
+def _hand_to_other_file(m: Machine, result: Value, mark: Returned, site: Site) -> None:
+    """What is no tensor must keep its type there, whatever that file is seen to do with it."""
+    for part in m.leaves([result]) if all(each.source.path for each in m.callers) else ():
+        if isinstance(part, Py | Array) or (isinstance(part, Tensor) and part.variable):
+            for each in (part, _marked(m, part, mark)):  # an inner function may have returned it too
+                m.misuse(each, site, "is in another file")
 
 
 def _trace_if_new(
