@@ -150,9 +150,7 @@ KEPT = {
     ],
     "an update before a check": [
         "count = tf.Variable(0)",
-        checking(
-            "count.assign_add(tf.size(tf.linalg.inv(tf.eye(200))))\n    tf.debugging.check_numerics(loss, 'bad')"
-        ),
+        checking("count.assign_add(tf.size(tf.linalg.inv(tf.eye(200))))\n    tf.debugging.check_numerics(loss, 'bad')"),
         f"{SKIPPING}    print(count.numpy())",
     ],
     "an operation that fails on its data": [

@@ -105,6 +105,8 @@ def _memories(source: Source, is_open: bool) -> dict[Definition, _Memory]:
 
 def remember(start: Version, function: FunctionFacts, offer: Offer) -> None:
     analysis = start.analysis
+    if any(each.source.path for each in function.reached):  # it depends on which modules may be edited
+        return
     imported = imports.summary(analysis.sources)
     memory = _Memory(offer, analysis.sources, _facts(analysis, function), imported)
     _memories(function.definition.source, start.as_set is not None)[function.definition] = memory

@@ -24,6 +24,7 @@ from tf_hybrid_nb.analysis.domain.events import (
 from tf_hybrid_nb.analysis.domain.facts import CATCH_ALL, Analysis, FunctionFacts, Handler
 from tf_hybrid_nb.analysis.domain.lattice import members, options
 from tf_hybrid_nb.analysis.domain.values import Dynamic, Items, Shaped, Tensor, Value, Varying
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.repair.fixes.checks import is_check, is_update
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.quoting import callee, quote
@@ -46,6 +47,7 @@ def assumptions(analysis: Analysis, function: FunctionFacts) -> list[Assumption]
         return []
     handlers = dict.fromkeys(each for call in function.calls for each in call.around.handlers)
     return [
+        *map(Assumption, users_of(analysis).assumptions(function)),
         *_of_the_backend(analysis),
         *_of_draws(analysis, function),
         *_of_printing(analysis, function),
@@ -97,7 +99,7 @@ def _of_printing(analysis: Analysis, function: FunctionFacts) -> Iterator[Assump
     prints = [call for call in function.events(LibraryCall) if call.name == "builtins.print" and not call.once]
     calling = (call.around.statement.source for call in function.calls if call.around.statement)
     if prints and (
-        any(_REDIRECTS.search(source.text) for source in analysis.sources)
+        any(_REDIRECTS.search(source.text) for source in analysis.with_users)
         or any(_CAPTURES.search(source.text) for source in calling)
     ):
         yield from (Assumption("`tf.print` does not follow a redirection of the output", each) for each in prints)

@@ -30,7 +30,7 @@ from tf_hybrid_nb.repair.decorator import outer_decorators
 from tf_hybrid_nb.repair.fixes import syntax
 from tf_hybrid_nb.repair.lowering import callers
 from tf_hybrid_nb.syntax.quoting import quote
-from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.source import Site, Source
 
 Options = Mapping[str, Filler]
 
@@ -57,7 +57,7 @@ class Exposure:
 def exposure(analysis: Analysis, function: FunctionFacts) -> Exposure | None:
     """None where a plain decorator is enough."""
     document, found = analysis.document, Exposure()
-    if len(analysis.sources) < 2 or not document.keeps_callers:
+    if not analysis.rerun_alone or not document.keeps_callers:
         return None
     frozen = dict(_frozen(analysis, function))
     # A kernel's history lacks the cells that have not run yet, and the loop may be in one of those.
@@ -65,9 +65,9 @@ def exposure(analysis: Analysis, function: FunctionFacts) -> Exposure | None:
     for each in function.calls:
         home = _home(analysis, each)
         statement = each.around.statement
-        if not has_later_calls and (not statement or analysis.index(statement.source) == home):
+        if not has_later_calls and (not statement or statement.source is home):
             continue
-        reads = {slot: read for slot, read in frozen.items() if analysis.writers.get(slot, {None}) - {home}}
+        reads = {slot: read for slot, read in frozen.items() if analysis.writers.get(slot) != {home}}
         parameters = [name for name, value in _arguments(each) if any(_objects(analysis, value, home))]
         if reads or parameters:
             found.calls.append(each)
@@ -91,13 +91,11 @@ def _is_global(slot: Slot, read: Read) -> bool:
     return isinstance(slot[0], Scope) and isinstance(read.site.node, ast.Name) and not read.site.source.path
 
 
-def _home(analysis: Analysis, each: Call) -> int | None:
+def _home(analysis: Analysis, each: Call) -> Source | None:
     """The cell whose run makes the graph anew. Each instance has a graph of its own for a method."""
     function = each.signature[0]
     assert isinstance(function, Function)
-    owner = _receiver(each) or function
-    home = analysis.maker(owner)
-    return analysis.index(each.definition.source) if home is None and each.role == "assumed" else home
+    return analysis.maker(_receiver(each) or function) or each.definition.source
 
 
 def _receiver(each: Call) -> Instance | None:
@@ -109,12 +107,16 @@ def _arguments(each: Call) -> list[tuple[str, Value]]:
     return list(each.arguments.items())[_receiver(each) is not None :]
 
 
-def _objects(analysis: Analysis, value: Value, home: int | None) -> Iterator[Instance]:
+def _objects(analysis: Analysis, value: Value, home: Source | None) -> Iterator[Instance]:
     """The models and optimizers in it that another cell made."""
     for each in options(value):
         if isinstance(each, Items):
             yield from (found for member in members(each) for found in _objects(analysis, member, home))
-        elif isinstance(each, Instance) and each.kind in _MAKE_VARIABLES and analysis.maker(each) not in (home, None):
+        elif (
+            isinstance(each, Instance)
+            and each.kind in _MAKE_VARIABLES
+            and analysis.maker(each) in analysis.rerun_alone - {home}
+        ):
             yield each
 
 
@@ -134,7 +136,7 @@ def renew_in_calling_cells(draft: Draft, function: FunctionFacts, exposed: Expos
     first: dict[tuple[object, str], Site] = {}
     for each in exposed.calls:
         statement = each.around.statement
-        if not statement or _HAS_OWN_SCOPE.search(statement.source.text):
+        if not statement or statement.source.path or _HAS_OWN_SCOPE.search(statement.source.text):
             raise Decline("the cell that calls it cannot rebind its name")
         if name == definition.short_name and _may_be_held(analysis, each, statement):
             raise Decline("the old graph is held under another name")

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeVar
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
 from tf_hybrid_nb.analysis.domain.values import Binding, Object, Value, Wrapped
-from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
@@ -108,6 +108,7 @@ class Call:
 class Log:
     """What one cell, or one function that nobody calls, added to the analysis."""
 
+    source: Source | None = None  # the cell
     values: Values = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
@@ -173,6 +174,7 @@ class Analysis:
     sources: tuple[Source, ...]  # one for each of the document's cells
     functions: dict[Definition, FunctionFacts]  # the document's own, in source order
     logs: tuple[Log, ...]
+    users: Mapping[Source, Cell] = field(default_factory=dict)  # the cells of `Document.users`
 
     def eager(self, node: ast.AST) -> list[Value]:
         """The values of an expression under eager execution. Empty where it never runs."""
@@ -181,17 +183,24 @@ class Analysis:
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
 
-    def maker(self, made: Object) -> int | None:
-        """The position of the cell that made the object."""
-        return next((at for at, log in enumerate(self.logs[: len(self.sources)]) if made.born in log.births), None)
+    def maker(self, made: Object) -> Source | None:
+        """The cell that made the object."""
+        return next((log.source for log in self.logs if made.born in log.births), None)
 
     @cached_property
-    def writers(self) -> dict[Slot, set[int]]:
-        """The positions of the cells that change each global, and each part of an object from an earlier cell."""
-        found: dict[Slot, set[int]] = {}
-        for position, log in enumerate(self.logs[: len(self.sources)]):
-            for slot in log.writes:
-                found.setdefault(slot, set()).add(position)
+    def rerun_alone(self) -> set[Source]:
+        """The cells that can run again by themselves: those of every file that has several."""
+        counts = Counter(source.path for source in self.with_users)
+        return {source for source in self.with_users if counts[source.path] > 1}
+
+    @cached_property
+    def writers(self) -> dict[Slot, set[Source]]:
+        """Those of them that change each global, and each part of an object from an earlier cell."""
+        found: dict[Slot, set[Source]] = {}
+        for log in self.logs:
+            if log.source and log.source in self.rerun_alone:
+                for slot in log.writes:
+                    found.setdefault(slot, set()).add(log.source)
         return found
 
     def index(self, source: Source) -> int | None:
@@ -204,11 +213,14 @@ class Analysis:
     def place_of(self, source: Source, start: int, end: int) -> Place:
         (line, column), (end_line, end_column) = source.position(start), source.position(end)
         index = self.index(source)
-        if index is None:
-            return Place(line, column, end_line, end_column, path=source.path)
-        cell = self.document.cells[index]
-        shift = cell.first_line - 1
-        return Place(line + shift, column, end_line + shift, end_column, cell.number, cell.execution_count, None, index)
+        cell = self.users.get(source, Cell("")) if index is None else self.document.cells[index]
+        line, end_line = line + cell.first_line - 1, end_line + cell.first_line - 1
+        return Place(line, column, end_line, end_column, cell.number, cell.execution_count, source.path, index)
+
+    @cached_property
+    def with_users(self) -> tuple[Source, ...]:
+        """Its cells, and those of the files that import it."""
+        return (*self.sources, *self.users) if self.users else self.sources
 
     @cached_property
     def _values(self) -> Values:

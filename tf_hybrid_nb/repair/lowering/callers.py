@@ -9,6 +9,7 @@ from tf_hybrid_nb.analysis.domain.facts import Analysis, Call
 from tf_hybrid_nb.analysis.domain.lattice import options
 from tf_hybrid_nb.analysis.domain.values import Method, Unknown, Value
 from tf_hybrid_nb.analysis.models.wrappers import innermost
+from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined, string_literal
 from tf_hybrid_nb.edit.texts import texts_of
@@ -118,6 +119,8 @@ def convert_at_calls(conversion: Conversion, calls: Sequence[Call], result: Term
         site = each.site
         if site is None or not isinstance(site.node, ast.Call):
             raise Decline("a library calls the function and may need its result as it is")
+        if site.source.path or each.definition.short_name in users_of(conversion.analysis).names:
+            raise Decline("another file needs the result as it is")
         entered = callees(conversion.analysis.eager(site.node.func))
         if [callee.definition for callee in entered or ()] != [each.definition]:
             raise Decline("a call that needs the result as it is may enter another function")

@@ -202,8 +202,10 @@ class Search:
             after = self._captured(after) if isinstance(last, ast.Return) else after
             needed = (after - liveness.flow([last]).assigns) | liveness.flow([*core.sunk, last], [core.tail]).reads
         flow = liveness.flow(core.parts, core.feeds)
-        if self.block.loops and not self.block.scope:  # whoever works in the notebook may look at the loss
-            needed = needed | (_gradient_targets(core.body) & flow.assigns)
+        if self.block.loops and not self.block.scope:
+            # Whoever works in the notebook may look at the loss, or at a batch that the step has rebound.
+            rebound = {name for name in flow.reads & flow.assigns if self._is_returnable(core, name)}
+            needed = needed | (_gradient_targets(core.body) & flow.assigns) | rebound
         if self.live.is_read_unnamed(self.block.scope):
             needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
