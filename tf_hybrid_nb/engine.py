@@ -69,7 +69,8 @@ def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None,
         note = notes.only_fit(analysis)
     fused = {each.core.block.loops[-1] for each in outlines.values() if each.kind == "fuse"}
     unfused = tuple(skipped for loop, skipped in planner.candidates.unfused.items() if loop not in fused)
-    return FileReport(document.path, None, functions, moves, note, _skipped(analysis), unfused)
+    skipped = (*_skipped(analysis), *planner.candidates.faults.values())
+    return FileReport(document.path, None, functions, moves, note, skipped, unfused)
 
 
 @room_to_work()

@@ -8,6 +8,7 @@ import pytest
 
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.analysis import session
+from tf_hybrid_nb.edit.code import OWN_FAULT
 from tf_hybrid_nb.notebook.document import Cell, Document
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("*/*.py"))
@@ -36,6 +37,7 @@ def marked_lines(finding):
 def test_the_verdict_fits_the_measured_truth(path):
     labels, sources, causes = read(path)
     target = {function.name: function for function in engine.check(document(sources)).functions}[labels["target"]]
+    assert not any(OWN_FAULT in note for note in target.notes)
     if "uncertain" in labels:  # its value is the reason
         assert target.verdict == "uncertain"
         assert not causes or any(marked_lines(finding) & causes for finding in target.findings)

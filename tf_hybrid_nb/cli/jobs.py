@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from tf_hybrid_nb.batch.options import FixOptions
 from tf_hybrid_nb.batch.rewriting import rewrite
 from tf_hybrid_nb.cli.linking import with_other_files
 from tf_hybrid_nb.cli.walk import Target
+from tf_hybrid_nb.edit.code import own_fault
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError, Script, SourceFile
@@ -41,9 +41,7 @@ class Job:
         except MemoryError:
             return failure(target.path, "not enough memory")
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            fault = f"{error!r} at {Path(frame.filename).name}:{frame.lineno}"
-            return failure(target.path, f"a fault in tf-hybrid-nb, please report it: {fault}")
+            return failure(target.path, own_fault(error))
 
     def _result(self, file: SourceFile, target: Target) -> FileResult:
         if file.language:

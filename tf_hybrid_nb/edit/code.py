@@ -43,9 +43,12 @@ def own_faults_declined() -> Iterator[None]:
     except RecursionError as error:
         raise Decline("the code is nested too deeply") from error
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}:{frame.lineno}"
-        raise Decline(f"{OWN_FAULT}: {error!r} at {place}") from error
+        raise Decline(own_fault(error)) from error
+
+
+def own_fault(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{OWN_FAULT}: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.pieces import sharing_gaps
 from tf_hybrid_nb.plan.lasting import outlasting, with_changes
@@ -36,9 +37,27 @@ def outlined(start: Version, outlines: Sequence[Outline]) -> Version:
     return start.after(Repair("", edits, notes=notes)) if edits else start
 
 
+@contextmanager
+def _failing(targets: Sequence[Target]) -> Iterator[None]:
+    """Where no one target is to blame, the last is given up."""
+    try:
+        with own_faults_declined():
+            yield
+    except Failed:
+        raise
+    except Decline as reason:
+        raise Failed({targets[-1]: str(reason)}) from reason
+
+
 def make_graphs(start: Version, targets: Sequence[Target], *, unsafe: bool, imports_nearby: bool) -> Version:
     """Raises `Failed` for the targets that cannot be graphs along with the others."""
-    version, graphs = converted(start, targets, unsafe=unsafe, imports_nearby=imports_nearby)
+    with _failing(targets):
+        return _made_to_last(
+            *converted(start, targets, unsafe=unsafe, imports_nearby=imports_nearby), unsafe, imports_nearby
+        )
+
+
+def _made_to_last(version: Version, graphs: dict[Target, Key], unsafe: bool, imports_nearby: bool) -> Version:
     has_shell = {version.functions[key]: key != target for target, key in graphs.items()}
     for graph in has_shell if not unsafe else ():
         if changes := outlasting(version, {graph: has_shell[graph]}, imports_nearby=imports_nearby).changes:

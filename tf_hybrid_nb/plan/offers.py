@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
-from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.plan.applying import converted, harmed_graph, key_after, make_graphs, objection
 from tf_hybrid_nb.plan.lasting import NewGraph, with_changes, with_renewals
@@ -157,8 +157,9 @@ def _draft(start: Version, function: FunctionFacts) -> _Drafted:
     if _together(certain[0], certain) == certain:
         drafted.alone[certain[0]] = _without_decorator(conversion, certain[0])
     try:
-        decorate(conversion.draft, function, conversion.options)
-        whole = conversion.draft.repair(summary([start.keys[function]]), parse_again=False)
+        with own_faults_declined():
+            decorate(conversion.draft, function, conversion.options)
+            whole = conversion.draft.repair(summary([start.keys[function]]), parse_again=False)
         drafted.whole = replace(whole, promotes=tuple(conversion.promoted))
     except Decline as reason:
         drafted.declined = str(reason)
@@ -189,7 +190,8 @@ def _convert_alone(start: Version, drafted: _Drafted) -> None:
     """For one that needs further rounds, or that the others kept from being judged."""
     keys = [start.keys[drafted.conversion.function]]
     try:
-        version, new = converted(start, keys, unsafe=True, imports_nearby=True)
+        with own_faults_declined():
+            version, new = converted(start, keys, unsafe=True, imports_nearby=True)
         drafted.whole = replace(version.repair, summary=summary(keys))
         drafted.graph = NewGraph.of(version.functions[new[keys[0]]]) if new else None
     except Decline as reason:
@@ -234,6 +236,7 @@ def _without_decorator(conversion: Conversion, hazard: Hazard) -> Repair | None:
         return None
     what = "Use TensorFlow's operations" if hazard.has(Trait.LOWERED) else f"Repair `{hazard.rule.id}`"
     try:
-        return conversion.draft.repair(f"{what} in `{conversion.definition.name}`", parse_again=False)
+        with own_faults_declined():
+            return conversion.draft.repair(f"{what} in `{conversion.definition.name}`", parse_again=False)
     except Decline:
         return None

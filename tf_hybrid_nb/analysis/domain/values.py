@@ -149,6 +149,8 @@ class Tensor(Shaped):
     small: bool = False  # it holds positions or counts, which fit int32 whatever its dtype
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None
+    whole: Tensor | None = None  # the variable of which it is a slice, or what was that variable
+    was_variable: Site | None = None  # until it came out of this branch or loop
 
     @property
     def fits_int32(self) -> bool:

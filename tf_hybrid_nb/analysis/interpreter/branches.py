@@ -151,7 +151,7 @@ def _as_tensor(m: Machine, value: Value, site: Site) -> Value:
         case Array():
             return Tensor(value.dtype, value.shape, True, eagerly="array", origin=site)
         case Tensor() if not value.symbolic or value.foldable:
-            return Tensor(value.dtype, value.shape, True)
+            return Tensor(value.dtype, value.shape, True, was_variable=site if value.variable else None)
         case Items(kind="tuple", items=tuple(items)):
             return sequence("tuple", [_as_tensor(m, item, site) for item in items], value)
     return value

@@ -102,6 +102,7 @@ def _of_tensor(m: Machine, tensor: Tensor, index: Value, site: Site) -> Value:
     if m.context.control and shapes.out_of_range(tensor, parts):
         m.emit(ShapeMisfit(site))
     part = arithmetic.derived(m, tensor.dtype, shapes.indexed(m, tensor, index, site), [tensor])
+    part.whole = tensor if tensor.variable or tensor.was_variable else None
     part.is_size = tensor.is_size and isinstance(index, Py)
     return part
 

@@ -98,6 +98,8 @@ def method(call: Invocation, tensor: Tensor) -> Value:
             m.emit(MixedTypes(call.site, new, tensor.dtype))
         m.work()
         surroundings.change(m, surroundings.VARIABLES, call.site)
+        if tensor.whole:  # assigning to a slice gives the whole variable
+            return replace(tensor.whole)
         if tensor.variable and not m.trace:
             return tensor
     if name == "get_shape":

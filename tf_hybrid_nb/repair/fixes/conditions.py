@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from tf_hybrid_nb.analysis.domain.events import BranchMismatch
+from tf_hybrid_nb.analysis.domain.events import BranchMismatch, MethodCall
 from tf_hybrid_nb.analysis.domain.values import Dynamic, Py, Tensor
 from tf_hybrid_nb.edit.code import Block, Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion
@@ -134,6 +134,16 @@ def compare_with_zero(conversion: Conversion, hazard: Hazard) -> None:
     if not is_tested or any(each.dtype == "string" for each in found):
         raise Decline("the value of the condition is used too")
     conversion.draft.replace(hazard.site.node, code("$test != 0", test=hazard.site.node))
+
+
+def keep_the_variable(conversion: Conversion, hazard: Hazard) -> None:
+    """`v = v[0].assign(x)` gives `v` the variable that it holds already."""
+    evidence.event_of(hazard, MethodCall)
+    match statement := syntax.parent(hazard.site):
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(target)) as call) if syntax.root_name(target) == name:
+            conversion.draft.replace(statement, call)
+        case _:
+            raise Decline("which variable the name holds depends on a tensor")
 
 
 def give_the_number_a_dtype(conversion: Conversion, hazard: Hazard) -> None:

@@ -12,7 +12,7 @@ from tf_hybrid_nb.analysis.domain.events import LibraryCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.other_files import users_of
-from tf_hybrid_nb.edit.code import Decline, own_faults_declined
+from tf_hybrid_nb.edit.code import OWN_FAULT, Decline, own_faults_declined
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.repair.hazard import Trait
@@ -41,6 +41,7 @@ class Candidates:
     def __init__(self, survey: Survey, live_names: Iterable[str], everything: bool) -> None:
         self.survey, self.everything, self._live_names = survey, everything, live_names
         self.unfused: dict[ast.AST, Skipped] = {}
+        self.faults: dict[Site, Skipped] = {}  # of our own, each of which cost one outline
 
     @cached_property
     def _live(self) -> Liveness:
@@ -77,7 +78,11 @@ class Candidates:
                 check_builtins(self.survey.analysis.sources, written.edits)
                 outlines.append(written)
             except Decline as reason:
-                if isinstance(each, fusion.Fusion):
+                if str(reason).startswith(OWN_FAULT):
+                    block = each.core.block if isinstance(each, fusion.Fusion) else each.block
+                    site = header(Site(block.source, block.statements[0]))
+                    self.faults[site] = Skipped(self.survey.analysis.place(site), str(reason))
+                elif isinstance(each, fusion.Fusion):
                     self._note_unfused(each.core.block, str(reason))
         return outlines
 
