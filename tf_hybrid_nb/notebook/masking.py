@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import re
 import shlex
+import symtable
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -129,6 +130,18 @@ def syntax_error(python: str) -> str | None:
         _parse(python)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return str(error) or "too deeply nested"
+    return None
+
+
+def scope_error(python: str) -> str | None:
+    """Why the compiler refuses a `global` or `nonlocal` in code that parses, or None."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if "global" in python or "nonlocal" in python:
+                symtable.symtable(python, "cell", "exec")
+    except SyntaxError as error:
+        return str(error)
     return None
 
 

@@ -63,7 +63,7 @@ def object_to(
     fatal = [hazard for hazard in hazards if hazard.effect == "unknown" or hazard.has(Trait.NEW_EACH_CALL)]
     risky: list[Hazard] = []
     if hazards and not fatal:
-        outcomes = write_repairs(Conversion.alone(analysis, function, hazards), hazards)
+        outcomes = write_repairs(Conversion.alone(analysis, function, hazards, is_new=True), hazards)
         fatal = [hazard for hazard, outcome in outcomes.items() if outcome.declined]
         risky = [hazard for hazard, outcome in outcomes.items() if outcome.changes and not unsafe]
     if fatal:

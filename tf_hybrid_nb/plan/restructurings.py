@@ -41,7 +41,7 @@ def _search(
     start: Version, candidates: Candidates, roots: list[Block], fuse: bool, unsafe: bool, reserved: Collection[str] = ()
 ) -> tuple[list[Plan], list[Block]]:
     """Also gives the roots in which it gave something up for being unsafe."""
-    lessons, plans, given_up = Lessons(), list[Plan](), set()
+    lessons, plans, given_up = Lessons(unsafe), list[Plan](), set()
     outcomes: dict[object, Plan | Objection] = {}
     for _ in range(_MOST_ROUNDS if roots else 0):
         outlines = candidates.outlines(roots, lessons, fuse, reserved)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain import frameworks
 from tf_hybrid_nb.analysis.domain.events import (
+    AddedLoss,
     Creation,
     Event,
     LibraryCall,
@@ -109,6 +110,8 @@ def _of_results(function: FunctionFacts) -> Iterator[Assumption]:
     for result in function.events(Result):
         if result.problem == "shared":
             yield Assumption(f"{quote(result.site)} gives a copy, where it gave the object itself", result)
+    for added in function.events(AddedLoss):
+        yield Assumption(f"after {callee(added.site)} has run in a graph, its `losses` cannot be read outside", added)
 
 
 def _of_errors(function: FunctionFacts, handler: Handler) -> Iterator[Assumption]:

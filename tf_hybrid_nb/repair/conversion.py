@@ -72,8 +72,15 @@ class Conversion:
         self.draft.look_in([function.definition.source, *bodies, *callers])
 
     @classmethod
-    def alone(cls, analysis: Analysis, function: FunctionFacts, hazards: list[Hazard]) -> Conversion:
-        return cls(function, hazards, Draft(analysis), frozenset({function.definition}))
+    def alone(
+        cls, analysis: Analysis, function: FunctionFacts, hazards: list[Hazard], *, is_new: bool = False
+    ) -> Conversion:
+        return cls(function, hazards, Draft(analysis), frozenset({function.definition}), is_new=is_new)
+
+    @property
+    def was_graph(self) -> bool:
+        """Whether the user made it one. What it does today is then what a graph does."""
+        return self.function.graph is not None and not self.is_new
 
     @property
     def analysis(self) -> Analysis:

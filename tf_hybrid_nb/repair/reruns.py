@@ -65,7 +65,7 @@ def exposure(analysis: Analysis, function: FunctionFacts) -> Exposure | None:
     for each in function.calls:
         home = _home(analysis, each)
         statement = each.around.statement
-        if not has_later_calls and (not statement or statement.source is home):
+        if _is_made_by_its_caller(each) or (not has_later_calls and (not statement or statement.source is home)):
             continue
         reads = {slot: read for slot, read in frozen.items() if analysis.writers.get(slot) != {home}}
         parameters = [name for name, value in _arguments(each) if any(_objects(analysis, value, home))]
@@ -74,6 +74,13 @@ def exposure(analysis: Analysis, function: FunctionFacts) -> Exposure | None:
             found.reads |= reads
             found.parameters |= dict.fromkeys(parameters)
     return found if found.calls else None
+
+
+def _is_made_by_its_caller(each: Call) -> bool:
+    """Then each run of that function has a graph of its own."""
+    node, parent = each.site and each.site.node, each.definition.parent
+    is_by_name = isinstance(node, ast.Call) and getattr(node.func, "id", None) == each.definition.short_name
+    return is_by_name and parent is not None and each.callers[-1:] == (parent,)
 
 
 def _frozen(analysis: Analysis, function: FunctionFacts) -> Iterator[tuple[Slot, Read]]:

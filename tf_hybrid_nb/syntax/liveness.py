@@ -96,7 +96,7 @@ class Liveness:
             return (
                 name in body.captured
                 or name in body.declared
-                or (_reads_its_frame(function) and name in _quoted(function))
+                or (reads_its_frame(function) and name in _quoted(function))
             )
         cells = [self._sources[index] for index in self._cells_with(name)]
         is_quoted = any("globals()" in each.text for each in cells) or self.is_read_unnamed(None)
@@ -115,7 +115,7 @@ class Liveness:
 
     def is_read_unnamed(self, function: ast.FunctionDef | None) -> bool:
         """Whether code asks for the scope's names as a whole, and so may read one that it does not spell."""
-        return _reads_its_frame(function) if function else any(map(_reads_globals, self._sources))
+        return reads_its_frame(function) if function else any(map(_reads_globals, self._sources))
 
     def after(self, source: Source, statement: ast.stmt, names: Set[str]) -> set[str]:
         """Those of the names whose value after the statement some later code may read."""
@@ -174,7 +174,7 @@ def _quoted(root: ast.AST) -> set[str]:
 
 
 @kept
-def _reads_its_frame(root: ast.AST) -> bool:
+def reads_its_frame(root: ast.AST) -> bool:
     for node in walk(root):
         match node:
             case ast.Call(ast.Name("locals" | "vars" | "dir"), []) | ast.Call(ast.Name("eval" | "exec")):
@@ -187,5 +187,5 @@ def _reads_its_frame(root: ast.AST) -> bool:
 @kept
 def _reads_globals(source: Source) -> bool:
     return _ASKS_FOR_GLOBALS.search(source.text) is not None or (
-        _ASKS_FOR_NAMES.search(source.text) is not None and _reads_its_frame(source.tree)
+        _ASKS_FOR_NAMES.search(source.text) is not None and reads_its_frame(source.tree)
     )

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from tf_hybrid_nb.notebook.masking import mask, syntax_error
+from tf_hybrid_nb.notebook.masking import mask, scope_error, syntax_error
 from tf_hybrid_nb.syntax.concrete import Concrete, Span
 from tf_hybrid_nb.syntax.parsing import ParseError, is_python, parse_python
 from tf_hybrid_nb.syntax.trees import children
@@ -138,10 +138,13 @@ def parse_module(text: str, path: str) -> Source:
 
 def fault_of_edit(old: str, new: str) -> str | None:
     """Why an edited cell does not parse. One that the running Python read must not come to need a later one."""
-    error = syntax_error(mask(new, is_python).text)
-    if error and syntax_error(mask(old, is_python).text):
+    before, after = mask(old, is_python).text, mask(new, is_python).text
+    error = syntax_error(after)
+    if error and syntax_error(before):
         fault = parse(new).fault
         return fault and fault[1]
+    if not error and (error := scope_error(after)) and scope_error(before):
+        return None
     return error
 
 

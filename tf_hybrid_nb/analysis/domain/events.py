@@ -298,6 +298,11 @@ class TrainingMode(Event):
 
 
 @dataclass(eq=False)
+class AddedLoss(Event):
+    """A layer keeps a tensor in `losses`, where it stays after the call."""
+
+
+@dataclass(eq=False)
 class TensorControl(Event):
     """An `if`, conditional expression or loop that AutoGraph puts into the graph."""
 

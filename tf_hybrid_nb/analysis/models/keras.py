@@ -182,7 +182,7 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "get_layer":
             return layer
         case "compute_loss" | "set_weights" | "add_loss":
-            if name == "add_loss" and not m.trace:
+            if name == "add_loss":
                 layers.note_added_loss(m, site)
             m.work()
             return m.tensor("float32", ())

@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain import control, dtypes, symbols
-from tf_hybrid_nb.analysis.domain.events import AbsentSize, Creation, TrainingMode
+from tf_hybrid_nb.analysis.domain.events import AbsentSize, AddedLoss, Creation, TrainingMode
 from tf_hybrid_nb.analysis.domain.lattice import members, options, primary, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -158,7 +158,7 @@ def as_input(m: Machine, value: Value, depth: int = 0) -> Value:
 def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
     """`layer(x)`."""
     inputs = [as_input(m, each) for each in args]
-    if not m.trace and _has_activity_loss(m, layer):
+    if _has_activity_loss(m, layer):
         note_added_loss(m, site)
     if (output := joining_model(m, layer, args)) is None:
         return _run(m, layer, inputs, kwargs, site)
@@ -177,7 +177,9 @@ def _has_activity_loss(m: Machine, layer: Value) -> bool:
 
 def note_added_loss(m: Machine, site: Site) -> None:
     """It stays in `losses` until the next call. Were one of the running functions a graph, nobody could read it."""
-    if m.role != "assumed":
+    if m.trace:
+        m.emit(AddedLoss(site))
+    elif m.role != "assumed":
         callers = (each for each in m.callers if m.role == "eager" or not (each.cls and each.short_name in _COMPILED))
         m.poke(m.records, ADDED_LOSS, Table(tuple((caller, site) for caller in callers)))
 

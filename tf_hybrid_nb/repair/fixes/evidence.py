@@ -130,8 +130,7 @@ def name_change_to_graphs(conversion: Conversion, site: Site, change: str) -> No
     scopes = syntax.around(site)
     holders = (facts for each, facts in conversion.analysis.functions.items() if each.node in scopes)
     calls = (call for facts in holders if facts is not conversion.function for call in facts.calls)
-    is_ours = conversion.function.graph is None or conversion.is_new
     own = [] if conversion.is_new else conversion.function.calls
     others = (call for call in (*own, *calls) if not (conversion.is_new and conversion.definition in call.callers))
-    if not is_ours or any(call.role == "graph" for call in others):
+    if conversion.was_graph or any(call.role == "graph" for call in others):
         conversion.draft.change(change)

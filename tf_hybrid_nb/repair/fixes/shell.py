@@ -93,7 +93,7 @@ class _Writer:
         returns = f" -> {unparse(node.returns)}" if node.returns else ""
         header = f"def {node.name}({unparse(node.args)}){returns}"
         shell = code(f"{header}:\n    $body", body=joined(lines, "\n"))
-        if conversion.function.graph:
+        if conversion.was_graph:
             self.draft.change(f"`{node.name}` reads and changes Python state on every call, and not only while tracing")
         rename(conversion, self.definition, name)
         conversion.renamed, conversion.needs_decorator = name, True

@@ -21,12 +21,10 @@ from tf_hybrid_nb.repair.lowering.analysed import callees, library_name
 from tf_hybrid_nb.repair.lowering.terms import Term
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.definitions import Definition
-from tf_hybrid_nb.syntax.liveness import hidden_names
+from tf_hybrid_nb.syntax.liveness import hidden_names, reads_its_frame
 from tf_hybrid_nb.syntax.source import Site, Source
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 from tf_hybrid_nb.syntax.unparsing import unparse
-
-_MOST_CELLS = 20  # a name that stands in more is not followed, and its value is converted
 
 
 def outside_calls(conversion: Conversion, definition: Definition) -> list[Call]:
@@ -162,39 +160,20 @@ def _cannot_tell(conversion: Conversion, site: Site, result: Term) -> bool:
 
 
 def _no_use_can_tell(conversion: Conversion, target: Site, result: Term) -> bool:
+    """Never for a global, which is there to be looked at."""
     assert isinstance(target.node, ast.Name)
     name = target.node.id
-    scope: ast.AST = target.node
-    while scope in target.source.parents and not isinstance(scope, ast.FunctionDef):
-        scope = target.source.parents[scope]
-    local = isinstance(scope, ast.FunctionDef) and not any(
-        isinstance(n, ast.Global | ast.Nonlocal) for n in walk(scope)
-    )
-    cells = [] if local else texts_of(conversion.analysis.sources).holding.get(name, [])
-    if len(cells) > _MOST_CELLS:
+    scope = next((each for each in ancestors(target.source, target.node) if isinstance(each, ast.FunctionDef)), None)
+    if scope is None or any(isinstance(node, ast.Global | ast.Nonlocal) for node in walk(scope)):
+        return name == "_"
+    uses = [target.at(node) for node in walk(scope) if isinstance(node, ast.Name) and node.id == name]
+    if reads_its_frame(scope) or any(isinstance(use.source.parents[use.node], ast.AugAssign) for use in uses):
         return False
-    places = [(target.source, scope)] if local else [(source, source.tree) for source in cells]
-    uses = [
-        Site(source, node)
-        for source, tree in places
-        for node in walk(tree)
-        if isinstance(node, ast.Name) and node.id == name and not _is_in(conversion.definition, node)
-    ]
-    loads = [use for use in uses if isinstance(getattr(use.node, "ctx", None), ast.Load)]
-    if any(isinstance(use.source.parents[use.node], ast.AugAssign) for use in uses):
-        return False
-    if not loads:
-        return local or name == "_"  # a global is there to be looked at
     return all(
         not isinstance(use.source.parents[use.node], ast.Assign) and _cannot_tell(conversion, use, result)
-        for use in loads
+        for use in uses
+        if isinstance(getattr(use.node, "ctx", None), ast.Load)
     )
-
-
-def _is_in(definition: Definition, node: ast.Name) -> bool:
-    """Whether the name is a local of the converted function, which merely shares its spelling."""
-    names = (each for each in definition.nodes if isinstance(each, ast.Name) and each.id == node.id)
-    return node in definition.nodes and any(isinstance(each.ctx, ast.Store) for each in names)
 
 
 def flush_prints_beside_calls(conversion: Conversion) -> None:
@@ -243,13 +222,7 @@ def wrap_in_shell(conversion: Conversion, body: Callable[[str], Code], *more_arg
     outer = outer_decorators(definition)
     is_unbound = any(unparse(each) in ("staticmethod", "classmethod") for each in outer)
     is_special = node.name.startswith("__") or (definition.cls and node.name == "call")
-    if (
-        is_unbound
-        or recursive
-        or is_special
-        or conversion.renamed
-        or (conversion.function.graph and not conversion.is_new)
-    ):
+    if is_unbound or recursive or is_special or conversion.renamed or conversion.was_graph:
         raise Decline("the function cannot be given an eager shell")
     name = conversion.name_for(definition, f"{node.name}_graph")
     passed = [each.arg for each in (*signature.posonlyargs, *signature.args)] + list(more_arguments)

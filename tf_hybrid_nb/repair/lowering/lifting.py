@@ -79,7 +79,7 @@ def _write(conversion: Conversion, flow: Flow) -> None:
         if entry.found.cut_gradient:
             draft.note(GRADIENT_NOTE)
     _serve_callers(conversion, flow.entries[root])
-    if any(hazard.has(Trait.PRINTS) for hazard in conversion.hazards) and conversion.function.graph is None:
+    if any(hazard.has(Trait.PRINTS) for hazard in conversion.hazards) and not conversion.was_graph:
         callers.flush_prints_beside_calls(conversion)
 
 
@@ -93,7 +93,7 @@ def _replace(draft: Draft, node: ast.AST, new: Filler) -> None:
 
 def _serve_callers(conversion: Conversion, entry: Entry) -> None:
     result, definition = entry.result, conversion.definition
-    if conversion.function.graph is not None or not conversion.analysis.document.keeps_callers:
+    if conversion.was_graph or not conversion.analysis.document.keeps_callers:
         return
     if not result.holds_lifted:
         eagerly = described(call.result for call in conversion.function.calls if call.result)

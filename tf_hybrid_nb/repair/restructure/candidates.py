@@ -95,12 +95,17 @@ class Candidates:
         elif not fuse:
             for core in self._cores(block, lessons):
                 taken.update(core.span)
-                if not _is_whole_function(core):
+                if not _is_whole_function(core) or self._lacks_safe_way(block, lessons):
                     yield core
         for statement in block.statements:
             if statement not in taken:
                 for inner in blocks.inside(self.survey, block, statement):
                     yield from self._candidates(inner, lessons, fuse)
+
+    def _lacks_safe_way(self, block: Block, lessons: Lessons) -> bool:
+        """Its own conversion is unsafe. An outline of all of it then shows which statements have to stay."""
+        safety = block.host and self.survey.standing.convertible.get(block.host)
+        return safety == "unsafe" and not lessons.accepts_unsafe
 
     def _fusion(self, block: Block, lessons: Lessons) -> fusion.Fusion | None:
         steps = block.steps(self.survey)

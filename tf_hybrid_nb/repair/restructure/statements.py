@@ -24,6 +24,7 @@ CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.JoinedStr, ast.Lambda, *scopes.COMPREH
 class Lessons:
     """What the analysis of earlier outlines showed."""
 
+    accepts_unsafe: bool = False
     eager: set[ast.AST] = field(default_factory=set)  # statements that cannot be traced
     passed: set[str] = field(default_factory=set)  # `lr` or `self.epsilon`, which changes behind the graph's back
 
