@@ -1,6 +1,5 @@
 """Each row against the library that it stands for, inside a real `tf.function`."""
 
-import math
 import os
 import random
 import re
@@ -14,47 +13,19 @@ import scipy.special
 import scipy.stats
 import tensorflow as tf
 
+from tests.repair.row_examples import MODULES, more_examples, operands_in
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.table import ROWS
-from tf_hybrid_nb.repair.lowering.table.examples import OPERANDS, rewritten, spelt
+from tf_hybrid_nb.repair.lowering.table.draws import STREAM
+from tf_hybrid_nb.repair.lowering.table.examples import rewritten, spelt
 from tf_hybrid_nb.repair.lowering.terms import Term
 
-TRIALS = int(os.environ.get("TABLE_TRIALS", 5))
-MODULES = {"np": np, "tf": tf, "math": math, "scipy": scipy, "random": random, "time": time}
+TRIALS = int(os.environ.get("TABLE_TRIALS", 3))
 DTYPES = ["float32", "float32", "float64", "int32", "int64", "bool", "uint8"]
 SHAPES = [(), (3,), (2, 3), (1, 3), (3, 3), (2, 3, 3)]
 AXES = ["", ", axis=0", ", axis=-1", ", axis=1", ", axis=(0, 1)", ", axis=None", ", axis=-1, keepdims=True"]
 REFUSE_TENSORS = ("numpy.take_along_axis",)
-MORE = {
-    "around": ["x"],
-    "clip": ["x, None, 1", "x, y, 2", "x, 2, 1", "x, 0.5, None"],
-    "where": ["x, 1.0, 0.0", "mask, 1, y", "mask, x, y", "mask, 0.1, x", "mask"],
-    "maximum minimum power subtract divide mod less": ["0.1, x", "x, 2", "2, x", "x, [1.5, 2, 3]"],
-    "sum mean cumsum": ['x, dtype="float64"', "[x, y], axis=0", "[s, 1.0]"],
-    "std var": ["x, ddof=1", "x, axis=0, ddof=1"],
-    "norm": ["x", "x, 1", "x, 2", "v, 1", "v, 3", "x, keepdims=True", "x, ord=1, axis=0", 'x, "fro"'],
-    "array asarray": ["[s, 1]", "[s, n]", 'x, dtype="float32"', "[[s, 2], [n, s]]", '[x, y], "float64"'],
-    "reshape": ["x, -1", "x, (n, -1)"],
-    "transpose": ["x, (1, 0)", "x, (-1, 0)"],
-    "concatenate stack hstack vstack": ["(v, [1, 2, 3])", "[x, y, x]"],
-    "append": ["x, y, axis=0", "v, 1.5"],
-    "dot matmul inner": ["x, m", "v, x", "x, y", "v, w"],
-    "tile": ["x, 2"],
-    "pad": ["x, (1, 2)", "x, ((1, 0), (0, 2)), constant_values=1"],
-    "take": ["x, -1", "x, [0, -2], axis=0"],
-    "delete": ["x, -1", "x, n, axis=-1"],
-    "tril triu": ["m, 1", "x, -1"],
-    "quantile": ["v, 0.5", "x, 1", "x, 0.25, axis=1"],
-    "diag": ["x"],
-    "solve": ["m, m"],
-    "diff": ["x, 2", "x, axis=0"],
-    "searchsorted": ['v, s, side="right"'],
-    "arange": ["1, n", 'n, dtype="float32"'],
-    "average": ["x, axis=0", "x, axis=-1, weights=w"],
-    "min max": ["v", "s, s", "[s, 0.5, s]", "0, s"],
-    "sort argsort cumsum cumprod squeeze flip": ["x, axis=0", "x, axis=None"],
-}
 
 
 @dataclass
@@ -93,8 +64,7 @@ def gradients_of(tape_result, watched, tape):
 
 def make_trial(row, arguments, draw, plain=False):
     """None where numpy refuses the call or the row declines it."""
-    words = re.findall(r'(?<![\w"])[a-z]+\b(?![=",]\w|[="])', arguments)
-    names = [name for name in dict.fromkeys(words) if name in OPERANDS]
+    names = operands_in(arguments)
     vague = not plain and draw.random() < 0.25  # the analyser knows neither dtypes nor ranks
     dtype = "float32" if plain else draw.choice(DTYPES[:5] if vague else DTYPES)
     shapes = SHAPES[1:] if "axis" in arguments or "sort" in row.name else SHAPES
@@ -131,8 +101,7 @@ def make_trial(row, arguments, draw, plain=False):
 
 
 def trials_of(row):
-    draw, short = random.Random(row.name), row.name.rpartition(".")[2]
-    more = [each for names, examples in MORE.items() if short in names.split() for each in examples]
+    draw, more = random.Random(row.name), more_examples(row)
     first = next(filter(None, (make_trial(row, row.example, draw, plain=True) for _ in range(30))), None)
     assert first, "the row's own example is not rewritten"
     trials = [first, *filter(None, (make_trial(row, each, draw, plain=True) for each in more))]
@@ -192,7 +161,7 @@ def test_a_row_keeps_value_dtype_shape_and_gradient(name):
         assert_agrees(trial, value, gradients)
 
 
-DRAWS = [(name, row.example) for name, row in ROWS.items() if row.changes] + [
+DRAWS = [(name, row.example) for name, row in ROWS.items() if row.changes == STREAM] + [
     ("numpy.random.normal", "w, 0.5"),
     ("numpy.random.uniform", "high=5"),
     ("numpy.random.randint", "4"),

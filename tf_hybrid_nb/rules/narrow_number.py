@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.events import NarrowNumber
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.repair.fixes.shell import keep_state_in_a_shell
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import quote
@@ -16,8 +17,13 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         if event.kind == "int":
             loss = "an int32, so a value past 2,147,483,647 would silently wrap"
         else:
-            loss = "a float32, so a difference of large values would silently lose its digits"
+            loss = "a float32, where Python has 64 bits, so digits would silently be lost"
         message = f"In a graph {quote(event.site)} is {loss}. Use `tf.cast` to `tf.{event.kind}64`."
+        if event.raises:
+            message = (
+                f"In a graph {quote(event.site)} is a tensor, so NaN, inf or a zero divisor would not raise Python's "
+                "error. Do this outside the function."
+            )
         yield Hazard(RULE, event.site, "differs", message, event)
 
 
@@ -26,9 +32,10 @@ RULE = Rule(
     "`int` and `float` give 32 bits in a graph, which a large value does not fit.",
     explanation="""
     Eagerly `int(t)` is a Python integer of any size, and `float(t)` has 64 bits. AutoGraph makes them casts to int32
-    and float32, so a time, a hash or an id wraps round or loses its last digits. `int` is reported for a tensor that
-    may have 64 bits, and where its result is multiplied by a large number. `float` is reported for a 64-bit tensor
-    whose result is subtracted. Positions and counts, such as those from `tf.argmax`, are fine.
+    and float32, so a time, a hash or an id wraps round or loses its last digits. Both are reported for a tensor that
+    has 64 bits. `float` is also reported where Python computes with its result, or compares it with a number that
+    float32 does not hold. `int` is also reported where a product may be large, and where Python may raise: for a float
+    tensor, or a divisor that may be zero. Positions and counts, such as those from `tf.argmax`, are fine.
     """,
     hazard="""
     def step(stamp):
@@ -50,5 +57,6 @@ RULE = Rule(
     result = step(tf.constant([0.1, 0.7]))
     """,
     detect=detect,
+    repairers=(keep_state_in_a_shell,),
     traits=Trait.LOWERED,
 )

@@ -242,6 +242,7 @@ class NarrowNumber(Event):
     """The result of the `int` or `float` of a tensor at the site, or what is computed from it, needs 64 bits."""
 
     kind: Literal["int", "float"]
+    raises: bool = False  # or it needs Python's errors: for a zero divisor, or for the `int` of NaN
 
 
 @dataclass(eq=False)

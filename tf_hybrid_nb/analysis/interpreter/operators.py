@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import replace
@@ -193,22 +194,33 @@ def _elementwise(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value
     elif name in ("mul", "truediv") and number in (1, -1):
         result.offset = tensors[0].offset
     result.non_negative = name == "pow" and getattr(b, "value", None) == 2
-    if isinstance(number, int) and abs(number) >= (_LARGE_FACTOR if name == "mul" else 2**31):
-        _leave_int32(m, result)
-    for each in tensors if name in ("sub", "mod") else ():
-        match each:
-            case Tensor(
-                small=False, eagerly="number", cause=None, origin=Site(node=ast.Call(ast.Name("float"))) as made
-            ):
-                m.emit(NarrowNumber(made, "float"))
+    is_large = isinstance(number, int) and abs(number) >= (_LARGE_FACTOR if name == "mul" else 2**31)
+    result.small &= not is_large
+    if all(isinstance(each, Py) or getattr(each, "eagerly", None) == "number" for each in (a, b)):
+        _check_python_arithmetic(m, name, a, b, is_large)
     return result
 
 
-def _leave_int32(m: Machine, result: Tensor) -> None:
-    result.small = False
-    match result.origin:
-        case Site(node=ast.Call(ast.Name("int"))) as made if result.eagerly == "number" and result.dtype == "int32":
-            m.emit(NarrowNumber(made, "int"))
+def _check_python_arithmetic(m: Machine, name: str, a: Value, b: Value, is_large: bool) -> None:
+    """Python has 64 bits or more, and raises for a zero divisor. AutoGraph's `int` and `float` give neither."""
+    tensors = [each for each in (a, b) if isinstance(each, Tensor)]
+    numbers = [each.value if each.known else None for each in (a, b) if isinstance(each, Py)]
+    divides = name in ("truediv", "floordiv", "mod") and not (isinstance(b, Py) and b.known and b.value)
+    for each in tensors:
+        match each:
+            case Tensor(cause=None, origin=Site(node=ast.Call(ast.Name("int" | "float" as kind))) as made):
+                if kind == "float":
+                    loses = name not in _COMPARISONS or not all(map(_fits_float32, numbers))
+                else:
+                    loses = each.dtype == "int32" and (is_large or name == "pow" or (name == "mul" and not numbers))
+                if loses and not (kind == "int" and each.foldable and not is_large):
+                    m.emit(NarrowNumber(made, "float" if kind == "float" else "int"))
+                elif divides and not getattr(b, "foldable", False):
+                    m.emit(NarrowNumber(made, "int", raises=True))
+
+
+def _fits_float32(number: object) -> bool:
+    return isinstance(number, int | float) and abs(number) < 1e38 and math.frexp(number)[0] * 2**24 % 1 == 0
 
 
 def _check_result_use(m: Machine, a: Value, b: Value, site: Site) -> None:

@@ -59,8 +59,10 @@ def _number(call: Invocation) -> Value:
         cause = value.cause or (None if m.context.autograph else call.site)
         dtype = TENSORFLOW_DEFAULTS[kind]
         number = Tensor(dtype, (), True, eagerly="number", origin=call.site, cause=cause, foldable=value.foldable)
-        if kind == "int" and not cause and not value.fits_int32:
-            m.emit(NarrowNumber(call.site, "int"))
+        if not cause and not value.fits_int32 and (kind == "int" or value.dtype):
+            m.emit(NarrowNumber(call.site, kind))
+        elif kind == "int" and not cause and dtypes.is_float(value.dtype) and not value.foldable:
+            m.emit(NarrowNumber(call.site, kind, raises=True))
         number.small = kind == "int" or value.fits_int32 or value.dtype is None
         is_given = any(value is each for each in m.trace.arguments.values())
         may_have_gradient = dtypes.is_float(value.dtype or "float32") and not (

@@ -104,6 +104,9 @@ def describe(
         inner = Shaped(next((row.dtype for row in rows if dtypes.is_float(row.dtype)), rows[0].dtype), rows[0].shape)
     else:
         inner = describe(m, each, site, defaults, depth + 1)
+        if defaults is not TENSORFLOW_DEFAULTS and not isinstance(primary(each), Items):  # numpy promotes the items
+            kinds = [Shaped(describe(m, one, site, defaults, depth + 1).dtype) for one in members(items)]
+            inner = inner if len({one.dtype for one in kinds}) < 2 else Shaped(dtypes.promoted(kinds), inner.shape)
     return Shaped(inner.dtype, (as_dim(items.length), *inner.shape))
 
 

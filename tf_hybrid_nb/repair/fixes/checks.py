@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
 from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.events import Creation, Event, MethodCall, Write
@@ -13,6 +12,7 @@ from tf_hybrid_nb.edit.code import Block, Code, Decline, Filler, code, joined, s
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.lowering.handlers import caught_as
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -83,16 +83,8 @@ def _shown(conversion: Conversion, message: ast.expr | None, test: ast.expr) -> 
 
 
 def _require_uncaught(conversion: Conversion, error: str) -> None:
-    """`except Exception` catches TensorFlow's error too. A narrower handler that may have caught the old one won't."""
-    known = getattr(builtins, error, None)
-    for source in conversion.analysis.sources:
-        for handler in walk(source.tree) if "except" in source.text else ():
-            if not isinstance(handler, ast.ExceptHandler) or handler.type is None:
-                continue
-            caught = {str(syntax.last_key(each)) for each in getattr(handler.type, "elts", [handler.type])}
-            fits = caught & {each.__name__ for each in known.__mro__} if isinstance(known, type) else caught
-            if fits and not caught & {"Exception", "BaseException"}:
-                raise Decline(f"the notebook catches `{min(fits)}`, which a graph cannot raise")
+    if caught := caught_as(conversion.analysis, error):
+        raise Decline(f"the notebook catches `{caught}`, which a graph cannot raise")
 
 
 def _write(conversion: Conversion, hazard: Hazard, site: Site, check: Code) -> None:

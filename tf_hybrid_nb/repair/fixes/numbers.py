@@ -59,9 +59,19 @@ def follow(conversion: Conversion, reads: Iterable[Site], *, is_size: bool = Fal
             if evidence.is_real_tensor(conversion, site.node):  # the name has been given a tensor by then
                 continue
             top = _outermost_number(conversion, site)
-            computes |= top.node is not site.node or isinstance(syntax.parent(site), ast.AugAssign)
+            computes |= top.node is not site.node or _needs_its_digits(conversion, site)
             pending += _check_use(conversion, site, top, is_size)
     return computes
+
+
+def _needs_its_digits(conversion: Conversion, site: Site) -> bool:
+    """Whether it is changed, shown, or combined with what is a number or an array under eager execution."""
+    user = next(each for each in syntax.around(site) if not isinstance(each, ast.Tuple | ast.List | ast.keyword))
+    results = evidence.traced(conversion, user)
+    by_python = any(
+        each.eagerly if isinstance(each, Tensor) else getattr(each, "kind", "") == "str" for each in results
+    )
+    return by_python or isinstance(user, ast.AugAssign | ast.FormattedValue)
 
 
 def _function_around(site: Site) -> Definition | None:

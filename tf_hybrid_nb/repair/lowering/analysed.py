@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from tf_hybrid_nb.analysis.domain import values
 from tf_hybrid_nb.analysis.domain.values import Value
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.terms import NUMERIC, UNKNOWN, Term, constant
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
@@ -32,6 +33,13 @@ def described(found: Iterable[Value]) -> Term:
     return terms[0] if len(terms) == 1 else reduce(join, dict.fromkeys(terms or [NOTHING_KNOWN]))
 
 
+def known_shapes(found: Iterable[Value]) -> tuple[tuple[int, ...], ...]:
+    """The shapes that an expression had, if every size is known."""
+    shapes = {value.shape if isinstance(value, values.Shaped) else values.ANY_SHAPE for value in options(found)}
+    whole = [tuple(size for size in shape if isinstance(size, int)) for shape in shapes]
+    return tuple(whole) if set(whole) == shapes else ()
+
+
 def with_eager_dtype(traced: Term, eager: Sequence[Value]) -> Term:
     """The repaired code keeps eager execution's dtypes. A trace that goes on past a hazard may have others."""
     seen = {value.dtype for value in options(eager) if isinstance(value, values.Shaped)}
@@ -44,9 +52,11 @@ def _term(value: Value) -> Term:
     match value:
         case values.Tensor(eagerly=None):
             term = Term("", "tensor", value.dtype, value.rank, concrete=not value.valueless, variable=value.variable)
+            term = replace(term, span=spans.non_negative(value.dtype)) if value.non_negative else term
             return replace(term, or_array=True) if value.or_array else term
         case values.Tensor(eagerly="array" | "number" as kind):
-            return Term("", kind, value.dtype, value.rank, lifted=True)
+            counts = kind == "number" and value.dtype in dtypes.INTEGERS
+            return Term("", kind, value.dtype, value.rank, lifted=True, span=spans.COUNT if counts else None)
         case values.Array():
             return Term("", "array", value.dtype, value.rank)
         case values.Py() if value.known:
@@ -107,9 +117,16 @@ def join(first: Term, second: Term) -> Term:
         concrete=all(each.concrete or not each.is_tensor for each in (first, second)) and first.is_tensor,
         or_array=first.or_array or second.or_array,
         variable=first.variable or second.variable,
-        natural=first.natural and second.natural,
+        span=_joined_span(first, second, dtype),
         constant=UNKNOWN,
     )
+
+
+def _joined_span(first: Term, second: Term, dtype: str | None) -> spans.Span | None:
+    span = spans.widened(first.bounds, second.bounds)
+    if span is None and min(first.bounds.low, second.bounds.low) >= 0:
+        return spans.non_negative(dtype)
+    return None if span == spans.of_dtype(dtype) else span
 
 
 class Callee(NamedTuple):
@@ -178,7 +195,7 @@ def _library_name(value: Value) -> str | None:
 def unwritten(term: Term) -> Term:
     """What is known of a value, apart from the expression that made it."""
     items = term.items and tuple(map(unwritten, term.items))
-    return replace(term, code="", items=items, live=False, redraw=None)
+    return replace(term, code="", items=items, live=False, redraw=None, shapes=())
 
 
 def element_of(term: Term) -> Term:
@@ -187,7 +204,7 @@ def element_of(term: Term) -> Term:
         return replace(unwritten(term), rank=term.rank and term.rank - 1, variable=None)
     if term.kind == "sequence" and term.parts:
         element = reduce(join, term.parts)
-        return replace(element, natural=element.natural or term.natural)
+        return replace(element, span=term.span) if term.span else element
     return OPAQUE if term.holds_lifted and term.kind != "mapping" else NOTHING_KNOWN
 
 
@@ -199,7 +216,9 @@ def lifted(term: Term, dtype: str | None) -> Term:
     if term.kind == "tensor":
         return term
     kind = term.kind if term.kind in NUMERIC else "array"
-    return Term(term.code, kind, dtype or term.dtype, term.rank, lifted=True, live=kind == "array")
+    dtype = dtype or term.dtype
+    span = spans.COUNT if kind == "number" and dtype in dtypes.INTEGERS else None
+    return Term(term.code, kind, dtype, term.rank, lifted=True, live=kind == "array", span=span)
 
 
 def lifted_copy(tensor: Term) -> Term:

@@ -9,7 +9,8 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, code, patched
-from tf_hybrid_nb.repair.lowering import handover, text
+from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import handover, spans, text
 from tf_hybrid_nb.repair.lowering.analysed import (
     Callee,
     callees,
@@ -19,9 +20,20 @@ from tf_hybrid_nb.repair.lowering.analysed import (
     lifted_copy,
     seeded_at,
 )
-from tf_hybrid_nb.repair.lowering.operators import beside_tensors, converted_for
+from tf_hybrid_nb.repair.lowering.operators import OVERFLOWS, beside_tensors, converted_for
 from tf_hybrid_nb.repair.lowering.table import ROWS, Row
-from tf_hybrid_nb.repair.lowering.terms import NONE, NUMERIC, Term, cast, literal
+from tf_hybrid_nb.repair.lowering.terms import (
+    NONE,
+    NUMERIC,
+    ZERO,
+    Term,
+    cast,
+    formula,
+    known,
+    listed,
+    literal,
+    positions_in,
+)
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
 
@@ -107,14 +119,13 @@ def called(scope: Expressions, node: ast.Call) -> Term:
         return scope.settle(handover.as_tensor(call.arguments, call.keywords))
     if name in _STATIC and all(term.kind in (*NUMERIC, "sequence", "mapping") for term in call.given.values()):
         return call.as_analysed()
-    if not any_lifted and not (node in call.flow.reported and handover.wants_one_dtype(name)):
+    if not any_lifted and not (node in call.flow.reported and len(handover.matched(name, node)) > 1):
         if lacks_value and name.startswith(("numpy.", "scipy.", "math.")) and node in call.flow.reported:
             raise Decline(f"`{name}` has no counterpart in the table")
         result = call.as_analysed()
         if name in ("tensorflow.one_hot", "tensorflow.sequence_mask", "tensorflow.stop_gradient"):
             return replace(result, inert=len(node.args) <= 2 and not node.keywords)
-        counts = name.endswith("range") and len(node.args) == 1
-        return replace(result, natural=counts or name.endswith((".argmax", ".argmin", ".argsort", ".categorical")))
+        return replace(result, span=_span(call, name, result))
     call.settle()
     if name.startswith("builtins."):
         return _builtin(call, name.removeprefix("builtins."))
@@ -123,7 +134,24 @@ def called(scope: Expressions, node: ast.Call) -> Term:
     by_keyword = {keyword.value: keyword.arg for keyword in node.keywords}
     call.given = handover.to_tensorflow(name, call.given, by_keyword, handover.matched(name, node))
     result = call.as_analysed()
+    result = replace(result, span=_span(call, name, result))
     return replace(result, kind="tensor", lifted=False) if result.lifted else result
+
+
+def _span(call: Call, name: str, result: Term) -> spans.Span | None:
+    """What is known of the values of a library call that stays as it is."""
+    short, given = name.rpartition(".")[2], [call.given[each] for each in call.node.args]
+    if not given or not name.startswith(("tensorflow.", "numpy.", "builtins.")):
+        return result.span
+    if short in ("range", "arange") and len(given) == 1 and given[0].dtype in dtypes.INTEGERS:
+        return spans.SIZE._replace(high=max(0, given[0].bounds.high - 1))
+    if short in ("argmax", "argmin") and name.startswith("tensorflow.") and ".numpy." not in name:
+        axis = next((call.given[each.value] for each in call.node.keywords if each.arg in ("axis", None)), ZERO)
+        return positions_in(given[0], given[1] if len(given) > 1 else axis)
+    if short in ("argmax", "argmin", "argsort", "categorical", "count_nonzero", "size"):
+        return spans.SIZE
+    keeps_sign = short in ("reduce_sum", "reduce_mean") and given[0].bounds.low >= 0
+    return spans.non_negative(result.dtype) if keeps_sign or short == "norm" else result.span
 
 
 def _from_table(call: Call, row: Row, arguments: list[Term]) -> Term:
@@ -134,13 +162,11 @@ def _from_table(call: Call, row: Row, arguments: list[Term]) -> Term:
     result = row.apply(arguments, call.keywords)
     if result.kind == "tensor" and any(each.live for each in arguments):
         result = row.apply([call.scope.settle(each) for each in arguments], call.keywords)
-    if row.changes:
-        call.flow.found.changes[call.node] = row.changes
     if (
         row.name == "time.time"
         and sum(getattr(each.event, "action", None) == "clock" for each in call.flow.conversion.hazards) > 1
     ):
-        call.flow.found.changes[call.node] = _DURATION
+        result = replace(result, inexact=_DURATION)
     if arguments and arguments[0].code is result.code:
         result = replace(result, variable=arguments[0].variable)
     analysed = call.scope.as_analysed(call.node)
@@ -204,21 +230,22 @@ def _print(call: Call, *, by_python: bool) -> Term:
     if stream and library_name(call.flow.traced(stream)) not in _STREAMS:
         raise Decline("a graph prints to standard output or standard error only")
     new, exact = text.printed(call.arguments, call.keywords, by_python=by_python)
-    if by_python and call.flow.traced_function.graph:
-        call.flow.found.changes[call.node] = text.PRINTS_EACH_CALL
-    elif not exact:
-        call.flow.found.changes[call.node] = text.PRINTS_DIFFERENTLY
-    return Term(new, "other")
+    in_graph = by_python and call.flow.traced_function.graph
+    return Term(new, "other").unless(not in_graph, text.PRINTS_EACH_CALL).unless(exact, text.PRINTS_DIFFERENTLY)
 
 
 def _builtin(call: Call, name: str) -> Term:
     arguments = call.arguments
     whole = Term("", "number", "int64", 0)
     if name == "abs" and arguments[0].kind in NUMERIC and arguments[0].dtype != "bool":
-        return arguments[0].written(call.in_place())
+        wraps = arguments[0].kind != "number" and arguments[0].dtype not in dtypes.FLOATS
+        return replace(
+            arguments[0].written(call.in_place()), span=None if wraps else spans.absolute(arguments[0].bounds)
+        )
     if name == "range" and all(each.rank == 0 for each in arguments):
         call.given = {node: handover.defaulted(term) for node, term in call.given.items()}
-        return Term(call.in_place(), "sequence", element=replace(whole, dtype="int32", lifted=True), lazy=True)
+        counter = replace(whole, dtype="int32", lifted=True, span=spans.SIZE if len(arguments) == 1 else spans.COUNT)
+        return Term(call.in_place(), "sequence", element=counter, lazy=True)
     if name in ("zip", "enumerate", "list", "tuple", "reversed"):
         elements = [element_of(each) for each in arguments[: None if name == "zip" else 1]]
         together = Term("", "sequence", items=(*[whole][: name == "enumerate"], *elements))
@@ -229,10 +256,20 @@ def _builtin(call: Call, name: str) -> Term:
             lazy=name not in ("list", "tuple"),
         )
     if name == "sum" and len(arguments) == 1 and (item := element_of(arguments[0])).dtype != "bool":
-        return item.written(call.in_place())
+        return _sum_of_numbers(call, item) if item.kind == "number" else item.written(call.in_place())
     if name in ("ValueError", "RuntimeError", "AssertionError", "Exception"):
         return Term(call.in_place(), "other")
     raise Decline(f"`{name}` would be given a tensor")
+
+
+def _sum_of_numbers(call: Call, item: Term) -> Term:
+    """Python adds in 64 bits or more."""
+    wide = "int64" if known(item.dtype) in dtypes.INTEGERS else "float64"
+    new, widened = call.in_place(), cast(item.at("part"), wide)
+    if item.dtype != wide:
+        new = formula("sum($widened for part in $parts)", widened=widened, parts=listed(call.arguments[0]))
+    total = replace(widened.written(new), span=spans.non_negative(wide) if item.bounds.low >= 0 else None)
+    return total.unless(wide == "float64" or item.bounds.fits("int32"), OVERFLOWS)
 
 
 def _user_call(call: Call, entered: list[Callee]) -> Term:

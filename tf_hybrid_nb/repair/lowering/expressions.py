@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.edit.code import Decline, Filler, patched
-from tf_hybrid_nb.repair.lowering import indexing, operators, text
+from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import indexing, operators, spans, text
 from tf_hybrid_nb.repair.lowering.analysed import (
     NOTHING_KNOWN,
     OPAQUE,
     described,
     element_of,
     join,
+    known_shapes,
     library_name,
     lifted,
     lifted_copy,
@@ -24,13 +26,17 @@ from tf_hybrid_nb.repair.lowering.analysed import (
     with_eager_dtype,
 )
 from tf_hybrid_nb.repair.lowering.calls import called
-from tf_hybrid_nb.repair.lowering.terms import NUMERIC, UNKNOWN, Kind, Term, cast, constant, cut, read, tf
+from tf_hybrid_nb.repair.lowering.terms import NUMERIC, UNKNOWN, Kind, Term, cast, constant, cut, fits_float32, read, tf
 from tf_hybrid_nb.syntax.trees import children
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.repair.lowering.flow import Flow
 
 _Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
+
+
+def _size(seen: list[int]) -> Term:
+    return Term("", "number", "int64", 0, span=spans.SIZE._replace(low=int(min(seen, default=0) > 0)))
 
 
 class Expressions:
@@ -41,9 +47,11 @@ class Expressions:
 
     def term(self, node: ast.expr) -> Term:
         """The caller must write the term's code where the node stood, or pass it on."""
-        term = self._term(node)
+        term = self.flow.recorded(node, self._term(node))
         if node in self.flow.conversion.lifted:
-            return lifted(term, self.flow.conversion.lifted[node])
+            term = lifted(term, self.flow.conversion.lifted[node])
+        if term.kind in ("tensor", "array") and term.rank != 0:
+            return replace(term, shapes=known_shapes(self.flow.traced(node)))
         return term
 
     def settled(self, node: ast.expr) -> Term:
@@ -138,11 +146,13 @@ class Expressions:
             return analysed
         if analysed.kind == "unknown" and not isinstance(node.ctx, ast.Load):
             return held.written(node)
-        if (analysed.natural, analysed.inert) != (held.natural, held.inert):
-            analysed = replace(analysed, natural=held.natural, inert=held.inert)
+        if held.kind == "number" and not held.lifted and analysed.maybe_plain:  # a later pass of the loop lifts it
+            return held.at(node)
+        if held.span or held.inert:
+            analysed = replace(analysed, span=held.span, inert=held.inert)
         if held.kind == analysed.kind and held.dtype == analysed.dtype and held.rank is None:
             held = replace(held, rank=analysed.rank)
-        better = held.kind == "tensor" and (analysed.kind != "tensor" or analysed.dtype is None or held.natural)
+        better = held.kind == "tensor" and (analysed.kind != "tensor" or analysed.dtype is None)
         return held.at(node) if held.holds_lifted or better else analysed
 
     def operation(self, node: ast.expr | ast.AugAssign, op: ast.AST, first: ast.expr, second: ast.expr) -> Term:
@@ -189,7 +199,9 @@ class Expressions:
         held = [term for _, term in parts if term.holds_tensor]
         if not any(term.lifted for term in held):
             return self.as_analysed(node, parts)
-        if len({term.dtype for term in held}) > 1 or not (held[0].dtype or "").startswith("float"):
+        if all(term.kind == "number" for _, term in parts) and not all(fits_float32(term) for _, term in parts):
+            parts = [(part, cast(term, "float64") if term.lifted else term) for part, term in parts]
+        elif len({term.dtype for term in held}) > 1 or not (held[0].dtype or "").startswith("float"):
             raise Decline("a chained comparison is rewritten only among floats of one dtype")
         return Term(self.as_analysed(node, parts).code, "number", "bool", 0, lifted=True)
 
@@ -207,6 +219,8 @@ class Expressions:
         if not sides or not (test.lifted or any(term.holds_lifted for term in sides.values())):
             return self.as_analysed(node, [(node.test, test), *sides.items()])
         either = reduce(join, sides.values())
+        if all(term.kind == "number" and term.dtype in dtypes.FLOATS for term in sides.values()) and test.lacks_value:
+            either = replace(either, dtype="float32" if all(map(fits_float32, sides.values())) else "float64")
         if test.lacks_value and either.kind in NUMERIC:  # both sides become tensors, of one dtype
             if either.dtype is None and either.kind != "tensor":
                 raise Decline("the two sides are not known to have one dtype")
@@ -214,7 +228,9 @@ class Expressions:
             either = replace(either, lifted=either.kind != "tensor", maybe_plain=False)
         elif test.lifted:
             raise Decline("a tensor would choose between Python values")
-        return either.written(self.as_analysed(node, [(node.test, test), *sides.items()]).code)
+        return replace(
+            either.written(self.as_analysed(node, [(node.test, test), *sides.items()]).code), span=either.span
+        )
 
     def _attribute(self, node: ast.Attribute) -> Term:
         owner = self.term(node.value)
@@ -222,15 +238,16 @@ class Expressions:
             return self.as_analysed(node, [(node.value, owner)])
         new = patched(node, [(node.value, owner.code)])
         if owner.kind == "array" and not owner.maybe_plain:
-            size = Term("", "number", "int64", 0)
+            size = Term("", "number", "int64", 0, span=spans.SIZE)
             if node.attr == "T":
                 return owner.written(tf("transpose", owner))
             if node.attr == "shape":
-                return Term(new, "sequence", items=None if owner.rank is None else (size,) * owner.rank, element=size)
+                sizes = [_size(owner.sizes(constant(axis))) for axis in range(owner.rank or 0)]
+                return Term(new, "sequence", items=None if owner.rank is None else tuple(sizes), element=size)
             if node.attr == "ndim":
                 return size.written(new)
             if node.attr == "size":
-                return replace(size.written(tf("size", owner)), dtype="int32", lifted=True, natural=True)
+                return replace(_size(owner.sizes()), code=tf("size", owner), dtype="int32", lifted=True)
             if node.attr == "dtype" and isinstance(self.flow.parent(node), ast.Call | ast.keyword):
                 return Term(new, "dtype", constant=owner.dtype or UNKNOWN)
         raise Decline(f"tensors have no `{node.attr}` like an array's")
@@ -248,6 +265,8 @@ class Expressions:
 
     def _subscript(self, node: ast.Subscript) -> Term:
         whole, index = self.term(node.value), self.index(node.slice)
+        if not index:  # `a[()]` is the array, or its one element
+            return whole if whole.kind == "array" and whole.lifted else self._untouched(node)
         by_tensor, key = any(term.lacks_value for _, term in index), index[0][1]
         if by_tensor and len(index) == 1 and key.dtype in ("int32", "int64") and (size := self._eye_size(node.value)):
             return indexing.one_hot(size, key)

@@ -7,7 +7,7 @@ rewrite, so it must be right for each of them.
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from tf_hybrid_nb.analysis.domain.values import Value
@@ -15,6 +15,7 @@ from tf_hybrid_nb.edit.code import Decline, Filler
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.lowering.aliases import Locals, ancestors
 from tf_hybrid_nb.repair.lowering.analysed import NOTHING_KNOWN, described, join, lifted, unwritten
+from tf_hybrid_nb.repair.lowering.handlers import caught_as
 from tf_hybrid_nb.repair.lowering.statements import Statements
 from tf_hybrid_nb.repair.lowering.terms import NONE, Term
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -111,6 +112,14 @@ class Flow:
     @property
     def found(self) -> Found:
         return self.entries[self._stack[-1]].found
+
+    def recorded(self, node: ast.AST, term: Term) -> Term:
+        """Note how the rewrite of this node may differ, which makes the repair unsafe."""
+        if term.inexact:
+            self.found.changes[node] = term.inexact
+        elif term.raises and (caught := caught_as(self.conversion.analysis, term.raises)):
+            self.found.changes[node] = f"the notebook catches `{caught}`, and a graph raises TensorFlow's error instead"
+        return replace(term, inexact=None, raises=None) if term.inexact or term.raises else term
 
     def _may_be_taped(self) -> bool:
         """Whether a caller's tape could see the function. For one that nobody calls yet, any tape could."""

@@ -10,22 +10,13 @@ from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.edit.code import Decline, Patched, patched
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.operators import converted_for
-from tf_hybrid_nb.repair.lowering.terms import NONE, NUMERIC, Term, cast, known, named_dtype, operand, tf
+from tf_hybrid_nb.repair.lowering.terms import NONE, NUMERIC, Term, as_asked, cast, known, named_dtype, operand, tf
 
-_ONE_DTYPE = {
-    *("add", "subtract", "multiply", "divide", "truediv", "floordiv", "floormod", "mod", "pow", "atan2", "add_n"),
-    *("maximum", "minimum", "squared_difference", "clip_by_value", "matmul", "matvec", "tensordot", "einsum", "solve"),
-    *("equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "where", "concat", "stack", "range"),
-}
 _ANY_DTYPE = {"cast", "scalar", "histogram", "write", "as_string", "stop_gradient", "shape", "Assert", "update_state"}
 _ANY_INTEGER = {"gather", "gather_nd"}
 _CALLS_BACK = {"cond", "while_loop", "map_fn", "vectorized_map", "scan", "foldl", "py_function", "numpy_function"}
 _PYTHON_ONLY = {"axis", "num_or_size_splits", "num", "strides", "ksize", "seed", "training", "keepdims", "name"}
 _OPTIONS_FOLLOW = {"split", "unstack", "top_k", "set_seed", "ensure_shape", "TensorShape", "TensorSpec"}
-
-
-def wants_one_dtype(name: str) -> bool:
-    return name.startswith("tensorflow.") and name.rpartition(".")[2] in _ONE_DTYPE
 
 
 def matched(name: str, call: ast.Call) -> list[ast.expr]:
@@ -71,34 +62,38 @@ def to_tensorflow(
         return given
     if ".experimental.numpy." in name or ".ops." in name:  # these promote, as numpy does
         return {node: _each_leaf(term, defaulted) for node, term in given.items()}
-    tensors = [
-        leaf for term in given.values() for leaf in term.leaves if leaf.kind == "tensor" and leaf.dtype != "bool"
-    ]
-    arrays = [leaf for term in given.values() for leaf in term.leaves if leaf.kind == "array" and leaf.dtype != "bool"]
-    leader = list(given)[short == "where" and len(given) > 1]  # a graph takes the op's dtype from this operand
-    first = given[leader]
+    alike = list(given) if short == "range" else alike
+    shared = [leaf for node in alike for leaf in given[node].leaves]
+    real, arrays = ([leaf for leaf in shared if leaf.kind == kind] for kind in ("tensor", "array"))
+    peer = next((each for each in real if each.dtype), next(iter(real), None))
+    tensors = [leaf for term in given.values() for leaf in term.leaves if leaf.kind == "tensor"]
+    floats = [each for each in tensors if each.dtype in (*dtypes.FLOATS, None)]
 
-    def convert(term: Term) -> Term:
-        if term.dtype == "bool" and (short == "where" or short not in _ONE_DTYPE):
-            return term
-        is_float = term.dtype is None or term.dtype in dtypes.FLOATS
-        peers = tensors if short in _ONE_DTYPE else [t for t in tensors if is_float and t.dtype not in dtypes.INTEGERS]
-        if peers and (short in _ONE_DTYPE or (term.dtype and peers[0].dtype)):
-            return converted_for(term, next((peer for peer in peers if peer.dtype), peers[0]))
-        if peers and term.dtype != "float32" and short not in (*_ANY_INTEGER, "__call__"):
+    def as_operand(term: Term) -> Term:
+        if peer:
+            return converted_for(term, peer)
+        if not arrays:
+            return as_other(term)
+        if len({each.dtype for each in arrays}) > 1 or shared[0].kind == "number":
+            raise Decline("which dtype TensorFlow chose among these arrays is not known")
+        return converted_for(term, arrays[0]) if term.kind == "number" else term
+
+    def as_other(term: Term) -> Term:
+        if term.dtype not in (*dtypes.FLOATS, None):
+            return term if short in _ANY_INTEGER else defaulted(term)
+        if floats and term.dtype and floats[0].dtype:
+            return converted_for(term, floats[0])
+        if floats and term.dtype != "float32" and term.kind != "number" and short not in (*_ANY_INTEGER, "__call__"):
             raise Decline("a dtype is not known")
-        if short in _ONE_DTYPE and arrays:
-            if len({each.dtype for each in arrays}) > 1 or first.kind == "number":
-                raise Decline("which dtype TensorFlow chose among these arrays is not known")
-            return converted_for(term, arrays[0]) if term.kind == "number" else term
-        return term if short in _ANY_INTEGER and not is_float else defaulted(term)
+        return defaulted(term)
 
-    real = [leaf for node in alike for leaf in given[node].leaves if leaf.kind == "tensor"]
-    if peer := next((each for each in real if each.dtype), next(iter(real), None)):
-        given = given | {node: _each_leaf(given[node], lambda term: converted_for(term, peer)) for node in alike}
-    converted = {node: term if peer and node in alike else _each_leaf(term, convert) for node, term in given.items()}
-    if short in _ONE_DTYPE and short != "range" and tensors and first.kind in NUMERIC and not first.is_tensor:
-        converted[leader] = cast(first, known(tensors[0].dtype))
+    several = len(shared) > 1
+    converted = {
+        node: _each_leaf(term, as_operand if node in alike and (peer or several) else as_other)
+        for node, term in given.items()
+    }
+    if peer and short != "range" and given[alike[0]].kind in NUMERIC and not given[alike[0]].is_tensor:
+        converted[alike[0]] = cast(given[alike[0]], known(peer.dtype))  # a graph takes the op's dtype from the first
     return converted
 
 
@@ -115,6 +110,6 @@ def as_tensor(arguments: Sequence[Term], keywords: Mapping[str, Term]) -> Term:
         value = replace(value, kind="number", dtype=value.dtype) if numbers else value
     elif value.kind not in NUMERIC:
         raise Decline("the value is not known")
-    value = defaulted(value) if asked.is_none else cast(value, named_dtype(asked))
+    value = defaulted(value) if asked.is_none else as_asked(value, named_dtype(asked))
     new = tf("convert_to_tensor", value) if value.maybe_plain else value.code
     return Term(new, "tensor", value.dtype, value.rank, live=value.live)

@@ -9,15 +9,19 @@ from functools import reduce
 from tf_hybrid_nb.edit.code import Decline, Filler, patched
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.analysed import join
+from tf_hybrid_nb.repair.lowering.table.shapes import OUT_OF_RANGE
 from tf_hybrid_nb.repair.lowering.terms import (
+    NUMERIC,
     Term,
     array,
     cast,
     common,
+    constant,
     display,
     dtype_code,
     following,
     formula,
+    is_in_range,
     is_simple,
     known,
     operand,
@@ -43,10 +47,10 @@ def _is_whole(node: ast.expr) -> bool:
 
 def _positions(indices: Term, whole: Term, axis: int) -> Term:
     """numpy counts a negative index from the end, and `tf.gather` refuses it."""
-    leaves, indices = indices.leaves, operand(indices)
+    indices = operand(indices)
     if indices.dtype not in ("int32", "int64"):
         indices = cast(indices, "int64" if known(indices.dtype) in dtypes.INTEGERS else known(None))
-    if indices.natural or all(isinstance(leaf.constant, int) and leaf.constant >= 0 for leaf in leaves):
+    if indices.bounds.low >= 0:
         return indices
     if indices.kind == "number" and not indices.is_tensor:
         size = formula("len($whole)" if not axis else "$whole.shape[$axis]", whole=twice(whole), axis=str(axis))
@@ -70,6 +74,16 @@ def _pairs(whole: Term, index: Index) -> Filler:
     return tf("stack", display([cast(column, dtype) for column in columns]), axis="1")
 
 
+def _stays_inside(whole: Term, index: Index) -> bool:
+    """Whether each position is known to exist. A mask or a slice cannot leave the array."""
+    if any(term.constant is None or term.constant is ... for _, term in index):
+        return not any(term.kind in (*NUMERIC, "sequence") for _, term in index)
+    return all(
+        isinstance(part, ast.Slice) or operand(term).dtype == "bool" or is_in_range(term, whole.sizes(constant(axis)))
+        for axis, (part, term) in enumerate(index)
+    )
+
+
 def indexed(node: ast.Subscript, whole: Term, index: Index) -> Term:
     """An element or part of an array, where the array or the index is a tensor."""
     dtype, rank = whole.dtype, whole.rank
@@ -80,7 +94,13 @@ def indexed(node: ast.Subscript, whole: Term, index: Index) -> Term:
         tensor = whole.code if whole.is_tensor else tf("constant", whole)
         new = patched(node, [(node.value, tensor), *((part, term.code) for part, term in index)])
         added = sum((term.constant is None) - (term.rank == 0) for _, term in index)
-        return replace(array(new, dtype, None if rank is None else rank + added), natural=whole.natural)
+        part = array(new, dtype, None if rank is None else rank + added)
+        return replace(part, span=whole.span, raises=None if _stays_inside(whole, index) else "IndexError")
+    return _gathered(whole, index, advanced).unless(_stays_inside(whole, index), OUT_OF_RANGE)
+
+
+def _gathered(whole: Term, index: Index, advanced: list[int]) -> Term:
+    dtype, rank = whole.dtype, whole.rank
     if len(advanced) == len(index) > 1:
         return array(tf("gather_nd", whole, _pairs(whole, index)), dtype, rank and rank - len(index) + 1)
     axis = advanced[0]
@@ -101,20 +121,30 @@ def looked_up(items: Term, position: Term) -> Term:
     item = reduce(join, items.parts)
     if item.rank != 0 or item.maybe_plain:
         raise Decline("the items of the list are not known to be scalars of one kind")
+    raises = None if items.items and is_in_range(position, [len(items.items)]) else "IndexError"
     if item.is_tensor:
-        return replace(item.written(formula("$tf.stack($items)[$at]", items=items, at=position)), concrete=False)
+        stacked = item.written(formula("$tf.stack($items)[$at]", items=items, at=position))
+        return replace(stacked, concrete=False, raises=raises)
     dtype = known(common(*items.parts))
     template = "$tf.constant($items, $dtype)[$at]"
 
     def write(dtype: str) -> Filler:
         return formula(template, items=items, dtype=dtype_code(dtype), at=position)
 
-    return Term(write(dtype), item.kind, dtype, 0, lifted=True, redraw=write if dtype in dtypes.FLOATS else None)
+    redraw = write if dtype in dtypes.FLOATS else None
+    return Term(write(dtype), item.kind, dtype, 0, lifted=True, span=items.bounds, redraw=redraw, raises=raises)
 
 
 def updated(whole: Term, index: Index, value: Term) -> Term:
     """The array after `whole[index] = value`."""
-    value, dtype = operand(value), known(whole.dtype)
+    value = operand(value)
+    fits = whole.dtype not in dtypes.INTEGERS or value.rank != 0 or value.bounds.fits(whole.dtype)
+    after = _scattered(whole, index, value).unless(_stays_inside(whole, index), OUT_OF_RANGE)
+    return after.unless(fits, "numpy refuses to store a number that an integer array cannot hold, and a graph does not")
+
+
+def _scattered(whole: Term, index: Index, value: Term) -> Term:
+    dtype = known(whole.dtype)
     if len(index) == 1 and index[0][1].dtype == "bool" and value.rank == 0 and index[0][1].rank == whole.rank:
         return array(tf("where", index[0][1], cast(value, dtype), whole), dtype, whole.rank)
     if whole.rank == len(index) == 2 and _is_whole(index[0][0]) and _is_position(index[1][1]) and value.rank in (0, 1):
@@ -149,10 +179,11 @@ def _is_position(term: Term) -> bool:
 
 def one_hot(size: Term, labels: Term) -> Term:
     """`np.eye(size)[labels]`."""
-    positions = labels if labels.natural else formula("$labels % $size", labels=labels, size=twice(size))
+    positions = labels if labels.bounds.low >= 0 else formula("$labels % $size", labels=labels, size=twice(size))
 
     def write(dtype: str) -> Filler:
         return tf("one_hot", positions, size, dtype=None if dtype == "float32" else dtype_code(dtype))
 
     rank = None if labels.rank is None else labels.rank + 1
-    return replace(array(write("float64"), "float64", rank), redraw=write)
+    inside = isinstance(size.constant, int) and is_in_range(labels, [size.constant])
+    return replace(array(write("float64"), "float64", rank), redraw=write).unless(inside, OUT_OF_RANGE)

@@ -15,6 +15,7 @@ from tf_hybrid_nb.repair.lowering import callers
 from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.repair.lowering.flow import Entry, Flow
 from tf_hybrid_nb.repair.lowering.terms import Term
+from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.quoting import quote
 from tf_hybrid_nb.syntax.trees import walk
@@ -36,7 +37,24 @@ def lift_values(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, O
     if declined:
         raise Decline(declined[0])
     _write(conversion, flow)
+    for definition, entry in flow.entries.items():
+        for node, what in entry.found.changes.items():
+            for hazard in _causes(definition, node, hazards):
+                outcomes[hazard] = Outcome(changes=tuple(dict.fromkeys((*outcomes[hazard].changes, what))))
     return outcomes
+
+
+def _causes(definition: Definition, changed: ast.AST, hazards: list[Hazard]) -> list[Hazard]:
+    """The hazards in the statement that holds a change, or else those in the statements that make what it reads."""
+    places = {hazard: layout.statement_of(*hazard.site) for hazard in hazards}
+    if own := [hazard for hazard, statement in places.items() if changed in set(walk(statement))]:
+        return own
+    assignments = [each for each in definition.nodes if isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign)]
+    sources = [changed]
+    for source in sources:
+        read = set(scopes.reads(source))
+        sources += [each for each in assignments if each not in sources and scopes.bound([each]) & read]
+    return [hazard for hazard, statement in places.items() if statement in sources]
 
 
 def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
@@ -50,7 +68,7 @@ def _outcome(flow: Flow, hazard: Hazard) -> Outcome:
             if place is statement or (isinstance(place, ast.Return) and node in set(walk(place))):
                 return Outcome(declined=reason)
         if not inside.isdisjoint(found.rewrites):
-            return Outcome(changes=tuple(dict.fromkeys(what for at, what in found.changes.items() if at in inside)))
+            return Outcome()
     # A value may be repaired where it is made and need nothing where it is used. The next analysis checks that.
     made_elsewhere = hazard.root is not None or hazard.has(Trait.MADE_ELSEWHERE)
     if made_elsewhere and any(entry.found.rewrites for entry in flow.entries.values()):

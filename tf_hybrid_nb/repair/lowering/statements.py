@@ -13,7 +13,7 @@ from tf_hybrid_nb.repair.lowering.expressions import Expressions
 from tf_hybrid_nb.repair.lowering.terms import Term, cast, known
 from tf_hybrid_nb.syntax.trees import walk
 
-_MOST_PASSES = 4  # over a loop's body, until the names stop changing
+_MOST_PASSES = 6  # over a loop's body, until the names stop changing
 
 
 class Statements(Expressions):
@@ -125,7 +125,7 @@ class Statements(Expressions):
             if self._kept(node.value).holds_lifted or self.term(_root(target)).holds_lifted:
                 raise Decline("a tensor would be stored where an array or a number was")
             return
-        after = self.operation(node, node.op, target, node.value)
+        after = self.flow.recorded(node, self.operation(node, node.op, target, node.value))
         if after.holds_lifted and before.kind == "array" and before.rank != 0:
             if not self.flow.locals.is_private(target.id, node):
                 raise Decline("the array is changed in place, and another name may hold it")
@@ -136,7 +136,7 @@ class Statements(Expressions):
             self._write(node, after.code)
         else:
             self._write(node, code("$name = $value", name=target, value=new))
-        self._assign(target, after if after.kind != "unknown" or not before.is_tensor else before)
+        self._assign(target, after if after.kind != "unknown" or not before.is_tensor else replace(before, span=None))
 
     def _item_assignment(self, node: ast.Assign, target: ast.Subscript) -> None:
         whole, value, index = self.term(target.value), self.term(node.value), self.index(target.slice)
@@ -146,7 +146,8 @@ class Statements(Expressions):
         if whole.kind == "array" and touched:
             if not private:
                 raise Decline("the array is changed in place, and another name may hold it")
-            after = self.settle(replace(indexing.updated(whole, index, value), live=value.has_gradient))
+            after = self.flow.recorded(node, indexing.updated(whole, index, value))
+            after = self.settle(replace(after, live=value.has_gradient))
             self._write(node, code("$name = $value", name=target.value, value=after.code))
             self.names[name] = unwritten(after)
             return
@@ -155,6 +156,8 @@ class Statements(Expressions):
         if any(term.holds_lifted for _, term in index) or (value.holds_lifted and not private):
             raise Decline("a tensor would be stored where an array or a number was")
         held = self.names.get(name, whole)
+        if held.span and name in self.names:
+            self.names[name] = replace(held, span=None)
         if held.kind == "mapping" and held.items is not None and isinstance(target.slice, ast.Constant):
             entries = {**dict(zip(held.keys, held.items, strict=True)), target.slice.value: unwritten(value)}
             self.names[name] = Term("", "mapping", items=tuple(entries.values()), keys=tuple(entries))

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
+import math
+import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, Patched, call, code, joined, string_literal
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
+from tf_hybrid_nb.repair.lowering.spans import Span
 
 Kind = Literal["tensor", "array", "number", "sequence", "mapping", "text", "dtype", "other", "unknown"]
 NUMERIC = ("tensor", "array", "number")
@@ -20,7 +24,7 @@ class Term:
     """`kind` is what eager execution had. A lifted term was an array or a Python number, and is now a tensor.
 
     A lifted array keeps its dtype. A lifted number has whichever dtype its tensor has, and still gives way in
-    promotion as a Python number does.
+    promotion as a Python number does. One that float32 holds is widened before Python's arithmetic is done on it.
     """
 
     code: Filler = field(compare=False)
@@ -33,7 +37,7 @@ class Term:
     or_array: bool = False  # a tensor that eagerly may have been an array
     variable: Literal["tf", "keras"] | None = None
     inert: bool = False  # a tensor that no gradient reaches
-    natural: bool = False  # an index that is never negative
+    span: Span | None = None  # where more is known than its dtype or its constant says
     constant: object = UNKNOWN
     items: tuple[Term, ...] | None = None  # of a sequence or mapping whose length is known
     element: Term | None = None  # of one whose length is not
@@ -43,6 +47,36 @@ class Term:
     keys: tuple[object, ...] = ()  # of a mapping's items
     live: bool = field(default=False, compare=False)  # a gradient would flow where numpy had cut it
     redraw: Callable[[str], Filler] | None = field(default=None, compare=False)  # the same, made in another float dtype
+    shapes: tuple[tuple[int, ...], ...] = field(default=(), compare=False)  # all that it had, if each is known
+    inexact: str | None = field(default=None, compare=False)  # a clause on how its own rewrite may differ
+    raises: str | None = field(default=None, compare=False)  # the original's error, where the graph raises its own
+
+    @property
+    def bounds(self) -> Span:
+        if isinstance(self.constant, int | float):
+            return spans.of_number(self.constant)
+        if self.span:
+            return self.span
+        if self.kind == "sequence" and self.parts:
+            each = [part.bounds for part in self.parts]
+            return Span(min(it.low for it in each), max(it.high for it in each), all(it.finite for it in each))
+        is_python_integer = self.kind == "number" and self.dtype == "int64" and not self.lifted
+        return spans.COUNT if is_python_integer else spans.of_dtype(self.dtype)
+
+    def sizes(self, axis: Term | None = None) -> list[int]:
+        """How many elements it had along the axis, or in all. Empty where that is not known."""
+        if axis is None or axis.is_none:
+            return [math.prod(shape) for shape in self.shapes]
+        at = axis.constant
+        fits = isinstance(at, int) and all(-len(shape) <= at < len(shape) for shape in self.shapes)
+        return [shape[at] for shape in self.shapes] if fits and isinstance(at, int) else []
+
+    def may_be_empty(self, axis: Term | None = None) -> bool:
+        return self.rank != 0 and not min(self.sizes(axis) or self.sizes(), default=0)
+
+    def unless(self, exact: object, difference: str | None) -> Term:
+        """The term, marked as inexact unless that is ruled out."""
+        return self if exact or self.inexact else replace(self, inexact=difference)
 
     @property
     def is_tensor(self) -> bool:
@@ -90,7 +124,7 @@ class Term:
         return copy
 
     def written(self, new: Filler) -> Term:
-        return replace(self, code=new, constant=UNKNOWN, variable=None, redraw=None)
+        return replace(self, code=new, constant=UNKNOWN, variable=None, redraw=None, span=None, shapes=())
 
 
 def constant(value: object) -> Term:
@@ -109,6 +143,25 @@ def array(new: Filler, dtype: str | None, rank: int | None) -> Term:
     return Term(new, "array", dtype, rank, lifted=True)
 
 
+def fits_float32(term: Term) -> bool:
+    """Whether float32 holds a Python number without rounding."""
+    if term.lifted:
+        return term.dtype in ("float16", "float32")
+    value = term.constant
+    if not isinstance(value, int | float) or abs(value) > spans.of_dtype("float32").high:
+        return value in (math.inf, -math.inf)
+    return bool(struct.unpack("f", struct.pack("f", value))[0] == value)
+
+
+def positions_in(whole: Term, axis: Term | None) -> Span:
+    sizes = whole.sizes(axis)
+    return spans.SIZE._replace(high=max(sizes) - 1) if sizes else spans.SIZE
+
+
+def is_in_range(indices: Term, sizes: Sequence[int]) -> bool:
+    return bool(sizes) and indices.bounds.within(-min(sizes), min(sizes) - 1)
+
+
 def display(items: Sequence[Term]) -> Term:
     return Term(joined((item.code for item in items), around="[{}]"), "sequence", items=tuple(items))
 
@@ -120,7 +173,11 @@ def tf(function: str, /, *arguments: Term | Filler, **keywords: Term | Filler | 
 
 
 def tnp(function: str, /, *arguments: Term | Filler, **keywords: Term | Filler | None) -> Code:
-    return tf(f"experimental.numpy.{function}", *arguments, **keywords)
+    """It would let a Python list give way to a tensor's dtype, where numpy makes an array of the list first."""
+    given = [
+        cast(it, it.dtype) if isinstance(it, Term) and it.dtype and it.kind == "sequence" else it for it in arguments
+    ]
+    return tf(f"experimental.numpy.{function}", *given, **keywords)
 
 
 def formula(template: str, /, **fillers: Term | Filler) -> Code:
@@ -147,6 +204,16 @@ def is_simple(filler: Filler) -> bool:
         case str():
             return True
     return isinstance(filler, ast.Name | ast.Constant)
+
+
+def is_repeatable(filler: Filler) -> bool:
+    """Whether it is simple, or arithmetic on what is simple, which a graph computes once however often it stands."""
+    if isinstance(filler, Code):
+        return filler.template.startswith(("$tf.cast(", "$tf.constant(")) and is_repeatable(filler.fillers[0][1])
+    node, patches = (filler.node, dict(filler.patches)) if isinstance(filler, Patched) else (filler, {})
+    if isinstance(node, ast.BinOp):
+        return all(is_repeatable(patches.get(side, side)) for side in (node.left, node.right))
+    return is_simple(filler)
 
 
 def twice(term: Term) -> Term:
@@ -212,9 +279,9 @@ def operand(term: Term) -> Term:
         dtype = common(*(replace(part, kind="array") if not part.lifted else _widened(part) for part in parts))
         rank = None if parts[0].rank is None else parts[0].rank + 1
         if not term.holds_tensor:
-            return Term(term.code, "sequence", dtype, rank, natural=term.natural)
+            return Term(term.code, "sequence", dtype, rank, span=term.bounds, shapes=term.shapes)
         stacked = tf("stack", alike(term, parts, dtype))
-        return replace(array(stacked, dtype, rank), live=term.has_gradient)
+        return replace(array(stacked, dtype, rank), live=term.has_gradient, shapes=term.shapes)
     if term.kind not in NUMERIC and not (term.kind == "sequence" and term.dtype):
         raise Decline("an argument is not known to be a tensor, an array or a number")
     if term.dtype not in (*dtypes.REAL, None):
@@ -240,7 +307,7 @@ def alike(sequence: Term, parts: Sequence[Term], dtype: str | None) -> Filler:
     if dtype is None:
         if sequence.items is not None and len(parts) > 1 and any(part.kind != "tensor" for part in parts):
             raise Decline("the dtypes in a list are not known")
-        return sequence.code  # TensorFlow refuses tensors of different dtypes, so nothing changes silently
+        return sequence.code  # `Row.apply` says that they may differ
     converted = [read(cast(part, dtype), "keras") for part in parts]
     if all(new.code is old.code for new, old in zip(converted, sequence.parts, strict=True)):
         return sequence.code
@@ -273,8 +340,25 @@ def cast(term: Term, dtype: str) -> Term:
     else:
         # `tf.cast` would round a Python float to float32 first.
         made = replace(term.written(tf("constant", term, dtype_code(dtype))), dtype=dtype, lifted=True)
-        return replace(made, redraw=lambda other: tf("constant", term, dtype_code(other)))
-    return replace(term.written(new), dtype=dtype, lifted=term.kind != "tensor", maybe_plain=False)
+        return replace(made, span=_span_in(term, dtype), redraw=lambda other: tf("constant", term, dtype_code(other)))
+    kept = replace(term.written(new), span=_span_in(term, dtype), shapes=term.shapes)
+    return replace(kept, dtype=dtype, lifted=term.kind != "tensor", maybe_plain=False)
+
+
+def _span_in(term: Term, dtype: str) -> Span | None:
+    span = term.bounds
+    if term.dtype is None or dtype == "bool" or not span.fits(dtype):
+        return None
+    if dtype in dtypes.INTEGERS:
+        return span._replace(low=int(span.low), high=int(span.high))
+    return span._replace(counts=False) if dtypes.promoted(term.dtype, dtype) == dtype else None
+
+
+def as_asked(term: Term, dtype: str) -> Term:
+    """A conversion that the user wrote. It stays, because a later call may bring another dtype."""
+    if term.dtype != dtype or not term.is_tensor or term.redraw or (term.maybe_plain and dtype == "float64"):
+        return cast(term, dtype)
+    return replace(cast(replace(term, dtype=None), dtype), span=term.span)
 
 
 def read(term: Term, *kinds: str) -> Term:

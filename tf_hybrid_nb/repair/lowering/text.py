@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import math
 import re
 import string
 from collections.abc import Mapping, Sequence
 
 from tf_hybrid_nb.edit.code import Decline, Filler, joined, string_literal
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering.table.scalars import NO_INTEGER
 from tf_hybrid_nb.repair.lowering.terms import NUMERIC, Term, cast, constant, display, formula, literal, tf
 from tf_hybrid_nb.syntax.unparsing import unparse
 
@@ -32,7 +34,8 @@ def text(pieces: Sequence[Term]) -> Term:
     if len(strings) > _MOST_ON_A_LINE:
         listed = joined((each.code for each in strings), ",\n    ", around="[\n    {},\n]")
     whole = strings[0].code if len(strings) == 1 else tf("strings.join", listed)
-    return Term(whole, "text", lifted=True, items=tuple(merged))
+    inexact = next((piece.inexact for piece in pieces if piece.inexact), None)
+    return Term(whole, "text", lifted=True, items=tuple(merged), inexact=inexact)
 
 
 def _in_full(tensor: Term) -> Filler:
@@ -77,8 +80,9 @@ def formatted(value: Term, spec: str) -> Term:
     if not match or value.kind not in NUMERIC or value.rank not in (0, None):
         raise Decline(f"a graph has no format `{spec}`")
     kind, precision = match["type"] or ("d" if value.dtype in dtypes.INTEGERS else ""), match["precision"]
-    if not kind or (kind == "%" and match["width"]):
+    if not kind or (kind == "%" and match["width"]) or (kind == "d" and precision):
         raise Decline(f"a graph has no format `{spec}`")
+    bounds = value.bounds
     if kind == "d":
         value = value if value.dtype in ("int32", "int64") else cast(value, "int64")
     elif kind == "%" or value.dtype not in ("float32", "float64"):
@@ -95,7 +99,16 @@ def formatted(value: Term, spec: str) -> Term:
         width=match["width"],
         fill=fill,
     )
-    return text([_string(written), constant("%")]) if kind == "%" else _string(written)
+    if kind == "d":
+        return _string(written).unless(bounds.fits("int64"), NO_INTEGER)
+    if not bounds.finite:  # C shows the sign of a NaN, which 0 / 0 sets
+        plain = format(math.nan, spec).removesuffix("%")
+        pattern = '".*nan.*"' if match["width"] or fill else '"-nan"'
+        written = tf("strings.regex_replace", written, pattern, string_literal(plain))
+    field = _string(written).unless(
+        bounds.finite or fill != '"0"', "Python pads inf with zeros, and a graph with spaces"
+    )
+    return text([field, constant("%")]) if kind == "%" else field
 
 
 def _static(parts: list[ast.expr]) -> Term:

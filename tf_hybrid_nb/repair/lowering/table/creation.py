@@ -6,15 +6,20 @@ from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
+from tf_hybrid_nb.repair.lowering.table.elementwise import pair
 from tf_hybrid_nb.repair.lowering.table.row import row
 from tf_hybrid_nb.repair.lowering.table.shapes import as_array, as_shape, converted
 from tf_hybrid_nb.repair.lowering.terms import (
     NONE,
+    ONE,
+    ZERO,
     Term,
     array,
     cast,
     common,
     dtype_code,
+    is_repeatable,
     known,
     named_dtype,
     operand,
@@ -59,10 +64,20 @@ def _full_like(a: Term, fill_value: Term, dtype: Term = NONE) -> Term:
 
 @row("arange", "n")
 def _arange(*limits: Term, dtype: Term = NONE) -> Term:
-    if any(limit.dtype not in dtypes.INTEGERS or limit.rank != 0 for limit in limits):
+    if not limits or any(limit.dtype not in dtypes.INTEGERS or limit.rank != 0 for limit in limits):
         raise Decline("a range of floats may differ in length")
-    counted = array(tf("range", *limits, dtype=dtype_code("int64")), "int64", 1)
-    counted = replace(counted, natural=len(limits) == 1)
+    start, stop, step = (ZERO, *limits, ONE) if len(limits) == 1 else (*limits, ONE)[:3]
+    first, last, rises = start.bounds, stop.bounds, step.bounds.low > 0
+    ordered = first.high <= last.low if rises else last.high <= first.low
+    exact = not step.bounds.has_zero and (ordered or is_repeatable(start.code))
+    if exact and not ordered:  # `tf.range` raises where numpy gives nothing
+        narrow = {each.dtype for each in (start, stop) if each.is_tensor} == {"int32"}
+        both = (stop, start) if stop.is_tensor else (start, stop)
+        stop = stop.written(tf("maximum" if rises else "minimum", *pair(*both, "int32" if narrow else "int64")))
+    given = (stop,) if len(limits) == 1 else (start, stop, *limits[2:])
+    span = spans.Span(first.low, max(first.low, last.high - 1)) if rises else None
+    counted = replace(array(tf("range", *given, dtype=dtype_code("int64")), "int64", 1), span=span)
+    counted = counted.unless(exact, "an empty range raises in TensorFlow")
     return counted if dtype.is_none else cast(counted, named_dtype(dtype))
 
 
@@ -72,7 +87,8 @@ def _linspace(start: Term, stop: Term, num: Term) -> Term:
     if (start.rank, stop.rank) != (0, 0):
         raise Decline("only scalars are spaced")
     dtype = dtypes.averaged(known(common(start, stop)))
-    return array(tf("linspace", cast(start, dtype), cast(stop, dtype), num), dtype, 1)
+    spaced = array(tf("linspace", cast(start, dtype), cast(stop, dtype), num), dtype, 1)
+    return spaced.unless(start.bounds.finite and stop.bounds.finite, "an end that is NaN or inf spreads differently")
 
 
 @row("eye identity", "n")

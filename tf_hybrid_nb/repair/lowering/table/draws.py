@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Code, Decline, Filler
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.table.row import Writer, row
 from tf_hybrid_nb.repair.lowering.table.shapes import as_array, as_shape
 from tf_hybrid_nb.repair.lowering.terms import (
@@ -151,7 +152,7 @@ def _randint(low: Term, high: Term = NONE, size: Term = NONE) -> Term:
     sizes, rank = _size(size)
     given = {name: following(limit, "int64") for name, limit in limits.items()}
     drawn = _whole(tf("random.uniform", sizes, **given, dtype=dtype_code("int64")), rank, size)
-    return replace(drawn, natural=high.is_none or low.constant == 0)
+    return replace(drawn, span=spans.Span(0 if high.is_none else low.bounds.low, limits["maxval"].bounds.high - 1))
 
 
 def _is_count(term: Term) -> bool:
@@ -219,4 +220,4 @@ def _python_randint(a: Term, b: Term) -> Term:
 
 @row("time", "", module="time", draws=True)
 def _time() -> Term:
-    return Term(tf("timestamp"), "number", "float64", 0, lifted=True)
+    return Term(tf("timestamp"), "number", "float64", 0, lifted=True, span=spans.Span(0, 2**40))

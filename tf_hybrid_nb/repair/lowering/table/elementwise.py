@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Code, Decline
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.table.row import counterpart, row
 from tf_hybrid_nb.repair.lowering.terms import (
     NONE,
@@ -23,6 +24,7 @@ from tf_hybrid_nb.repair.lowering.terms import (
     known,
     literal,
     operand,
+    positions_in,
     rank_of,
     tf,
     tnp,
@@ -40,6 +42,19 @@ FLOAT_FUNCTIONS = {
 # `tf.experimental.numpy` does not convert for these
 _NEED_FLOATS = ("rad2deg", "fabs", "cbrt", "arctan2", "logaddexp", "hypot", "heaviside", "float_power")
 _SYNONYMS = {"deg2rad": "radians", "rad2deg": "degrees"}
+ROUGH = ("log2", "log10", "cbrt")  # TensorFlow derives them from other functions
+FALLS_SHORT = "the result for an exact power may fall just short of the whole number"
+
+
+def difference(name: str, dtype: str | None, second: Term) -> str | None:
+    """How one of numpy's functions of two operands, or its operator, may differ."""
+    if name == "floor_divide" and dtype not in dtypes.INTEGERS:
+        return "TensorFlow floors the rounded quotient, so `1.0 // 0.1` is 10 where it was 9"
+    if name in ("floor_divide", "mod") and dtype not in dtypes.FLOATS and second.bounds.has_zero:
+        return "an integer division by zero raises, where numpy gives 0"
+    if name == "power" and dtype not in dtypes.FLOATS and second.dtype not in dtypes.FLOATS and second.bounds.low < 0:
+        return "numpy refuses a negative power of an integer, and TensorFlow on a GPU does not"
+    return "`np.heaviside` passes a NaN on, and TensorFlow does not" if name == "heaviside" else None
 
 
 def arithmetic(dtype: str) -> str:
@@ -53,9 +68,12 @@ def _float_function(name: str, template: str) -> None:
     def write(x: Term, /) -> Term:
         x = operand(x)
         if common(x) is None and name not in _NEED_FLOATS:
-            return array(tnp(name, x), None, x.rank)
+            return array(tnp(name, x), None, x.rank).unless(name not in ROUGH, FALLS_SHORT)
         dtype = dtypes.floating(known(common(x)))
-        return array(formula(template, x=cast(x, dtype)), dtype, x.rank)
+        wide = "float64" if name in ROUGH else dtype  # rounding the result then gives the whole number
+        result = cast(array(formula(template, x=cast(x, wide)), wide, x.rank), dtype)
+        span = spans.non_negative(dtype) if name in ("sqrt", "exp", "fabs") else None
+        return replace(result, span=span).unless(name not in ROUGH or dtype != wide, FALLS_SHORT)
 
 
 def _same_dtype(names: str, allowed: tuple[str, ...] = ARITHMETIC, template: str = "") -> None:
@@ -67,7 +85,8 @@ def _same_dtype(names: str, allowed: tuple[str, ...] = ARITHMETIC, template: str
         dtype = common(x)
         if dtype not in allowed and (dtype is not None or allowed != ARITHMETIC):
             raise Decline("the result's dtype depends on the version of numpy")
-        return array(formula(template, x=cast(x, dtype) if dtype else x), dtype, x.rank)
+        result = array(formula(template, x=cast(x, dtype) if dtype else x), dtype, x.rank)
+        return replace(result, span=spans.non_negative(dtype)) if names.startswith(("abs", "square")) else result
 
 
 def _predicate(name: str) -> None:
@@ -119,11 +138,13 @@ def _binary(
 ) -> None:
     @row(names, "x, y")
     def write(x1: Term, x2: Term, /) -> Term:
-        x1, x2 = operand(x1), operand(x2)
+        x1, x2, name = operand(x1), operand(x2), names.split()[0]
         if common(x1, x2) is None and names not in _NEED_FLOATS:
-            return array(tnp(names.split()[0], x1, x2), gives, broadcast(x1, x2))
-        dtype = computes_in(known(common(x1, x2)))
-        return array(tf(counterpart(names), *pair(x1, x2, dtype, commutes=commutes)), gives or dtype, broadcast(x1, x2))
+            dtype, new = None, tnp(name, x1, x2)
+        else:
+            dtype = computes_in(known(common(x1, x2)))
+            new = tf(counterpart(names), *pair(x1, x2, dtype, commutes=commutes))
+        return replace(array(new, gives or dtype, broadcast(x1, x2)), inexact=difference(name, dtype, x2))
 
 
 def ordered(dtype: str) -> str:
@@ -164,9 +185,10 @@ _logical("logical_xor")
 
 
 @row("logical_not", "mask")
-def _logical_not(x: Term, /) -> Term:
+def logical_not(x: Term, /) -> Term:
+    """A graph turns `tf.logical_not(a < b)` into `a >= b`, which is false for NaN."""
     x = operand(x)
-    return array(tf("logical_not", cast(x, "bool")), "bool", x.rank)
+    return array(tf("equal", cast(x, "bool"), "False"), "bool", x.rank)
 
 
 @row("clip", "x, 0.0, 1.0")
@@ -205,12 +227,12 @@ def _clip_method(a: Term, min: Term = NONE, max: Term = NONE) -> Term:
 def _argwhere(a: Term) -> Term:
     if not rank_of(operand(a)):
         raise Decline("a scalar has no positions")
-    return replace(array(tf("where", cast(operand(a), "bool")), "int64", 2), natural=True)
+    return replace(array(tf("where", cast(operand(a), "bool")), "int64", 2), span=spans.SIZE)
 
 
 @row("nonzero .nonzero", "mask")
 def _nonzero(a: Term) -> Term:
-    positions = replace(array("", "int64", 1), natural=True)
+    positions = replace(array("", "int64", 1), span=spans.SIZE)
     columns = formula("tuple($tf.unstack($found, axis=1))", found=_argwhere(a))
     return Term(columns, "sequence", items=(positions,) * rank_of(operand(a)))
 
@@ -218,7 +240,7 @@ def _nonzero(a: Term) -> Term:
 @row("flatnonzero", "mask")
 def _flatnonzero(a: Term) -> Term:
     found = formula("$tf.where($tf.reshape($a, [-1]))[:, 0]", a=cast(operand(a), "bool"))
-    return replace(array(found, "int64", 1), natural=True)
+    return replace(array(found, "int64", 1), span=positions_in(a, None))
 
 
 @row("isin", "labels, [0, 2]")
@@ -244,12 +266,14 @@ def _where(condition: Term, x: Term = NONE, y: Term = NONE, /) -> Term:
 def isclose(a: Term, b: Term, rtol: Term = NONE, atol: Term = NONE) -> Term:
     a, b = operand(a), operand(b)
     dtype = dtypes.averaged(known(common(a, b)))
-    return array(tnp("isclose", cast(a, dtype), cast(b, dtype), rtol=rtol, atol=atol), "bool", broadcast(a, b))
+    close = array(tnp("isclose", cast(a, dtype), cast(b, dtype), rtol=rtol, atol=atol), "bool", broadcast(a, b))
+    return close.unless(b.bounds.finite, "TensorFlow finds every number close to infinity")
 
 
 @row("allclose", "x, y")
 def _allclose(a: Term, b: Term, rtol: Term = NONE, atol: Term = NONE) -> Term:
-    return replace(array(tf("reduce_all", isclose(a, b, rtol, atol)), "bool", 0), kind="number")
+    close = isclose(a, b, rtol, atol)
+    return replace(close.written(tf("reduce_all", close)), kind="number", rank=0)
 
 
 @row("array_equal", "x, y")

@@ -8,7 +8,7 @@ from tf_hybrid_nb.edit.code import Decline, Filler
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.table.reductions import flattened, one_axis
 from tf_hybrid_nb.repair.lowering.table.row import row
-from tf_hybrid_nb.repair.lowering.table.shapes import as_array
+from tf_hybrid_nb.repair.lowering.table.shapes import OUT_OF_RANGE, as_array
 from tf_hybrid_nb.repair.lowering.terms import (
     NONE,
     ZERO,
@@ -19,6 +19,7 @@ from tf_hybrid_nb.repair.lowering.terms import (
     common,
     display,
     formula,
+    is_in_range,
     known,
     listed,
     operand,
@@ -102,4 +103,5 @@ def _delete(arr: Term, obj: Term, axis: Term = NONE) -> Term:
     count = formula("$tf.shape($a)[$axis]", a=a, axis=along) if along else tf("size", a)
     kept = formula("$tf.range($count) != $position % $count", count=count, position=cast(obj, "int32"))
     a = as_array(a) if along else flattened(as_array(a))
-    return a.written(tf("gather", a, formula("$tf.where($kept)[:, 0]", kept=kept), axis=along))
+    rest = a.written(tf("gather", a, formula("$tf.where($kept)[:, 0]", kept=kept), axis=along))
+    return rest.unless(is_in_range(obj, arr.sizes(axis)), OUT_OF_RANGE)

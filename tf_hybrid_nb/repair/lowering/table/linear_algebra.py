@@ -7,7 +7,7 @@ from dataclasses import replace
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.table.elementwise import arithmetic
-from tf_hybrid_nb.repair.lowering.table.reductions import flattened
+from tf_hybrid_nb.repair.lowering.table.reductions import NO_SUCH_VALUE, flattened
 from tf_hybrid_nb.repair.lowering.table.row import row
 from tf_hybrid_nb.repair.lowering.table.shapes import as_array
 from tf_hybrid_nb.repair.lowering.terms import (
@@ -27,6 +27,7 @@ from tf_hybrid_nb.repair.lowering.terms import (
 )
 
 _TWO = constant(2)
+_SINGULAR = "the libraries differ on which matrices are singular, and TensorFlow need not raise for one"
 
 
 def _promoted(*operands: Term) -> list[Term]:
@@ -142,8 +143,8 @@ def _triangle(name: str, band: tuple[str, str]) -> None:
         return m.written(tf("linalg.band_part", m, *band) if k.is_none else tnp(name, m, python_value(k)))
 
 
-def _decomposition(name: str, lost_axes: int = 0) -> None:
-    @row(f"linalg.{name}", "m")
+def _decomposition(name: str, changes: str | None, lost_axes: int = 0) -> None:
+    @row(f"linalg.{name}", "m", changes=changes)
     def write(a: Term) -> Term:
         a = as_array(a)
         a = cast(a, dtypes.averaged(known(a.dtype)))
@@ -152,13 +153,13 @@ def _decomposition(name: str, lost_axes: int = 0) -> None:
 
 _triangle("tril", ("-1", "0"))
 _triangle("triu", ("0", "-1"))
-_decomposition("inv")
-_decomposition("cholesky")
-_decomposition("eigvalsh", lost_axes=1)
-_decomposition("det", lost_axes=2)
+_decomposition("inv", _SINGULAR)
+_decomposition("cholesky", "a matrix that is not positive definite gives NaN, where numpy raises")
+_decomposition("eigvalsh", NO_SUCH_VALUE, lost_axes=1)
+_decomposition("det", None, lost_axes=2)
 
 
-@row("linalg.svd", "x, compute_uv=False")
+@row("linalg.svd", "x, compute_uv=False", changes=NO_SUCH_VALUE)
 def _svd(a: Term, *, compute_uv: Term) -> Term:
     if literal(compute_uv):
         raise Decline("the signs of singular vectors differ")
@@ -167,7 +168,7 @@ def _svd(a: Term, *, compute_uv: Term) -> Term:
     return array(tf("linalg.svd", a, compute_uv="False"), a.dtype, a.rank and a.rank - 1)
 
 
-@row("linalg.solve", "m, v")
+@row("linalg.solve", "m, v", changes=_SINGULAR)
 def _solve(a: Term, b: Term) -> Term:
     a, b = as_array(a), as_array(b)
     dtype = dtypes.common([dtypes.averaged(known(a.dtype)), dtypes.averaged(known(b.dtype))])

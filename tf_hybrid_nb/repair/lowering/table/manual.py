@@ -28,9 +28,10 @@ def _original(row: Row) -> str:
 def tables() -> str:
     sections: dict[str, list[str]] = {}
     for row in sorted(ROWS.values(), key=lambda row: (row.draws, not row.name.startswith("n"), row.name)):
-        new = rewritten(row, row.example)[0].replace("|", "\\|")
-        sections.setdefault(_section(row), []).append(f"| `{_original(row)}` | `{new}` |\n")
-    header = "| Call | Becomes |\n| --- | --- |\n"
+        new, result = rewritten(row, row.example)
+        cells = f"`{_original(row)}`", "`{}`".format(new.replace("|", "\\|")), result.inexact or ""
+        sections.setdefault(_section(row), []).append(f"| {' | '.join(cells)} |\n")
+    header = "| Call | Becomes | Unsafe, because |\n| --- | --- | --- |\n"
     return "".join(f"\n### {title}\n\n{header}{''.join(lines)}" for title, lines in sections.items())
 
 

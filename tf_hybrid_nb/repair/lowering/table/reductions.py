@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.knowledge import dtypes
+from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.table.elementwise import arithmetic, ordered
 from tf_hybrid_nb.repair.lowering.table.row import counterpart, row
 from tf_hybrid_nb.repair.lowering.terms import (
@@ -16,6 +17,7 @@ from tf_hybrid_nb.repair.lowering.terms import (
     ZERO,
     Term,
     array,
+    as_asked,
     cast,
     common,
     dtype_code,
@@ -24,12 +26,18 @@ from tf_hybrid_nb.repair.lowering.terms import (
     literal,
     named_dtype,
     operand,
+    positions_in,
     python_value,
     rank_of,
     tf,
     tnp,
     twice,
 )
+
+EMPTY = "an empty array raises, and an empty tensor does not"
+NO_SUCH_VALUE = "a matrix that holds NaN or inf raises in one library and gives NaN in the other"
+_NO_LARGEST = "the norm of an empty tensor is -inf"
+_NAN_LAST = "numpy sorts NaN last, and TensorFlow does not"
 
 
 def reduced_rank(a: Term, axis: Term, keepdims: Term = NONE) -> int | None:
@@ -64,7 +72,10 @@ def _accumulation(name: str, computes_in: Callable[[str], str]) -> None:
         if computes_in is dtypes.averaged and result not in dtypes.FLOATS:
             raise Decline("an integer mean rounds in its own way")
         wide = "float32" if result == "float16" else result  # numpy adds halves in float32
-        total = array(tf(function, cast(a, wide), axis=axis, keepdims=keepdims), wide, rank)
+        terms = cast(a, wide) if dtype.is_none else as_asked(a, wide)
+        span = spans.SIZE if (a.dtype, wide) == ("bool", "int64") else spans.non_negative(wide)
+        total = array(tf(function, terms, axis=axis, keepdims=keepdims), wide, rank)
+        total = replace(total, span=span if a.bounds.low >= 0 else None)
         if name == "mean" and dtype.is_none and a.dtype not in dtypes.FLOATS:
             return replace(total, redraw=lambda other: tf(function, cast(a, other), axis=axis, keepdims=keepdims))
         return cast(total, result)
@@ -77,10 +88,12 @@ def _extreme(names: str) -> None:
     def write(a: Term, axis: Term = NONE, *, keepdims: Term = NONE) -> Term:
         a = operand(a)
         rank, dtype = reduced_rank(a, axis, keepdims), common(a)
-        if dtype is None:
-            return array(tnp(names.split()[0], a, axis=axis, keepdims=keepdims), None, rank)
         chosen = {"reduce_max": "reduce_any", "reduce_min": "reduce_all"}[function] if dtype == "bool" else function
-        return array(tf(chosen, cast(a, dtype), axis=axis, keepdims=keepdims), dtype, rank)
+        if dtype is None:
+            new = tnp(names.split()[0], a, axis=axis, keepdims=keepdims)
+        else:
+            new = tf(chosen, cast(a, dtype), axis=axis, keepdims=keepdims)
+        return replace(array(new, dtype, rank), span=a.span).unless(not a.may_be_empty(axis), EMPTY)
 
 
 def _truth(name: str) -> None:
@@ -102,7 +115,9 @@ def _spread(name: str) -> None:
             a = cast(a, dtype)
         if python_value(ddof).constant != 0:
             variance = tnp("var", a, axis=axis, ddof=ddof, keepdims=keepdims)
-            return array(variance if name == "var" else tf("sqrt", variance), known(dtype), rank)
+            result = array(variance if name == "var" else tf("sqrt", variance), known(dtype), rank)
+            enough = ddof.bounds.high <= min(a.sizes(axis), default=0)
+            return result.unless(enough, "fewer elements than `ddof` give a number, where numpy gives NaN or inf")
         return array(
             tf(function if dtype else f"experimental.numpy.{name}", a, axis=axis, keepdims=keepdims), dtype, rank
         )
@@ -113,11 +128,13 @@ def _position(name: str) -> None:
     def write(a: Term, axis: Term = NONE, *, keepdims: Term = NONE) -> Term:
         a = operand(a)
         rank = reduced_rank(a, axis)
-        a = cast(a, ordered(a.dtype)) if a.dtype else a
-        found = tf(name, flattened(a)) if axis.is_none else tf(name, a, axis=one_axis(axis))
-        if keepdims.is_none or not literal(keepdims):
-            return replace(array(found, "int64", rank), natural=True)
-        return array(tf("expand_dims", found, one_axis(axis)), "int64", a.rank)
+        values = cast(a, ordered(a.dtype)) if a.dtype else a
+        found = tf(name, flattened(values)) if axis.is_none else tf(name, values, axis=one_axis(axis))
+        if not keepdims.is_none and literal(keepdims):
+            found, rank = tf("expand_dims", found, one_axis(axis)), a.rank
+        raises = "ValueError" if a.may_be_empty(axis) else None
+        result = replace(array(found, "int64", rank), span=positions_in(a, axis), raises=raises)
+        return result.unless(a.bounds.finite, f"`np.{name}` picks a NaN, and `tf.{name}` does not")
 
 
 def _running(name: str) -> None:
@@ -127,7 +144,7 @@ def _running(name: str) -> None:
     def write(a: Term, axis: Term = NONE, dtype: Term = NONE) -> Term:
         a = operand(a)
         result = arithmetic(dtypes.summed(known(common(a))) if dtype.is_none else named_dtype(dtype))
-        a = cast(a, result)
+        a = cast(a, result) if dtype.is_none else as_asked(a, result)
         if axis.is_none:
             return array(tf(function, flattened(a)), result, 1)
         return array(tf(function, a, axis=one_axis(axis)), result, a.rank)
@@ -162,14 +179,16 @@ _skipping_nan("nanmean")
 @row("count_nonzero", "mask")
 def _count_nonzero(a: Term, axis: Term = NONE, *, keepdims: Term = NONE) -> Term:
     a = operand(a)
-    return array(tf("math.count_nonzero", a, axis=axis, keepdims=keepdims), "int64", reduced_rank(a, axis, keepdims))
+    count = array(tf("math.count_nonzero", a, axis=axis, keepdims=keepdims), "int64", reduced_rank(a, axis, keepdims))
+    return replace(count, span=spans.SIZE)
 
 
 @row("ptp", "x")
 def _ptp(a: Term, axis: Term = NONE, *, keepdims: Term = NONE) -> Term:
     a = operand(a)
     dtype = arithmetic(known(common(a)))
-    return array(tnp("ptp", cast(a, dtype), axis=axis, keepdims=keepdims), dtype, reduced_rank(a, axis, keepdims))
+    result = array(tnp("ptp", cast(a, dtype), axis=axis, keepdims=keepdims), dtype, reduced_rank(a, axis, keepdims))
+    return result.unless(not a.may_be_empty(axis), EMPTY)
 
 
 @row("average", "v, weights=w")
@@ -178,10 +197,12 @@ def _average(a: Term, axis: Term = NONE, weights: Term = NONE) -> Term:
     rank = reduced_rank(a, axis)
     if weights.is_none:
         dtype = dtypes.averaged(known(common(a)))
-        return array(tf("reduce_mean", cast(a, dtype), axis=axis), dtype, rank)
+        mean = array(tf("reduce_mean", cast(a, dtype), axis=axis), dtype, rank)
+        return mean.unless(axis.is_none or not a.may_be_empty(), EMPTY)
     weights = operand(weights)
     dtype = known(common(a, weights)) if a.dtype in dtypes.FLOATS else "float64"
-    return array(tnp("average", cast(a, dtype), axis=axis, weights=cast(weights, dtype)), dtype, rank)
+    result = array(tnp("average", cast(a, dtype), axis=axis, weights=cast(weights, dtype)), dtype, rank)
+    return replace(result, raises="ZeroDivisionError")
 
 
 @row("median", "x")
@@ -194,7 +215,9 @@ def _median(a: Term, axis: Term = NONE) -> Term:
         along = twice(one_axis(axis))
         count, ascending = formula("$tf.shape($a)[$axis]", a=a, axis=along), tf("sort", cast(a, dtype), axis=along)
     middle = tf("gather", ascending, formula("[($count - 1) // 2, $count // 2]", count=count), axis=along)
-    return array(tf("reduce_mean", middle, axis=along), dtype, reduced_rank(a, axis))
+    result = array(tf("reduce_mean", middle, axis=along), dtype, reduced_rank(a, axis))
+    result = result.unless(a.bounds.finite, "one NaN makes numpy's median NaN, and not the graph's")
+    return result.unless(not a.may_be_empty(axis), "the median of an empty array is NaN, and the graph raises")
 
 
 def _quantile(name: str, whole: int, example: str) -> None:
@@ -214,7 +237,8 @@ def _quantile(name: str, whole: int, example: str) -> None:
             share=formula("$q / 100", q=share) if whole == 100 else share,
         )
         axes = "1" if axis.is_none else formula("[[$axis], [0]]", axis=along)
-        return array(tf("tensordot", ascending, weights, axes), a.dtype, reduced_rank(a, axis))
+        result = array(tf("tensordot", ascending, weights, axes), a.dtype, reduced_rank(a, axis))
+        return replace(result, inexact="one infinite element makes the graph's result NaN")
 
 
 _quantile("quantile", 1, "x, 0.9")
@@ -223,7 +247,7 @@ _quantile("percentile", 100, "x, 75, axis=0")
 
 @row("size", "x")
 def _size(a: Term) -> Term:
-    return Term(tf("size", operand(a)), "number", "int32", 0, lifted=True, natural=True)
+    return Term(tf("size", operand(a)), "number", "int32", 0, lifted=True, span=spans.SIZE)
 
 
 @row("digitize", "v, [0.0, 2.5]")
@@ -232,8 +256,9 @@ def _digitize(x: Term, bins: Term) -> Term:
     if not isinstance(edges, tuple) or list(edges) != sorted(edges):
         raise Decline("the bins are not known to rise")
     x = operand(x)
-    below = formula("$tf.expand_dims($x, -1) >= $bins", x=cast(x, "float64"), bins=cast(operand(bins), "float64"))
-    return replace(array(tf("math.count_nonzero", below, axis="-1"), "int64", x.rank), natural=True)
+    above = formula("$tf.expand_dims($x, -1) < $bins", x=cast(x, "float64"), bins=cast(operand(bins), "float64"))
+    place = formula("$all - $above", all=str(len(edges)), above=tf("math.count_nonzero", above, axis="-1"))
+    return replace(array(place, "int64", x.rank), span=spans.Span(0, len(edges)))
 
 
 @row("linalg.norm", "x, axis=1")
@@ -246,31 +271,33 @@ def _norm(x: Term, ord: Term = NONE, axis: Term = NONE, keepdims: Term = NONE) -
     x = cast(x, dtype)
     of_vectors = axis.kind == "number" or (axis.is_none and x.rank == 1)
     if order is None or order == "fro" or (order == 2 and of_vectors):
-        return array(tf("norm", x, axis=axis, keepdims=keepdims), dtype, rank)
+        return replace(array(tf("norm", x, axis=axis, keepdims=keepdims), dtype, rank), span=spans.non_negative(dtype))
     if not isinstance(order, int | float) or order <= 0:
         raise Decline("TensorFlow has no such norm")
     if of_vectors:
-        return array(tf("norm", x, ord=ord, axis=axis, keepdims=keepdims), dtype, rank)
+        result = array(tf("norm", x, ord=ord, axis=axis, keepdims=keepdims), dtype, rank)
+        return result.unless(order != float("inf") or not x.may_be_empty(axis), _NO_LARGEST)
     if order not in (1, 2, float("inf")) or not axis.is_none or rank_of(x) != 2:
         raise Decline("TensorFlow has no such norm")
-    return array(tf("norm", x, ord=ord, axis="(0, 1)", keepdims=keepdims), dtype, rank)
+    result = array(tf("norm", x, ord=ord, axis="(0, 1)", keepdims=keepdims), dtype, rank)
+    return result.unless(order != 2, NO_SUCH_VALUE).unless(not x.may_be_empty(), _NO_LARGEST)
 
 
 @row("sort", "x")
 def _sort(a: Term, axis: Term = LAST) -> Term:
     a = operand(a)
     dtype = a.dtype and arithmetic(a.dtype)
-    if axis.is_none:
-        return array(tf("sort", flattened(a)), dtype, 1)
-    return array(tf("sort", a, axis=None if axis is LAST else one_axis(axis)), dtype, a.rank)
+    values, along = (flattened(a), None) if axis.is_none else (a, None if axis is LAST else one_axis(axis))
+    return array(tf("sort", values, axis=along), dtype, values.rank).unless(a.bounds.finite, _NAN_LAST)
 
 
 @row("argsort .argsort", "x")
 def _argsort(a: Term, axis: Term = LAST, kind: Term = NONE) -> Term:
     a = operand(a)
-    a = cast(a, ordered(known(a.dtype)))
-    a, along = (flattened(a), None) if axis.is_none else (a, None if axis is LAST else one_axis(axis))
-    return replace(cast(array(tf("argsort", a, axis=along, stable="True"), "int32", a.rank), "int64"), natural=True)
+    values = cast(a, ordered(known(a.dtype)))
+    values, along = (flattened(values), None) if axis.is_none else (values, None if axis is LAST else one_axis(axis))
+    order = cast(array(tf("argsort", values, axis=along, stable="True"), "int32", values.rank), "int64")
+    return replace(order, span=positions_in(a, axis)).unless(a.bounds.finite, _NAN_LAST)
 
 
 @row("diff", "x")
@@ -283,13 +310,14 @@ def _diff(a: Term, n: Term = ONE, axis: Term = LAST) -> Term:
 @row("unique", "labels")
 def _unique(ar: Term) -> Term:
     ar = operand(ar)
-    return array(formula("$tf.sort($tf.unique($a).y)", a=flattened(ar)), arithmetic(known(ar.dtype)), 1)
+    result = array(formula("$tf.sort($tf.unique($a).y)", a=flattened(ar)), arithmetic(known(ar.dtype)), 1)
+    return result.unless(ar.bounds.finite, _NAN_LAST)
 
 
 @row("bincount", "labels, minlength=4")
 def _bincount(x: Term, /, *, minlength: Term = NONE) -> Term:
     counts = tf("math.bincount", cast(operand(x), "int32"), minlength=minlength, dtype=formula("$tf.int64"))
-    return array(counts, "int64", 1)
+    return replace(array(counts, "int64", 1), raises="ValueError" if x.bounds.low < 0 else None)
 
 
 @row("searchsorted", "v, w")
@@ -300,4 +328,5 @@ def _searchsorted(a: Term, v: Term, side: Term = NONE) -> Term:
         raise Decline("`tf.searchsorted` reads the leading axes as a batch")
     wanted = cast(v, dtype).code if v.rank else formula("[$v]", v=cast(v, dtype))
     found = tf("searchsorted", cast(a, dtype), wanted, side=python_value(side), out_type=formula("$tf.int64"))
-    return array(found if v.rank else formula("$found[0]", found=found), "int64", v.rank)
+    result = array(found if v.rank else formula("$found[0]", found=found), "int64", v.rank)
+    return replace(result, span=spans.SIZE).unless(a.bounds.finite and v.bounds.finite, _NAN_LAST)

@@ -13,6 +13,7 @@ from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.terms import NONE, Term
 
 Writer = TypeVar("Writer", bound=Callable[..., Term])
+_MIXED = "numpy joins tensors of different dtypes, which these may be, and TensorFlow raises"
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Row:
     name: str  # such as `numpy.linalg.norm`, or `ndarray.sum` for a method, whose first argument is the array
     example: str  # arguments, in the names of `examples.OPERANDS`
     write: Callable[..., Term]
-    changes: str | None = None  # what the rewrite does not keep
+    changes: str | None = None  # what the rewrite never keeps; `write` marks a result that differs for some arguments
     draws: bool = False  # it gives another value on each call, so it is rewritten even where it touches no tensor
 
     def apply(self, arguments: Sequence[Term], keywords: Mapping[str, Term]) -> Term:
@@ -33,7 +34,9 @@ class Row:
         along_axis = not keywords.get("axis", NONE).is_none and not self.name.endswith("expand_dims")
         if along_axis and arguments and arguments[0].rank == 0:
             raise Decline("a scalar has no axis")
-        result = self.write(*arguments, **keywords)
+        result = self.write(*arguments, **keywords).unless(False, self.changes)
+        listed = [each.leaves for each in arguments if len(each.parts) > 1 and not self.name.startswith("builtins.")]
+        result = result.unless(all(leaf.dtype or not leaf.is_tensor for each in listed for leaf in each), _MIXED)
         if result.kind == "tensor":
             return result
         given = (*arguments, *keywords.values())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline, Filler
+from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.table.reductions import flattened, one_axis, reduced_rank
 from tf_hybrid_nb.repair.lowering.table.row import row
 from tf_hybrid_nb.repair.lowering.terms import (
@@ -12,10 +13,13 @@ from tf_hybrid_nb.repair.lowering.terms import (
     Term,
     alike,
     array,
+    as_asked,
     cast,
     common,
+    constant,
     display,
     formula,
+    is_in_range,
     known,
     literal,
     named_dtype,
@@ -27,12 +31,15 @@ from tf_hybrid_nb.repair.lowering.terms import (
     twice,
 )
 
+_NO_ROOM = "numpy refuses a number that the integer dtype cannot hold, and `tf.cast` does not"
+OUT_OF_RANGE = "an index that is out of range may give a value, where numpy raises `IndexError`"
+
 
 def as_array(term: Term) -> Term:
     """The operand, in the dtype that `np.asarray` gives it."""
     term = operand(term)
     dtype = common(term)
-    return array((cast(term, dtype) if dtype else term).code, dtype, term.rank)
+    return replace(array((cast(term, dtype) if dtype else term).code, dtype, term.rank), span=term.span)
 
 
 def as_shape(shape: Term) -> tuple[Filler, int | None]:
@@ -54,8 +61,11 @@ def converted(object: Term, dtype: Term = NONE) -> Term:
 
 @row(".astype", 'x, "int32"')
 def _astype(a: Term, dtype: Term, *, copy: Term = NONE) -> Term:
-    a = operand(a)
-    return array(cast(a, named_dtype(dtype)).code, named_dtype(dtype), a.rank)
+    a, name = operand(a), named_dtype(dtype)
+    made = as_asked(a, name)
+    result = replace(array(made.code, name, a.rank), span=made.span)
+    is_checked = a.kind == "number" and name in dtypes.INTEGERS  # numpy converts an array as TensorFlow does
+    return result.unless(not is_checked or a.bounds.fits(name), _NO_ROOM)
 
 
 @row(".copy", "a")
@@ -66,8 +76,7 @@ def _copy(a: Term) -> Term:
 def _scalar_type(dtype: str) -> None:
     @row(dtype, "labels")
     def write(value: Term, /) -> Term:
-        value = operand(value)
-        return array(cast(value, dtype).code, dtype, value.rank)
+        return _astype(value, constant(dtype))
 
 
 for _dtype in ("float16", "float32", "float64", "int32", "int64", "uint8"):
@@ -216,10 +225,12 @@ def _take(a: Term, indices: Term, axis: Term = NONE) -> Term:
         count, whole = formula("$tf.shape($a)[$axis]", a=twice(a), axis=twice(one_axis(axis))), as_array(a)
     rank = None if whole.rank is None or indices.rank is None else whole.rank + indices.rank - 1
     positions = formula("$indices % $count", indices=cast(indices, "int32"), count=count)
-    return array(tf("gather", whole, positions, axis=axis), whole.dtype, rank)
+    taken = array(tf("gather", whole, positions, axis=axis), whole.dtype, rank)
+    return taken.unless(is_in_range(indices, a.sizes(axis)), OUT_OF_RANGE)
 
 
 @row("take_along_axis", "x, ranks, axis=1")
 def _take_along_axis(arr: Term, indices: Term, axis: Term) -> Term:
     a = as_array(arr)
-    return a.written(tnp("take_along_axis", a, operand(indices), one_axis(axis)))
+    taken = a.written(tnp("take_along_axis", a, operand(indices), one_axis(axis)))
+    return taken.unless(is_in_range(indices, arr.sizes(axis)), "on a GPU, an index that is out of range gives 0")
