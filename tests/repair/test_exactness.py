@@ -102,6 +102,8 @@ def test_a_safe_repair_agrees_on_every_edge(body):
         ("math.sqrt(s)", "out of range"),
         ("math.exp(float(s))", "out of range"),
         ("int(s)", "NaN"),
+        ("int(d * 1000) % 7", "NaN"),
+        ("int(math.log10(d))", "out of range"),
         ("int(k) * 31", "overflows"),
         ("np.uint8(int(i))", "refuses"),
         ("max(tf.reduce_sum(v), tf.reduce_sum(w))", "NaN"),
@@ -137,7 +139,14 @@ def test_an_extreme_is_unsafe_where_the_array_may_be_empty():
 
 @pytest.mark.parametrize(
     ("use", "safety"),
-    [("min(1.0, n / 100)", "safe"), ("(rate * 0.5)", "safe"), ("max(0.1, rate * 0.5)", "safe"), ("(1 / n)", "unsafe")],
+    [
+        ("min(1.0, n / 100)", "safe"),
+        ("(rate * 0.5)", "safe"),
+        ("max(0.1, rate * 0.5)", "safe"),
+        ("(0.99**n / (1 + n))", "safe"),
+        ("(1 / n)", "unsafe"),
+        ("((1 - rate) ** 2)", "unsafe"),
+    ],
 )
 def test_a_number_that_is_passed_in_as_a_tensor_has_the_same_arithmetic(use, safety):
     parameter, argument = ("rate", "0.99**each") if "rate" in use else ("n", "each")
@@ -175,3 +184,17 @@ def test_a_conversion_that_the_user_wrote_stays(use):
 def test_a_list_of_scalars_has_the_dtype_that_numpy_gives_it():
     use = "a = np.ones(2, np.float32)\nresult = step(np.array([a[0], 0.0]))"
     assert_converted(notebook("def step(a):\n    return tf.ones(2) * a", use), unsafe=False)
+
+
+@pytest.mark.parametrize(
+    ("loop", "safety"),
+    [
+        ("for n in range(60):", "safe"),
+        ("for n, _ in enumerate(range(60)):", "safe"),
+        ("for n in range(-90, -30):", "unsafe"),
+        ("for n in range(60):\n    n -= 90", "unsafe"),
+    ],
+)
+def test_a_counter_is_known_not_to_be_negative(loop, safety):
+    document = notebook("def step(x, n):\n    return x * (1 / (n + 1))", f"{loop}\n    result = step(tf.ones(2), n)")
+    assert assert_converted(document)[1].safety == safety

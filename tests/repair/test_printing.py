@@ -11,9 +11,9 @@ from tests.repair.harness import assert_converted, fixed, notebook, run, step, t
         'print("start")',
         'print(f"loss {tf.reduce_sum(x):.3f} of {labels[0]} rows")',
         'print(f"{RATES[0]}: a={x[0, 0]:8.2e}|{x[0, 1]:<7.1f}|{labels[0]:04d}|{x[1, 0]:.1%}|{x[1, 0]:g}")',
-        'print("%d%% of %s: %+.2f %5d" % (x[1, 1], "all", np.mean(x), labels[1]), end="!\\n")',
-        'print("{} is {top:.1f}".format(len(RATES), top=np.max(x)), np.argmax(x), np.any(x > 9), sep=", ")',
-        'line = "top " + str(int(np.max(x))); print(line, RATES, None)',
+        'print("%d%% of %s: %+.2f %5d" % (labels[0], "all", np.mean(x), labels[1]), end="!\\n")',
+        'print("{} is {top:.1f}".format(len(RATES), top=np.max(x)), np.argmax(labels), np.any(x > 9), sep=", ")',
+        'line = "top " + str(int(np.max(labels))); print(line, RATES, None)',
         'tf.print("lr %.4f" % w.numpy()[0], output_stream=sys.stdout)',
     ],
 )

@@ -14,16 +14,13 @@ from tests.repair.harness import SET_UP, assert_converted, fixed, notebook, step
         ("x * np.mean(x > 1)", "x * tf.reduce_mean(tf.cast(x > 1, tf.float32))"),
         ("np.sqrt(2.0) * np.pi * np.abs(x) * x", "np.sqrt(2.0) * np.pi * tf.cast(tf.abs(x), tf.float64)"),
         ("x / tf.norm(x).numpy()", "x / tf.norm(x)"),
-        ("x * np.argmax(x)", "tf.argmax(tf.reshape(x, [-1]))"),
         ("tf.square(np.clip(x, -1.0, 2.0))", "tf.square(tf.clip_by_value(x, -1.0, 2.0))"),
         ("tf.matmul(x, x.numpy().T)", "tf.matmul(x, tf.transpose(x))"),
         ("x + x.numpy().astype(np.int32).sum()", "tf.reduce_sum(tf.cast(tf.cast(x, tf.int32), tf.int64))"),
-        ("x * math.sqrt(tf.reduce_max(x))", "x * tf.sqrt(tf.reduce_max(x))"),
-        ("x * min(x[0, 0], x[1, 1], 0.75)", "tf.minimum(tf.minimum(x[0, 0], x[1, 1]), 0.75)"),
+        ("x * (float(np.max(x)) * 0.1)", "x * (tf.reduce_max(x) * 0.1)"),
+        ("x * math.sqrt(tf.norm(x))", "x * tf.sqrt(tf.norm(x))"),
         ("sum(x) / 2", "tf.reduce_sum(x, axis=0) / 2"),
         ("x * scipy.special.softmax(x, axis=1)", "x * tf.nn.softmax(x, axis=1)"),
-        ("x[:, 0] * TABLE[labels]", "tf.gather(TABLE, labels % len(TABLE))"),
-        ("x[:, 0] * TABLE[np.argmax(x, axis=1)]", "tf.gather(TABLE, tf.argmax(x, axis=1))"),
         ("x * RATES[labels[0]]", "x * tf.constant(RATES, tf.float32)[labels[0]]"),
         ("tf.constant(np.exp(x), dtype=tf.float64)", "tf.cast(tf.exp(x), tf.float64)"),
     ],
@@ -32,6 +29,22 @@ def test_an_expression_reads_as_a_person_would_write_it(before, after):
     text, repair = assert_converted(step(f"return {before}"))
     assert after in text
     assert repair.safety == "safe"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("x * np.argmax(x)", "tf.argmax(tf.reshape(x, [-1]))"),
+        ("x * math.sqrt(tf.reduce_max(x))", "x * tf.sqrt(tf.reduce_max(x))"),
+        ("x * min(x[0, 0], x[1, 1], 0.75)", "tf.minimum(tf.minimum(x[0, 0], x[1, 1]), 0.75)"),
+        ("x[:, 0] * TABLE[labels]", "tf.gather(TABLE, labels % len(TABLE))"),
+        ("x[:, 0] * TABLE[np.argmax(x, axis=1)]", "tf.gather(TABLE, tf.argmax(x, axis=1))"),
+    ],
+)
+def test_so_does_one_that_differs_for_nan_or_a_range_error_and_it_is_unsafe(before, after):
+    text, repair = assert_converted(step(f"return {before}"))
+    assert after in text
+    assert repair.safety == "unsafe"
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,7 @@ class Conversion:
     together: frozenset[Definition]  # it, and the other functions that become graphs in the same draft
     options: dict[str, Filler] = field(default_factory=dict)  # for `tf.function`; the user's own are never overwritten
     lifted: dict[ast.AST, str | None] = field(default_factory=dict)
+    counters: set[ast.AST] = field(default_factory=set)  # lifted parameters that are never negative
     names: dict[Hashable, str] = field(default_factory=dict)  # shared by the conversions of one draft
     moved: set[ast.stmt] = field(default_factory=set)  # statements that a repair has taken out of the graph
     promoted: list[Promotion] = field(default_factory=list)

@@ -44,7 +44,7 @@ RULE = Rule(
     """,
     hazard="""
     def step(x):
-        tf.print(f"mean {tf.reduce_mean(x):.2f}")
+        tf.print(f"{tf.math.count_nonzero(x):3d} left")
         return x * 2
 
     result = step(tf.ones([2]))
@@ -52,7 +52,7 @@ RULE = Rule(
     repaired="""
     @tf.function
     def step(x):
-        tf.print(tf.strings.join(["mean ", tf.strings.as_string(tf.reduce_mean(x), precision=2)]))
+        tf.print(tf.strings.join([tf.strings.as_string(tf.math.count_nonzero(x), width=3), " left"]))
         return x * 2
 
     result = step(tf.ones([2]))

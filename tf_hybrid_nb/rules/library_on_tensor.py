@@ -31,7 +31,7 @@ RULE = Rule(
     import math
 
     def step(x):
-        return math.sqrt(tf.reduce_mean(x * x))
+        return math.sqrt(tf.reduce_mean(x**2))
 
     result = step(tf.constant([3.0, 4.0]))
     """,
@@ -40,7 +40,7 @@ RULE = Rule(
 
     @tf.function
     def step(x):
-        return tf.sqrt(tf.reduce_mean(x * x))
+        return tf.sqrt(tf.cast(tf.reduce_mean(x**2), tf.float64))
 
     result = float(step(tf.constant([3.0, 4.0])))
     """,

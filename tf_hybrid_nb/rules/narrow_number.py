@@ -58,5 +58,5 @@ RULE = Rule(
     """,
     detect=detect,
     repairers=(keep_state_in_a_shell,),
-    traits=Trait.LOWERED,
+    traits=Trait.LOWERED | Trait.FINE_EAGERLY,
 )

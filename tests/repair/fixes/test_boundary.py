@@ -17,7 +17,7 @@ student, teacher = ({0}.Sequential([{0}.Input((2,)), {0}.layers.Dense(2), {0}.la
     ("body", "given"),
     [
         ("x * k", "0.9**n"),
-        ("x * (1 - k) ** 2", "k=0.9**n"),
+        ("x * ((1 - k) / 2)", "k=0.9**n"),
         ("tf.cast(x, tf.float64) * k", "0.9**n"),
         ("x / (k + 1)", "n"),
         ("x * 2 if k % 2 else x", "n"),

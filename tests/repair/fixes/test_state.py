@@ -29,7 +29,7 @@ def function(body):
 
 IN_A_SHELL = {
     "hyperparameter": "return rate * x",
-    "python arithmetic": "return x * (1 - rate) ** 2 + config['scale']",
+    "python arithmetic": "return x * ((1 - rate) / 2) + config['scale']",
     "float64 tensor": "return tf.cast(x, tf.float64) * rate",
     "counter before": "global count\ncount += 1\nreturn x / count",
     "counter after": "global count\ny = x * count\ncount += 1\nreturn y",

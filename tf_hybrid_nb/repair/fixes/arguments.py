@@ -50,10 +50,12 @@ def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[V
         conversion.lift(parameter, dtype)
     elif not (_are_plain_data(values) and all(_is_converted_at_once(conversion, read) for read in reads)):
         raise Decline(f"`{parameter.arg}` cannot be passed as a tensor")
-    for call in _eager_calls(conversion):
-        if given := _argument(conversion, call, parameter.arg):
-            new = numbers.as_tensor(given, dtype) if dtype else code("$tf.constant($value)", value=given)
-            conversion.draft.replace(given, new)
+    passed = [_argument(conversion, call, parameter.arg) for call in _eager_calls(conversion)]
+    for given in filter(None, passed):
+        new = numbers.as_tensor(given, dtype) if dtype else code("$tf.constant($value)", value=given)
+        conversion.draft.replace(given, new)
+    if all(given and numbers.counts_up(conversion, given) for given in passed):
+        conversion.counters.add(parameter)
 
 
 def _eager_calls(conversion: Conversion) -> list[Call]:

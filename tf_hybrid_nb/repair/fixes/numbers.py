@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.values import Array, Py, Tensor, Value
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
+from tf_hybrid_nb.repair.lowering.aliases import ancestors
 from tf_hybrid_nb.repair.lowering.analysed import callees
+from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -30,6 +33,33 @@ _PYTHON_MODULES = ("builtins.", "math.", "numpy.")
 
 def as_tensor(value: Filler, dtype: str) -> Code:
     return code(f"$tf.constant($value, $tf.{dtype})", value=value)
+
+
+def counts_up(conversion: Conversion, node: ast.expr) -> bool:
+    """Whether it is made of literals and of the counters of `range` and `enumerate`, so that it is never negative."""
+    match node:
+        case ast.Constant(value=int(value)):
+            return value >= 0
+        case ast.BinOp(op=ast.Add() | ast.Mult()):
+            return counts_up(conversion, node.left) and counts_up(conversion, node.right)
+        case ast.Name(id=name):
+            around = ancestors(conversion.draft.source_of(node), node)
+            for loop in takewhile(lambda each: not isinstance(each, ast.FunctionDef | ast.Lambda), around):
+                if isinstance(loop, ast.For) and name in scopes.bound([loop]):
+                    return name not in scopes.bound(loop.body) and _is_counted_by(conversion, name, loop)
+                for each in reversed(getattr(loop, "generators", ())):
+                    if name in scopes.bound([each.target]):
+                        return _is_counted_by(conversion, name, each)
+    return False
+
+
+def _is_counted_by(conversion: Conversion, name: str, loop: ast.For | ast.comprehension) -> bool:
+    match evidence.called_name(conversion, loop.iter), loop.iter, loop.target:
+        case "builtins.range", ast.Call(args=[_] | [ast.Constant(), _]), _:
+            return True
+        case "builtins.enumerate", ast.Call(args=[_] | [_, ast.Constant()], keywords=[]), ast.Tuple(elts=[first, *_]):
+            return isinstance(first, ast.Name) and first.id == name
+    return False
 
 
 def dtype_for(conversion: Conversion, values: Sequence[Value], reads: Iterable[Site]) -> str:
@@ -106,11 +136,11 @@ def _check_power(conversion: Conversion, power: ast.BinOp) -> None:
 
 def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> list[Site]:
     """Gives the reads in the user's functions to which the number is passed."""
-    scopes = syntax.around(read)
-    if any(each in conversion.moved for each in scopes):
+    around = syntax.around(read)
+    if any(each in conversion.moved for each in around):
         raise Decline("the number is used by a statement that is rewritten as a whole")
     if not conversion.function.traced(read.node):
-        if not any(isinstance(each, ast.Call) and _only_shows(each) for each in scopes):
+        if not any(isinstance(each, ast.Call) and _only_shows(each) for each in around):
             raise Decline("the number is used in a branch that the analysis did not enter")
         return []
     call = syntax.call_taking(top)

@@ -13,6 +13,7 @@ from functools import reduce
 from tf_hybrid_nb.analysis.domain.values import Value
 from tf_hybrid_nb.edit.code import Decline, Filler
 from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.aliases import Locals, ancestors
 from tf_hybrid_nb.repair.lowering.analysed import NOTHING_KNOWN, described, join, lifted, unwritten
 from tf_hybrid_nb.repair.lowering.handlers import caught_as
@@ -72,6 +73,8 @@ class Flow:
         for name, node in root.parameters.items():
             if node in self.conversion.lifted:
                 parameters[name] = lifted(parameters[name], self.conversion.lifted[node])
+            if node in self.conversion.counters:
+                parameters[name] = replace(parameters[name], span=spans.SIZE)
         troubled = {step.definition for hazard in self.conversion.hazards for step in hazard.event.context.chain}
         reached = sorted(self.traced_function.reached, key=lambda each: each.site.span)
         for _ in range(_MOST_PASSES):
