@@ -102,6 +102,7 @@ def test_a_safe_repair_agrees_on_every_edge(body):
         ("math.sqrt(s)", "out of range"),
         ("math.exp(float(s))", "out of range"),
         ("int(s)", "NaN"),
+        ("round(float(s) * 0.15, 1)", "scaled"),
         ("int(d * 1000) % 7", "NaN"),
         ("int(math.log10(d))", "out of range"),
         ("int(k) * 31", "overflows"),

@@ -13,7 +13,8 @@ from tf_hybrid_nb.syntax.quoting import quote
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
-    for event in function.events(NarrowNumber):
+    likely = {event.site for event in function.events(NarrowNumber) if event.likely}
+    for event in (each for each in function.events(NarrowNumber) if each.likely or each.site not in likely):
         if event.kind == "int":
             loss = "an int32, so a value past 2,147,483,647 would silently wrap"
         else:
@@ -24,7 +25,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 f"In a graph {quote(event.site)} is a tensor, so NaN, inf or a zero divisor would not raise Python's "
                 "error. Do this outside the function."
             )
-        yield Hazard(RULE, event.site, "differs", message, event)
+        yield Hazard(RULE, event.site, "differs", message, event, latent=not event.likely)
 
 
 RULE = Rule(
@@ -32,10 +33,10 @@ RULE = Rule(
     "`int` and `float` give 32 bits in a graph, which a large value does not fit.",
     explanation="""
     Eagerly `int(t)` is a Python integer of any size, and `float(t)` has 64 bits. AutoGraph makes them casts to int32
-    and float32, so a time, a hash or an id wraps round or loses its last digits. Both are reported for a tensor that
-    has 64 bits. `float` is also reported where Python computes with its result, or compares it with a number that
-    float32 does not hold. `int` is also reported where a product may be large, and where Python may raise: for a float
-    tensor, or a divisor that may be zero. Positions and counts, such as those from `tf.argmax`, are fine.
+    and float32, so a time, a hash or an id wraps round or loses its last digits. `int` is reported for a tensor that
+    may have 64 bits, and where its result is multiplied by a large number. `float` is reported for a 64-bit tensor
+    whose result is subtracted, and where a large number is added. Positions and counts, such as those from `tf.argmax`,
+    are fine. Other arithmetic on these results is not reported, but a new graph still gets Python's precision for it.
     """,
     hazard="""
     def step(stamp):

@@ -60,7 +60,7 @@ HAZARDS = {
     ],
     "narrow-number": [
         on_rows("return tf.cast(int(x) // 1000 % 7, tf.float32)", argument="tf.constant(2**40 + 5, tf.int64)"),
-        on_rows("return tf.cast(1.7e9 + float(x) - 1.7e9, tf.float32)", argument="tf.constant(5.0)"),
+        on_rows("return tf.cast((1.7e9 + float(x)) % 7, tf.float32)", argument="tf.constant(5.0)"),
         on_rows("return tf.cast(int(x) * 100_000 % 7, tf.float32)", argument="tf.constant(100_000)"),
         on_rows(
             "return tf.cast(float(x[1]) - float(x[0]), tf.float32)",

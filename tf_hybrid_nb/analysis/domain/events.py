@@ -252,6 +252,7 @@ class NarrowNumber(Event):
 
     kind: Literal["int", "float"]
     raises: bool = False  # or it needs Python's errors: for a zero divisor, or for the `int` of NaN
+    likely: bool = False  # ordinary values show it, and not only extreme ones
 
 
 @dataclass(eq=False)

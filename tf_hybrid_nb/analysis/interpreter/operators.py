@@ -206,15 +206,17 @@ def _check_python_arithmetic(m: Machine, name: str, a: Value, b: Value, is_large
     tensors = [each for each in (a, b) if isinstance(each, Tensor)]
     numbers = [each.value if each.known else None for each in (a, b) if isinstance(each, Py)]
     divides = name in ("truediv", "floordiv", "mod") and not (isinstance(b, Py) and b.known and b.value)
+    shifts_far = name in ("add", "sub") and any(isinstance(it, int | float) and abs(it) >= 2**24 for it in numbers)
     for each in tensors:
         match each:
-            case Tensor(cause=None, origin=Site(node=ast.Call(ast.Name("int" | "float" as kind))) as made):
-                if kind == "float":
-                    loses = name not in _COMPARISONS or not all(map(_fits_float32, numbers))
-                else:
-                    loses = each.dtype == "int32" and (is_large or name == "pow" or (name == "mul" and not numbers))
-                if loses and not (kind == "int" and each.foldable and not is_large):
-                    m.emit(NarrowNumber(made, "float" if kind == "float" else "int"))
+            case Tensor(cause=None, origin=Site(node=ast.Call(ast.Name("float"))) as made):
+                if name not in _COMPARISONS or not all(map(_fits_float32, numbers)):
+                    likely = shifts_far or (name in ("sub", "mod") and not each.small)
+                    m.emit(NarrowNumber(made, "float", likely=likely))
+            case Tensor(cause=None, origin=Site(node=ast.Call(ast.Name("int"))) as made):
+                grows = not each.foldable and (name == "pow" or (name == "mul" and not numbers))
+                if each.dtype == "int32" and (is_large or grows):
+                    m.emit(NarrowNumber(made, "int", likely=is_large))
                 elif divides and not getattr(b, "foldable", False):
                     m.emit(NarrowNumber(made, "int", raises=True))
 

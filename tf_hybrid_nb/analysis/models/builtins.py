@@ -60,7 +60,7 @@ def _number(call: Invocation) -> Value:
         dtype = TENSORFLOW_DEFAULTS[kind]
         number = Tensor(dtype, (), True, eagerly="number", origin=call.site, cause=cause, foldable=value.foldable)
         if not cause and not value.fits_int32 and (kind == "int" or value.dtype):
-            m.emit(NarrowNumber(call.site, kind))
+            m.emit(NarrowNumber(call.site, kind, likely=kind == "int"))
         elif kind == "int" and not cause and dtypes.is_float(value.dtype) and not value.foldable:
             m.emit(NarrowNumber(call.site, kind, raises=True))
         number.small = kind == "int" or value.fits_int32 or value.dtype is None

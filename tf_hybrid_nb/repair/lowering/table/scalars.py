@@ -103,9 +103,10 @@ def _item(x: Term, /) -> Term:
 @row("round", "s", module="builtins")
 def _round(x: Term, digits: Term = NONE, /) -> Term:
     if not digits.is_none:
-        if x.kind != "array":
+        if x.kind == "tensor":
             raise Decline("Python rounds to decimals exactly, and a tensor cannot")
-        return ROWS["numpy.round"].write(x, digits)
+        rounded = replace(ROWS["numpy.round"].write(x, digits), kind=x.kind)
+        return rounded.unless(x.kind == "array", "a graph rounds the scaled number, and Python the exact one")
     if x.kind == "tensor":
         return x.written(tf("round", cast(x, arithmetic(known(x.dtype)))))
     return _rounded(x, tf("round", cast(x, arithmetic(known(x.dtype)))))
