@@ -73,5 +73,7 @@ def agree(actual, expected):
         return isinstance(actual, Exception) and isinstance(expected, Exception)
     if actual.shape != expected.shape or expected.dtype.kind != "f":
         return actual.shape == expected.shape and actual.tolist() == expected.tolist()
+    if actual.tobytes() == expected.tobytes():
+        return True
     digits = {2: 1e-2, 4: 1e-4}.get(expected.itemsize, 1e-10)
     return np.allclose(actual, expected, rtol=digits, atol=np.finfo(expected.dtype).tiny, equal_nan=True)

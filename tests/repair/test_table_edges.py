@@ -25,7 +25,6 @@ def applications(row):
     yield from ((arguments, "float32", True) for arguments in more_examples(row))
 
 
-@functools.cache
 def graph_of(new, facts):
     names = list(dict(facts))
     graph = tf.function(lambda *given: eval(new, {"tf": tf, **dict(zip(names, given, strict=True))}), autograph=False)
@@ -45,19 +44,25 @@ def inputs_for(facts, any_size, in_pairs):
     return [(each, [tf.constant(value) for value in each.values()]) for each in usable]
 
 
+@functools.cache  # a function and its method become the same code
+def graph_outcomes(new, facts, any_size, in_pairs):
+    graph = graph_of(new, facts)
+    return [(given, outcome(graph, *tensors)) for given, tensors in inputs_for(facts, any_size, in_pairs)]
+
+
 def witness(row, call, new, facts, any_size):
     """An input on which the graph differs."""
     if row.name.endswith(ROUGH):  # the last digit counts where it decides the whole number
         call, new = f"np.floor({call})", f"tf.floor({new})"
     in_pairs = not row.write.__module__.endswith("linear_algebra")  # a sum of huge terms depends on their order
-    graph, original = graph_of(new, facts), compile(call, "<row>", "eval")
-    for given, tensors in inputs_for(facts, any_size, in_pairs):
+    original = compile(call, "<row>", "eval")
+    for given, actual in graph_outcomes(new, facts, any_size, in_pairs):
         expected = outcome(eval, original, {**MODULES, **{name: value[()] for name, value in given.items()}})
         if isinstance(expected, ValueError) and any(words in str(expected) for words in SHAPE_ERRORS):
             continue
         if row.name in ("builtins.min", "builtins.max") and isinstance(expected, np.ndarray):
             expected = expected.astype(facts[0][1][0])  # a Python constant that is chosen takes the array's dtype
-        if not agree(actual := outcome(graph, *tensors), expected):
+        if not agree(actual, expected):
             return f"{call} became {new}, and for {given} gives {actual!r}, not {expected!r}"
     return None
 
