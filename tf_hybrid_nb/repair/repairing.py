@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
@@ -40,17 +41,24 @@ def _with_results_kept(conversion: Conversion, hazards: list[Hazard]) -> dict[Ha
 
 
 def _outcomes(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
-    outcomes = {
-        hazard: Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
-        for hazard in hazards
-    }
+    outcomes, lifters = {}, []
+    for hazard in hazards:
+        lifted = len(conversion.lifted)
+        outcomes[hazard] = Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
+        lifters += [hazard] * (len(conversion.lifted) > lifted)
     of_values = [hazard for hazard in hazards if hazard.has(Trait.LOWERED) and outcomes[hazard].declined]
     if of_values or conversion.lifted:
+        before = len(conversion.draft.changes)
         try:
             with conversion.draft.attempt():
                 outcomes |= lifting.lift_values(conversion, of_values)
         except Decline as reason:
             outcomes |= dict.fromkeys(of_values or hazards, Outcome(declined=str(reason)))
+        # A change that no hazard of values leads to comes from a number that another repair lifted.
+        claimed = {what for outcome in outcomes.values() for what in outcome.changes}
+        unclaimed = [what for what in conversion.draft.changes[before:] if what not in claimed]
+        for hazard in lifters or of_values:
+            outcomes[hazard] = replace(outcomes[hazard], changes=(*outcomes[hazard].changes, *unclaimed))
     return outcomes
 
 
