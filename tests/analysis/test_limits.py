@@ -4,6 +4,7 @@ import pytest
 
 from tests.analysis.notebooks import notebook, rules_of, step
 from tf_hybrid_nb import engine
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.syntax.source import MAX_CHARACTERS
 
 STEP = "def step(x):\n    return x / np.sum(x)\n\nstep(tf.ones([2]))"
@@ -72,3 +73,10 @@ def test_a_deep_call_chain_is_uncertain():
 )
 def test_constants_are_not_computed_at_any_cost(value):
     assert rules_of(step(f"big = {value}", STEP)) == ["numpy-on-tensor"]
+
+
+def test_no_function_of_a_very_deep_chain_is_said_to_have_no_tensors():
+    levels = [f"def f{n}(x):\n    return f{n + 1}(x)" for n in range(120)]
+    source = "\n".join(["import tensorflow as tf", *levels, "def f120(x):\n    return x * 2", "f0(tf.ones([2]))"])
+    verdicts = {each.verdict for each in engine.check(Document((Cell(source),))).functions}
+    assert verdicts == {"uncertain", "ready"}

@@ -1,8 +1,12 @@
 """What callers, handlers and later code can see of a function stays as it was."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.safety.comparing import assert_kept, assumed, fixed, notebook, text_of
+from tf_hybrid_nb import rules
+from tf_hybrid_nb.rules import folded_constants
 
 STEP = "def step(x, y):\n    FORWARD\n    UPDATE\n    return loss"
 LOOP = "for _ in range(45):\n    result = step(X, Y)"
@@ -205,6 +209,7 @@ def test_what_a_graph_cannot_keep_stays_outside(name):
         (CONVERTED["seeded draws"], "draws other numbers than the seed gave"),
         (CONVERTED["a variable"], "gives a copy"),
         (CONVERTED["redirected output"], "does not follow a redirection"),
+        ([*KEPT["the losses of a model"][:3], "for _ in range(45):\n    step(X)"], "`losses` cannot be read outside"),
         (KEPT["a shape that misfits"], "no shape misfits"),
         (KEPT["an update before a check"], "has made other updates"),
     ],
@@ -275,3 +280,37 @@ def test_predictions_for_an_array_come_back_as_an_array():
         "for _ in range(3):\n    result = step(np.ones((3, 4), 'float32')).max(axis=1)",
     )
     assert "@tf.function" in assert_kept(document, converts=False)  # `predict` calls a graph as often
+
+
+def test_a_global_keeps_its_type_though_no_code_could_tell():
+    step = STEP.replace("return loss", "return loss.numpy()")
+    assert_kept(notebook(step, f"{LOOP}\nprint(float(result) > 0)"))
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "tf.keras.losses.binary_crossentropy(tf.cast(Y > 0, tf.float32), tf.sigmoid(X @ w))",
+        "-tf.math.log(1 - tf.sigmoid(X @ w) + 1e-7)",
+    ],
+)
+def test_a_step_that_moves_out_of_a_loop_gets_the_safe_repairs_of_an_eager_function(loss):
+    loop = (
+        f"for i in range(45):\n    with tf.GradientTape() as tape:\n        loss = tf.reduce_mean({loss})\n    UPDATE"
+    )
+    assert "def train_step" in assert_kept(notebook(loop))
+
+
+def test_a_function_whose_conversion_is_unsafe_is_split_round_the_cause():
+    step = STEP.replace("FORWARD", "if NOISY:\n        x = x + tf.random.normal(tf.shape(x))\n    FORWARD")
+    document = notebook("tf.random.set_seed(0)\nNOISY = False", step, LOOP)
+    assert "def step_graph" in assert_kept(document, again=(1, 3), edit=("False", "True"))
+
+
+def test_a_fault_of_ours_in_one_repair_costs_that_repair_alone(monkeypatch):
+    broken = replace(rules.RULES["folded-constants"], repairers=(lambda conversion, hazard: [][0],))
+    monkeypatch.setattr(folded_constants, "RULE", broken)
+    other = "def other(x):\n    return tf.math.log(1 - tf.sigmoid(x) + 1e-9)\nother(X)"
+    text = text_of(fixed(notebook(STEP, other, LOOP), everything=True)[0])
+    assert "@tf.function\ndef step" in text
+    assert "@tf.function\ndef other" not in text

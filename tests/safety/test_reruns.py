@@ -206,3 +206,14 @@ def test_what_no_shell_can_watch_is_assumed():
     method = TRAINER.replace("def step(self, ", "@staticmethod\n        def step(").replace("self.rate * ", "")
     document = notebook(RATE, method, LOOP.replace("step", "Trainer.step"))
     assert "also when a cell runs again" in assumed(document, "Trainer.step")
+
+
+def test_a_graph_that_each_call_of_its_maker_defines_needs_no_renewal():
+    train = """
+        def train(x, y):
+            for _ in range(45):
+                FORWARD
+                w.assign_sub(rate * tape.gradient(loss, w))
+    """
+    text = assert_kept(notebook(RATE, train, "train(X, Y)", "train(X, Y)"), again=(1, 4), edit=HALVED)
+    assert "python_function" not in text

@@ -157,6 +157,7 @@ class _Session:
         for source in sources:
             gathered.add(self._remembered(source, partial(self._cell, source)))
         users = {source: cell for user in document.users for source, cell in self._user(document, user, gathered)}
+        self._go_deeper(gathered)
         pending = [definition for definition, facts in gathered.functions.items() if not facts.calls]
         may_import_later = any(name in source.text for source in sources for name in frameworks.TENSORFLOWS)
         if not may_import_later and frameworks.other_framework(gathered.logs, sources):
@@ -171,6 +172,16 @@ class _Session:
         functions = {definition: self._kept(facts) for definition, facts in gathered.functions.items()}
         self._facts = {key: kept for key, kept in self._facts.items() if kept[1] > recent}
         return Analysis(document, sources, functions, tuple(gathered.logs), users)
+
+    def _go_deeper(self, gathered: _Gathered) -> None:
+        """Make the calls that lay past the limit of depth, so that what they reach is judged by its arguments."""
+        made: set[Definition] = set()
+        for log in gathered.logs:  # each call adds one
+            for definition, (function, arguments) in log.too_deep.items():
+                if definition not in made:
+                    made.add(definition)
+                    action = partial(uncalled.call_with, self.machine, function, arguments)
+                    gathered.add(self._remembered((log, definition), partial(self._assumed, action, definition)))
 
     def _call_on_paper(self, definition: Definition, gathered: _Gathered) -> None:
         function = gathered.made.get(definition)

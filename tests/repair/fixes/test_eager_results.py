@@ -36,6 +36,10 @@ def on_rows(*lines, argument="tf.ones([2, 3])"):
     return f"def step(x):\n{body}result = step({argument})"
 
 
+def on_nan(*lines):
+    return on_rows(*lines, argument="tf.constant(np.nan)")
+
+
 HAZARDS = {
     "folded-constants": [
         on_probabilities("return tf.math.log(1.0 - p + 1e-8)"),
@@ -80,6 +84,12 @@ HAZARDS = {
             argument="tf.constant(0)",
         ),
     ],
+    "negated-comparison": [
+        on_nan("return tf.where(~(x < 9.0), 0.0, 1.0)"),
+        on_nan("is_low = tf.less(x, 9.0)", "return tf.cast(tf.logical_not(tf.identity(is_low)), tf.float32)"),
+        on_nan("if not x < 9.0:", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
+        on_nan("if not tf.reduce_all(x >= 0.0):", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
+    ],
     "operation-name": [
         on_rows("return tf.sqrt(x, tf.float32)"),
         on_rows("return tf.nn.relu(x, 0.2)"),
@@ -89,6 +99,7 @@ HAZARDS = {
     ],
 }
 HARMLESS = [
+    on_nan("return ~tf.math.is_nan(x), ~((x < 9.0) & (x > 0.0)), ~(tf.size(x) < 2)"),
     on_probabilities("return tf.math.log(p + 1e-8)"),
     on_probabilities("return tf.math.log(1 - p + 0.01)"),
     on_probabilities("return tf.math.log(2 * (1 - p) + 1e-8)"),

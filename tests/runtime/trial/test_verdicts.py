@@ -76,3 +76,10 @@ def test_xla_goes_into_the_winners_decorator_and_is_unsafe(decorator, expected):
     compiled = with_xla(document, repair, report)
     assert document.edited(compiled.edits).cells[0].source == f"{expected}\ndef f(): ...\n@tf.function\ndef g(): ...\n"
     assert compiled.safety == "unsafe"
+
+
+def test_xla_goes_along_when_the_graph_is_made_anew():
+    renewal = "f = tf.function(f.python_function{})\ng = tf.function(g.python_function)\n"
+    report = FileReport(None, functions=(function("ready", "f", timed(9, "xla")), function("ready", "g", timed(3))))
+    compiled = with_xla(Document((Cell(""),)), Repair("", (Edit(0, 0, 0, renewal.format("")),)), report)
+    assert compiled.edits[0].text == renewal.format(", jit_compile=True")

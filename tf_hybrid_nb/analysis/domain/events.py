@@ -247,6 +247,13 @@ class FoldedConstants(Event):
 
 
 @dataclass(eq=False)
+class NegatedOrder(Event):
+    """The site negates `a < b` or its kind, which a graph would turn into `a >= b`."""
+
+    of_floats: bool  # otherwise the dtype is not known
+
+
+@dataclass(eq=False)
 class NarrowNumber(Event):
     """The result of the `int` or `float` of a tensor at the site, or what is computed from it, needs 64 bits."""
 

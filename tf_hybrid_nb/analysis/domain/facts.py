@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
-from tf_hybrid_nb.analysis.domain.values import Binding, Object, Value, Wrapped
+from tf_hybrid_nb.analysis.domain.values import Binding, Function, Object, Value, Wrapped
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -110,6 +110,7 @@ class Log:
 
     source: Source | None = None  # the cell
     values: Values = field(default_factory=dict)
+    too_deep: dict[Definition, tuple[Function, dict[str, Value]]] = field(default_factory=dict)  # calls left out
     calls: list[Call] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
     between: list[tuple[Definition, Event]] = field(default_factory=list)

@@ -146,6 +146,7 @@ class Tensor(Shaped):
     logits: Logits | None = None
     offset: float = 0.0  # the size of a constant in the sum that made it, where the other terms may cancel that
     non_negative: bool = False
+    orders: Literal["floats", "unknown"] | None = None  # it is what `<` or its kind gave for these
     small: bool = False  # it holds positions or counts, which fit int32 whatever its dtype
     layers: tuple[Value, ...] | None = None  # a KerasTensor, with the layers that lead to it
     returned: Returned | None = None

@@ -168,6 +168,8 @@ def _stops_recursion(m: Machine, function: Function, arguments: dict[str, Value]
     if len(m.frames) >= MAX_CALL_DEPTH:
         m.emit(LimitReached(site, f"calls nest more than {MAX_CALL_DEPTH} deep"))
         m.work(0)  # what lies deeper may work on tensors
+        if not m.trace:
+            m.log.too_deep.setdefault(function.definition, (function, arguments))
         return True
     receiver = next(iter(arguments.values()), None)
     if isinstance(receiver, Instance):  # a block inside a block of the same class is no cycle

@@ -43,7 +43,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     constant,
 )
 from tf_hybrid_nb.analysis.interpreter import attributes, branches, calls, iteration
-from tf_hybrid_nb.analysis.models import arithmetic, misfits, shapes, sums
+from tf_hybrid_nb.analysis.models import arithmetic, misfits, orders, shapes, sums
 from tf_hybrid_nb.syntax.source import Site
 
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
@@ -191,6 +191,8 @@ def _elementwise(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value
     number = next((each.value for each in (a, b) if isinstance(each, Py) and each.known and each.numeric), None)
     if name in ("add", "sub"):
         sums.follow(m, result, a, b, name == "sub", site)
+    elif name in orders.NAMES:
+        orders.compared(result, tensors)
     elif name in ("mul", "truediv") and number in (1, -1):
         result.offset = tensors[0].offset
     result.non_negative = name == "pow" and getattr(b, "value", None) == 2
@@ -262,6 +264,8 @@ def _sequences(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value:
 def unary(m: Machine, node: ast.UnaryOp) -> Value:
     whole = m.eval(node.operand)
     value, site = primary(whole), m.site(node)
+    if isinstance(node.op, ast.Not | ast.Invert):
+        orders.negated(m, value, site)
     if isinstance(node.op, ast.Not):
         if isinstance(value, Tensor):
             branches.graph_condition(m, value, site)

@@ -40,6 +40,7 @@ from tf_hybrid_nb.analysis.models import (
     misfits,
     objects,
     operations,
+    orders,
     results,
     shapes,
     sums,
@@ -142,9 +143,15 @@ def _note_origin(call: Invocation, result: Tensor, inputs: list[Tensor]) -> None
     result.small = gives_positions or (bool(inputs) and all(each.fits_int32 for each in inputs))
     result.non_negative, result.logits = call.has("non-negative"), logits.made_by(row)
     if call.has("transparent") and isinstance(first, Tensor) and result.dtype in (None, first.dtype or result.dtype):
-        result.offset = first.offset
+        result.offset, result.orders = first.offset, first.orders
         if call.last in ("cast", "convert_to_tensor"):  # these give the very same tensor
             result.logits, result.returned = first.logits, first.returned if first.logits else None
+    elif call.last in orders.NAMES:
+        orders.compared(result, inputs)
+    elif call.last in ("reduce_all", "reduce_any") and isinstance(first, Tensor) and first.rank in (0, None):
+        result.orders = first.orders if first.rank == 0 else first.orders and "unknown"  # a graph drops the reduction
+    elif call.last == "logical_not":
+        orders.negated(m, first, call.site)
     elif call.last in ("add", "subtract") and len(call.args) == 2:
         sums.follow(m, result, first, primary(call.args[1]), call.last == "subtract", call.site)
     prediction = call.argument("y_pred") or call.argument("output")

@@ -63,6 +63,11 @@ def call(
     eager.call(m, function, arguments, None, graph)
 
 
+def call_with(m: Machine, function: Function, arguments: dict[str, Value]) -> None:
+    m.frame = Frame(function.definition.source, function.scope)
+    eager.call(m, function, arguments, None, None)
+
+
 def _open_scope(m: Machine, definition: Definition) -> Scope:
     scope = Scope(m.globals)
     outer = definition.parent

@@ -34,7 +34,7 @@ def check_in_the_graph(conversion: Conversion, hazard: Hazard) -> None:
             if _only_raises(conversion, site.at(guard)):
                 assert isinstance(guard, ast.If)
                 site, test = site.at(guard), guard.test
-                condition = code("$tf.logical_not($test)", test=_as_condition(conversion, test))
+                condition = code("$tf.equal($test, False)", test=_as_condition(conversion, test))
         case _:
             raise Decline("the error that it raises again is not known")
     _require_uncaught(conversion, error)

@@ -14,6 +14,18 @@ from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.syntax.trees import walk
 
 
+def keep_the_negation(conversion: Conversion, hazard: Hazard) -> None:
+    match hazard.site.node:
+        case ast.UnaryOp(operand=comparison) | ast.Call(args=[comparison], keywords=[]):
+            pass
+        case _:
+            raise Decline("the comparison has no place of its own")
+    if not all(isinstance(each, Tensor) for each in evidence.eager(conversion, hazard.site.node)):
+        evidence.require_no_eager_callers(conversion, hazard.site)
+    conversion.draft.replace(hazard.site.node, code("$tf.equal($comparison, False)", comparison=comparison))
+    evidence.name_change_to_graphs(conversion, hazard.site, "the negation holds for NaN, as it does eagerly")
+
+
 def keep_the_order_of_sums(conversion: Conversion, hazard: Hazard) -> None:
     position = evidence.event_of(hazard, FoldedConstants).position
     match hazard.site.node:

@@ -9,6 +9,7 @@ from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.report import Edit, FileReport, FunctionReport, Repair, Restructuring, Trial
 
 _DECORATOR = re.compile(r"^[ \t]*@(?:[\w.]+\.)?function\b(?P<open>\((?P<empty>\s*\))?)?", re.MULTILINE)
+_RENEWAL = re.compile(r"(\w+)\.python_function(?![^\n]*jit_compile)")
 _DEFINITION = re.compile(r"^[ \t]*def\s+(\w+)", re.MULTILINE)
 
 
@@ -94,4 +95,7 @@ def _compiled(edit: Edit, document: Document, names: set[str]) -> Edit:
             return decorator[0] + "jit_compile=True, "
         return decorator[0].partition("(")[0] + "(jit_compile=True)"
 
-    return replace(edit, text=_DECORATOR.sub(with_option, edit.text))
+    def renewed(match: re.Match[str]) -> str:
+        return f"{match[0]}, jit_compile=True" if match[1] in names else match[0]
+
+    return replace(edit, text=_RENEWAL.sub(renewed, _DECORATOR.sub(with_option, edit.text)))
