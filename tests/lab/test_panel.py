@@ -20,7 +20,8 @@ STEP = """def step(x):
 LOOP = "batch = tf.ones((8, 4))\nfor _ in range(20):\n    loss = step(batch)"
 TRAINING = (IMPORTS, HELPER, STEP, LOOP)
 FIXED_HELPER = HELPER.replace("np.mean", "tf.reduce_mean")
-CONVERTED = [IMPORTS, FIXED_HELPER, "@tf.function\n" + STEP, LOOP]
+RENEWAL = "step = tf.function(step.python_function)  # trace again, in case other cells have changed"
+CONVERTED = [IMPORTS, FIXED_HELPER, "@tf.function\n" + STEP, LOOP.replace("for _", f"{RENEWAL}\nfor _")]
 NOISY_HELPER = "def scale(x):\n    return x + np.random.normal(size=(8, 4))"
 TOP_LEVEL_LOOP = """batch = tf.ones((8, 4))
 for epoch in range(100):
@@ -89,7 +90,9 @@ def test_opening_a_notebook_without_a_kernel_lists_worthwhile_functions_first(la
     expect(lab.page.locator(".tfh-status")).to_have_text("1 suggestion")
 
     button(lab.row("step"), "Diff").click()
-    expect(lab.row("step").locator("ins")).to_have_text(["+    return tf.reduce_mean(x)", "+@tf.function"])
+    expect(lab.row("step").locator("ins")).to_have_text(
+        ["+    return tf.reduce_mean(x)", "+@tf.function", f"+{RENEWAL}"]
+    )
     button(lab.row("step"), "Go to cell 4, line 2").click()
     lab.until("cells[3].editor.hasFocus()")
     assert cursor(lab) == [3, {"line": 1, "column": 11}]
@@ -122,7 +125,7 @@ def test_underlines_follow_typing_and_undoing_a_fix_keeps_the_typing(lab):
 def test_a_fix_across_cells_is_undone_by_one_command(lab):
     lab.open(*TRAINING)
     button(lab.row("step"), "Convert").click()
-    expect(lab.panel.locator(".tfh-notice")).to_contain_text("Run cells 2 and 3 again")
+    expect(lab.panel.locator(".tfh-notice")).to_contain_text("Run cells 2, 3 and 4 again")
     assert lab.sources == CONVERTED
 
     lab.set_source(1, FIXED_HELPER + "  # mine")
@@ -201,8 +204,8 @@ def test_moved_and_deleted_cells(lab):
     lab.select(0)
     lab.command("notebook:delete-cell")
     button(lab.row("step"), "Convert").click()
-    expect(lab.panel).to_contain_text("Changed cells 2 and 4")
-    assert lab.sources == [IMPORTS, FIXED_HELPER, "y = 2", CONVERTED[2], LOOP]
+    expect(lab.panel).to_contain_text("Changed cells 2, 4 and 5")
+    assert lab.sources == [IMPORTS, FIXED_HELPER, "y = 2", *CONVERTED[2:]]
 
     lab.select(3)
     lab.command("notebook:move-cell-up")
@@ -222,7 +225,7 @@ def test_an_off_screen_cell_is_reached_underlined_and_fixed(lab):
     expect(lab.underlines.first).to_be_in_viewport()
     lab.notebook("panel.content.scrollToItem(0)")
     button(lab.row("step"), "Convert").click()
-    expect(lab.panel).to_contain_text("Changed cells 42 and 43")
+    expect(lab.panel).to_contain_text("Changed cells 42, 43 and 44")
     assert lab.sources[41:43] == CONVERTED[1:3]
 
 
@@ -342,7 +345,7 @@ def test_with_the_panel_closed_a_notification_offers_run_and_undo(lab):
     lab.command("application:toggle-right-area")
     button(lab.hover(), "Action: Convert step.").click()
     toast = lab.page.locator(".Toastify__toast")
-    expect(button(toast, "Run cells 2 and 3")).to_be_visible()
+    expect(button(toast, "Run cells 2, 3 and 4")).to_be_visible()
     button(toast, "Undo").click()
     lab.expect_underlined("np.mean(x)")
     assert lab.sources == list(TRAINING)
@@ -458,7 +461,7 @@ class TestInAKernel:
         output.locator(".tfh-place[title='In [3], line 1']").first.click()
         lab.until("cells[2].editor.hasFocus()")
         button(output.get_by_role("listitem").filter(has=button(lab.page, "step")), "Convert").click()
-        button(lab.panel, "Run cells 2 and 3").click()
+        button(lab.panel, "Run cells 2, 3 and 4").click()
         lab.until("cells[2].model.executionCount > 7")
         self.start_last_cell(lab, "hasattr(step, 'get_concrete_function')")
         expect(lab.page.locator(".jp-OutputArea-executeResult")).to_contain_text("True")

@@ -227,7 +227,7 @@ def test_a_helper_is_copied_where_eager_code_takes_a_path_that_the_graph_does_no
     ("use", "converted"),
     [
         ("result = float(step(x)[0])", "step(x))[0]"),
-        ("a, b = step(x)\nresult = [f'{a:.2f}', b.tolist()]", "a, b = step(x)\nb = b.numpy()\nresult"),
+        ("a, b = step(x)\nresult = [f'{a:.2f}', b.tolist()]", "a = a.numpy()\nb = b.numpy()\nresult"),
         ("result = list(map(step, [x]))", "def step(x):\n    outputs = step_graph(x)"),
     ],
 )
@@ -238,6 +238,6 @@ def test_results_are_converted_outside_the_graph_for_callers_that_could_tell(use
 
 
 def test_a_caller_that_cannot_tell_is_left_alone():
-    use = "for k in (1.0, 2.0):\n    loss = step(tf.constant([k]))\n    result = f'{loss:.2f}', float(loss)"
-    text, _ = assert_converted(notebook("def step(x):\n    return tf.reduce_sum(x).numpy()", use))
+    use = "def show(k):\n    loss = step(tf.constant([k]))\n    return f'{loss:.2f}', float(loss)\nresult = show(1.0)"
+    text, _ = assert_converted(notebook("def step(x):\n    return tf.reduce_sum(x).numpy()", use), only={"step"})
     assert text.endswith(use)

@@ -142,6 +142,26 @@ KEPT = {
             w.assign_sub(scale * tape.gradient(loss, w))
         """,
     ],
+    "a list under two names, in a function": [
+        "losses = []\nlog = {'loss': losses}",
+        """
+        def step(x, y):
+            FORWARD
+            losses.append(float(loss))
+            w.assign_sub(0.1 / len(log["loss"]) * tape.gradient(loss, w))
+            return loss
+        """,
+        LOOP,
+    ],
+    "an array that a helper in the step changes": [
+        "rates = np.float32([0.05])\nx, y = X, Y\ndef decay(loss):\n    rates[0] *= 0.9\n    return loss * 1.0",
+        """
+        for i in range(45):
+            FORWARD
+            result = decay(loss)
+            w.assign_sub(rates[i % 1] * tape.gradient(loss, w))
+        """,
+    ],
     "a shape that misfits": [
         STEP,
         """

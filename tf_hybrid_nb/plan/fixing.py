@@ -46,7 +46,7 @@ def fix(
         if kept:
             assumed = (change for plan in kept if plan.is_as_set for change in plan.repair.changes)
             repair = followed_by(start.analysis.document, repair, with_changes(version.repair, assumed))
-            planner = Planner(Version(version.analysis, start.namespace, as_set=version.as_set), settings)
+            planner = Planner(replace(version, repair=NOTHING, original=None), settings)
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []

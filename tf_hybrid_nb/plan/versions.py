@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -41,12 +41,15 @@ class Version:
     repair: Repair = NOTHING  # from the original to this version
     original: Analysis | None = None
     as_set: Analysis | None = None  # where `analysis` has its switches open: the one that takes them as they are
+    closed: frozenset[str] = frozenset()  # the texts of tests that only our edits have made one-sided
 
-    def opened(self, but: Container[str] = ()) -> Version:
-        """The same text, analysed for however its constants are set. `but` holds the texts of switches to leave."""
+    def opened(self) -> Version:
+        """The same text, analysed for however its constants are set."""
         analysis, opened = self.analysis, set[Site]()
         for _ in range(_DEEPEST_SWITCH):
-            if not (new := {each for each in switches.one_sided(analysis.logs) - opened if each.text not in but}):
+            if not (
+                new := {each for each in switches.one_sided(analysis.logs) - opened if each.text not in self.closed}
+            ):
                 break
             opened |= new
             analysis = analyse(analysis.document, self.namespace, opened)
@@ -87,4 +90,5 @@ class Version:
         # A helper that goes both ways for its callers goes one way in the graph's copy. That makes it no switch.
         met = {each for log in self.as_set.logs for each in log.decided}
         opened = switches.one_sided(self.as_set.logs)
-        return version.opened(but={each.text for each in met} - {each.text for each in opened})
+        closed = self.closed | ({each.text for each in met} - {each.text for each in opened})
+        return replace(version, closed=closed).opened()

@@ -140,7 +140,7 @@ def chatty(x):
 
 
 def test_a_function_that_returns_an_array_is_repaired():
-    assert ports(export(best_class, "m", X).outputs) == {"output_0": ("int64", (None,))}
+    assert ports(export(best_class, "m", X, unsafe_fixes=True).outputs) == {"output_0": ("int64", (None,))}
 
 
 def test_a_print_does_not_stand_in_the_way(capsys):

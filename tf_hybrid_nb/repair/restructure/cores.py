@@ -157,11 +157,12 @@ class Search:
 
     def _can_go_first(self, core: Core, node: ast.AST, assigned: set[str]) -> bool:
         """Whether it gives the same if it runs before all that the core has so far."""
-        if not scopes.reads(node).isdisjoint(assigned | touched(core.sunk)):
+        acting = [*core.sunk, *filter(self.survey.has_effect, core.body)]
+        if not scopes.reads(node).isdisjoint(assigned | touched(acting)):
             return False
-        if not self.survey.objects_in([node]).isdisjoint(self.each.changed_objects(core.sunk)):
+        if not self.survey.objects_in([node]).isdisjoint(self.each.changed_objects(acting)):
             return False
-        return not (self.survey.calls_user_code(node) and (core.sunk or self._captured(assigned)))
+        return not (self.survey.calls_user_code(node) and (acting or self._captured(assigned)))
 
     def _captured(self, names: set[str]) -> set[str]:
         return {name for name in names if self.live.is_captured(name, self.block.scope)}
