@@ -12,6 +12,7 @@ from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse, room_to_work
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.plan import fixing
+from tf_hybrid_nb.plan.leftovers import left_eager
 from tf_hybrid_nb.plan.planner import Planner, offered
 from tf_hybrid_nb.plan.plans import ALL_KINDS, UNFUSED, Plan
 from tf_hybrid_nb.plan.versions import Version
@@ -70,7 +71,7 @@ def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None,
     fused = {each.core.block.loops[-1] for each in outlines.values() if each.kind == "fuse"}
     unfused = tuple(skipped for loop, skipped in planner.candidates.unfused.items() if loop not in fused)
     skipped = (*_skipped(analysis), *planner.candidates.faults.values())
-    return FileReport(document.path, None, functions, moves, note, skipped, unfused)
+    return FileReport(document.path, None, functions, moves, note, skipped, unfused, tuple(left_eager(planner, plans)))
 
 
 @room_to_work()

@@ -188,3 +188,4 @@ class FileReport:
     note: str | None = None  # one sentence on why there is nothing to convert
     skipped: tuple[Skipped, ...] = ()  # it could not be analysed
     unfused: tuple[Skipped, ...] = ()  # training loops that were to be fused, and stay in Python
+    left_eager: tuple[Skipped, ...] = ()  # hot work that no suggestion brings into a graph

@@ -90,6 +90,7 @@ export interface Report {
   restructurings: Restructuring[];
   skipped: Skipped[];
   unfused?: Skipped[];
+  left_eager?: Skipped[];
   export?: ExportReport;
 }
 

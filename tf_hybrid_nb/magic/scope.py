@@ -37,9 +37,9 @@ def asked_about(request: Request, report: FileReport) -> FileReport:
     note = f"`{call}` calls no function that a cell defines." if call and not functions else report.note
     skipped = tuple(each for each in report.skipped if each.place.index == index)
     unfused = tuple(each for each in report.unfused if each.place.index == index)
-    return replace(
-        report, functions=functions, restructurings=restructurings, note=note, skipped=skipped, unfused=unfused
-    )
+    left = tuple(each for each in report.left_eager if each.place.index == index)
+    report = replace(report, note=note, skipped=skipped, unfused=unfused, left_eager=left)
+    return replace(report, functions=functions, restructurings=restructurings)
 
 
 def _called(request: Request, source: str) -> set[str]:

@@ -11,8 +11,9 @@ from tf_hybrid_nb.analysis.domain.events import Context, LibraryCall, StaleRead
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Read
 from tf_hybrid_nb.analysis.domain.lattice import options
 from tf_hybrid_nb.analysis.domain.values import Array, Py, Scope, Tensor
+from tf_hybrid_nb.plan.applying import UNSAFE
 from tf_hybrid_nb.repair.assumptions import assumptions
-from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.conversion import Conversion, Outcome
 from tf_hybrid_nb.repair.fixes.checks import is_check
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.repairing import write_repairs
@@ -20,6 +21,7 @@ from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.repair.restructure.statements import Lessons
 from tf_hybrid_nb.repair.restructure.survey import is_returnable
 from tf_hybrid_nb.syntax import scopes
+from tf_hybrid_nb.syntax.quoting import header, quote
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -31,6 +33,7 @@ _LONGEST_UNROLLED = 100  # a function that the core calls may hide a loop, which
 class Objection:
     """Why an outline fails. Where no statement is to blame, the whole core is given up."""
 
+    reason: str
     statements: set[ast.AST] = field(default_factory=set)
     changing: set[str] = field(default_factory=set)
     only_unsafe: bool = False
@@ -39,7 +42,9 @@ class Objection:
         if self.changing - lessons.passed:
             lessons.passed |= self.changing
         else:
-            lessons.eager |= (self.statements - lessons.eager) or set(outline.core.span)
+            blamed = (self.statements - lessons.eager) or set(outline.core.span)
+            lessons.eager |= blamed
+            lessons.reasons |= dict.fromkeys(blamed, self.reason)
 
 
 def object_to(
@@ -48,33 +53,40 @@ def object_to(
     """None if the new function is ready, or if each of its hazards has a repair."""
     hazards = rules.hazards(function)
     if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
-        return Objection()
+        return Objection("it is too little work to pay for the call into a graph")
     for trace in function.traces:
         if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
-            return Objection()
+            return Objection("tracing would unroll a long loop in what it calls")
     if readers := _reads_of_hidden_names(function, outline):
-        return Objection({each for read in readers for each in _blamed(function, outline, read.site, read.context)})
+        blamed: set[ast.AST] = {each for read in readers for each in _blamed(function, outline, read.site, read.context)}
+        return Objection(f"a function that it calls reads {quote(readers[0].site)} from the loop", blamed)
     if names := _changed_by_returning(function, outline):
-        return Objection({outline.core.original(each) for each in outline.core.body if scopes.bound([each]) & names})
+        blamed = {outline.core.original(each) for each in outline.core.body if scopes.bound([each]) & names}
+        return Objection(f"`{min(names)}` would come back from a graph as a tensor", blamed)
     if changing := {text for hazard in hazards if (text := _own_stale_read(function, hazard))}:
-        return Objection(blamed_statements(function, outline, hazards), changing)
+        return Objection(
+            f"`{min(changing)}` changes between steps", blamed_statements(function, outline, hazards), changing
+        )
 
     # A repair would swap numpy's random stream for another, which is what a restructuring is there to avoid.
     fatal = [hazard for hazard in hazards if hazard.effect == "unknown" or hazard.has(Trait.NEW_EACH_CALL)]
     risky: list[Hazard] = []
+    outcomes: dict[Hazard, Outcome] = {}
     if hazards and not fatal:
         outcomes = write_repairs(Conversion.alone(analysis, function, hazards, is_new=True), hazards)
         fatal = [hazard for hazard, outcome in outcomes.items() if outcome.declined]
         risky = [hazard for hazard, outcome in outcomes.items() if outcome.changes and not unsafe]
     if fatal:
-        return Objection(blamed_statements(function, outline, fatal))
+        declined = f" ({outcomes[fatal[0]].declined})" if outcomes else ""
+        reason = f"{quote(header(fatal[0].site))} has `{fatal[0].rule.id}`, which is not repaired{declined}"
+        return Objection(reason, blamed_statements(function, outline, fatal))
     assumed = assumptions(analysis, function)
     if outline.kind == "fuse" and any(map(is_check, function.events(LibraryCall))):
-        return Objection()  # a step that fails would take the results of its whole chunk along
+        return Objection("a step that fails would take the results of its whole chunk along")
     if risky or (assumed and not unsafe):
         events = [each.event for each in assumed if each.event and not unsafe]
         blamed = {each for event in events for each in _blamed(function, outline, event.site, event.context)}
-        return Objection(blamed_statements(function, outline, risky) | blamed, only_unsafe=True)
+        return Objection(UNSAFE, blamed_statements(function, outline, risky) | blamed, only_unsafe=True)
     return None
 
 

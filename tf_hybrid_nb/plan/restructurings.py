@@ -77,7 +77,7 @@ def _judged(
             repair = make_graphs(start, [outline], unsafe=unsafe, imports_nearby=True).repair
         except Failed as failure:
             blamed = objections.blamed_statements(function, outline, hazards)
-            return Objection(blamed, only_unsafe=str(failure).startswith(UNSAFE))
+            return Objection(str(failure), blamed, only_unsafe=str(failure).startswith(UNSAFE))
     repair, name = replace(repair, summary=summary([outline])), function.definition.name
     return Plan(
         outline.kind, name, outline, repair, core.block.host, candidates.held(core), core.parts, candidates.survey

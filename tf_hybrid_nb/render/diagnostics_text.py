@@ -41,6 +41,7 @@ def _file(result: FileResult, paint: Paint) -> Iterator[str]:
         yield from _diagnostic(result.path, diagnostic, paint)
     functions = [function for function in result.report.functions if function.verdict != "no-tensors"]
     notes = [result.report.note] if result.report.note else []
+    notes += [f"Stays eager ({where(work.place)}): {work.reason}." for work in result.report.left_eager]
     notes += [f"Not fused ({where(loop.place)}): {loop.reason}." for loop in result.report.unfused]
     notes += result.rewrite.account() if result.rewrite else []
     if functions or notes:

@@ -21,6 +21,7 @@ def file_json(report: FileReport) -> Json:
         "restructurings": [_restructuring(restructuring) for restructuring in report.restructurings],
         "note": report.note,
         "skipped": [_skipped(each) for each in report.skipped],
+        "left_eager": [_skipped(each) for each in report.left_eager],
         "unfused": [_skipped(each) for each in report.unfused],
     }
 

@@ -70,6 +70,7 @@ def view(
     remarks = [
         *filter(None, [report.error]),
         *(f"Not analysed ({where(skipped.place)}): {skipped.reason}" for skipped in report.skipped),
+        *(f"Stays eager ({where(work.place)}): {work.reason}." for work in report.left_eager),
         *(f"Not fused ({where(loop.place)}): {loop.reason}." for loop in report.unfused),
         *remarks,
     ]

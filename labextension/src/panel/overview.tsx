@@ -10,7 +10,7 @@ import { FunctionRow, RestructuringRow, VERDICT_LOOKS } from './rows';
 /** A notebook's report: the summary, then what is worth doing, then the rest. */
 export function Overview({ context }: { context: Context }) {
   const { workspace, session, result } = context;
-  const { functions, restructurings, skipped, unfused = [], note } = result.report;
+  const { functions, restructurings, skipped, unfused = [], left_eager = [], note } = result.report;
   const [chosen, setChosen] = React.useState<Verdict | null>(null);
   const count = (verdict: Verdict) => functions.filter(func => func.verdict === verdict).length;
   const filter = chosen && count(chosen) ? chosen : null;
@@ -74,6 +74,7 @@ export function Overview({ context }: { context: Context }) {
       <Section title={worthwhile.length ? 'Other functions' : 'Functions'}>
         {rows(shown.filter(func => !needsAttention(func)).sort((a, b) => rank(a.verdict) - rank(b.verdict)))}
       </Section>
+      <Section title="Stays eager">{reasons(left_eager)}</Section>
       <Section title="Not fused">{reasons(unfused)}</Section>
       <Section title="Not analysed">{reasons(skipped)}</Section>
     </>

@@ -41,6 +41,7 @@ class Candidates:
     def __init__(self, survey: Survey, live_names: Iterable[str], everything: bool) -> None:
         self.survey, self.everything, self._live_names = survey, everything, live_names
         self.unfused: dict[ast.AST, Skipped] = {}
+        self.hot: dict[ast.AST, tuple[Block, Lessons]] = {}  # by the first statement, with the latest search of it
         self.faults: dict[Site, Skipped] = {}  # of our own, each of which cost one outline
 
     @cached_property
@@ -93,6 +94,12 @@ class Candidates:
                 yield found
                 return
         elif not fuse:
+            if (
+                block.statements
+                and block.steps(self.survey) >= STEPS_PER_TRACE
+                and not _is_ignored(block, _kind(block))
+            ):
+                self.hot[block.statements[0]] = block, lessons
             for core in self._cores(block, lessons):
                 taken.update(core.span)
                 if not _is_whole_function(core) or self._lacks_safe_way(block, lessons):
@@ -133,7 +140,7 @@ class Candidates:
 
     def _cores(self, block: Block, lessons: Lessons) -> list[Core]:
         function = block.function
-        if _is_ignored(block, "extract" if block.loops else "split"):
+        if _is_ignored(block, _kind(block)):
             return []
         if not block.loops and (not function or self.survey.standing.convertible.get(function.definition) == "safe"):
             return []
@@ -185,6 +192,10 @@ def _is_idle(statement: ast.stmt, core: Core) -> bool:
             parts = value.elts if isinstance(value, ast.Tuple) else [value]
             return all(part is core.tail or getattr(part, "id", None) in core.outputs for part in parts)
     return False
+
+
+def _kind(block: Block) -> str:
+    return "extract" if block.loops else "split"
 
 
 def _is_ignored(block: Block, kind: str) -> bool:

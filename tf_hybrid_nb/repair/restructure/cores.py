@@ -138,7 +138,10 @@ class Search:
             core.sunk += logging
             if isinstance(kept, ast.stmt):
                 core.body.append(kept)
-        return core if self._find_outputs(core) and self._find_inputs(core) else None
+        if reason := self._find_outputs(core) or self._find_inputs(core):
+            for statement in window:
+                self.lessons.reasons.setdefault(statement, reason)
+        return None if reason else core
 
     def _without_logging(self, core: Core, part: ast.AST, later: Sequence[ast.AST]) -> tuple[ast.AST, list[ast.stmt]]:
         """People often print or append at the end of a tape's block. That can follow the call."""
@@ -195,7 +198,8 @@ class Search:
             for child in operands(node):
                 yield from self._feeds(core, child, assigned)
 
-    def _find_outputs(self, core: Core) -> bool:
+    def _find_outputs(self, core: Core) -> str | None:
+        """Gives the reason where they cannot be returned."""
         last = core.span[-1]
         after = self.live.after(self.block.source, last, core.assigned)
         needed = after | liveness.flow(core.sunk).reads
@@ -210,9 +214,12 @@ class Search:
         if self.live.is_read_unnamed(self.block.scope):
             needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
-        if not set(core.outputs) <= flow.assigns | flow.reads:
-            return False
-        return all(self._is_returnable(core, name) for name in core.outputs)
+        for name in core.outputs:
+            if name not in flow.assigns | flow.reads:
+                return f"later code reads `{name}`, which not every step assigns"
+            if not self._is_returnable(core, name):
+                return f"later code reads `{name}`, which a graph cannot return as it is"
+        return None
 
     def _is_returnable(self, core: Core, name: str) -> bool:
         tapes = scopes.bound(
@@ -231,23 +238,24 @@ class Search:
         statements = self.block.statements
         return self.survey.named(name, statements[statements.index(core.original(binder)) + 1 :])
 
-    def _find_inputs(self, core: Core) -> bool:
+    def _find_inputs(self, core: Core) -> str | None:
+        """Gives the reason where they would take too many traces."""
         block, read = self.block, liveness.flow(core.parts, core.feeds).reads
         changing = block.varying | core.assigned
         objects = {name for name in read & changing if not self._is_data(name, core)}
         depth = sum(not objects.isdisjoint(rebound) for rebound in self.each.rebound)  # of the loops that make new ones
         traces = self.survey.analysis.trips[block.loops[depth - 1]] if depth else 0
         if depth and (depth == len(block.loops) or block.steps(self.survey) < traces * STEPS_PER_TRACE):
-            return False
+            return f"`{min(objects)}` is a new object too often, and each would take a trace"
         if block.defines_in_place:
             if block.function and block.steps(self.survey) < block.calls * STEPS_PER_TRACE / 2:
-                return False
+                return "each call of the function would trace it anew, for only a few steps"
             core.anchor, changing = block.loops[depth], self.each.rebound[depth]
         elif any(isinstance(each, Instance) and each.kind == "tape" for each in self._read_values(core, read)):
-            return False
+            return "it needs a tape that stays outside"
         passed = read & (changing | self.lessons.passed)
         core.inputs = [name for name in self._input_order(core) if name in passed]
-        return True
+        return None
 
     def _read_values(self, core: Core, names: set[str]) -> list[Value]:
         return [value for name in names for value in self.survey.named(name, core.parts)]

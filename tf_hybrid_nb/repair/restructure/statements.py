@@ -9,6 +9,7 @@ from functools import cached_property
 
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor
 from tf_hybrid_nb.edit import layout
+from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure.blocks import Block
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
@@ -27,6 +28,7 @@ class Lessons:
     accepts_unsafe: bool = False
     eager: set[ast.AST] = field(default_factory=set)  # statements that cannot be traced
     passed: set[str] = field(default_factory=set)  # `lr` or `self.epsilon`, which changes behind the graph's back
+    reasons: dict[ast.AST, str] = field(default_factory=dict)  # why a statement stays eager
 
 
 class Statements:
@@ -42,22 +44,36 @@ class Statements:
         return all(getattr(target, "id", None) in scopes.bound(items) for target in statement.targets)
 
     def is_movable(self, statement: ast.stmt) -> bool:
+        return self.why_fixed(statement) is None
+
+    def why_fixed(self, statement: ast.stmt) -> str | None:
+        """What ties it to its place, if anything does."""
         if isinstance(statement, ast.Delete) and not self.weights[statement]:
-            return False
-        if not isinstance(statement, _MOVABLE) or liveness.jumps(statement) or not self._is_plain_text(statement):
-            return False
+            return "it deletes a name"
         if statement in self.lessons.eager and self.weights[statement]:
-            return False
-        for node in own_nodes([statement]):
-            if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.While, ast.Try, ast.Import, ast.ImportFrom, ast.ClassDef)):
-                return False
-            if isinstance(node, ast.For) and not self.survey.is_unrolled(node):
-                return False
-            if isinstance(node, ast.Call) and self.survey.reads_clock(node):  # it measures the work beside it
-                return False
+            return self.lessons.reasons.get(statement, "it would not be free of hazards in a graph")
+        if liveness.jumps(statement) or not isinstance(statement, (*_MOVABLE, ast.Try, ast.While)):
+            return "it decides how the loop or the function goes on"
+        if not self._is_plain_text(statement):
+            return "it shares a line, holds a magic, or reads its own frame"
+        if reason := next(filter(None, map(self._ties, own_nodes([statement]))), None):
+            return reason
         if isinstance(statement, ast.If) and self.weights[statement] and self._is_python_choice(statement.test):
-            return False
-        return scopes.bound([statement]).isdisjoint(self._outer_names) and not self._uses_new_metric(statement)
+            return "Python decides on each step whether it runs"
+        if outer := scopes.bound([statement]) & self._outer_names:
+            return f"it assigns `{min(outer)}`, which belongs to an outer scope"
+        return "it updates a metric that is made anew each time" if self._uses_new_metric(statement) else None
+
+    def _ties(self, node: ast.AST) -> str | None:
+        if isinstance(node, ast.Try):
+            return "a graph would raise its errors elsewhere than in its `try`"
+        if isinstance(node, ast.While) or (isinstance(node, ast.For) and not self.survey.is_unrolled(node)):
+            return f"tracing would unroll the loop on line {node.lineno}"
+        if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.Import, ast.ImportFrom, ast.ClassDef)):
+            return f"line {node.lineno} only works in its own function"
+        if isinstance(node, ast.Call) and self.survey.reads_clock(node):
+            return "it reads the clock, to time the work beside it"
+        return None
 
     def _is_plain_text(self, statement: ast.stmt) -> bool:
         source = self.block.source
@@ -136,6 +152,19 @@ class Statements:
         if self._opens_tape(statement):
             return not self.survey.calls_eager_code(statement)
         return not self.survey.has_effect(statement)
+
+    def why_eager(self, statement: ast.stmt) -> str:
+        """For a statement that no graph has taken."""
+        if reason := self.why_fixed(statement):
+            return reason
+        if callee := self.survey.eager_callee(statement):
+            hazard = next(each for each in self.survey.hazards(callee) if not each.has(Trait.AT_THE_CALL))
+            return f"it calls `{callee.definition.name}`, which has to stay eager for `{hazard.rule.id}`"
+        if statement in self.lessons.reasons:
+            return self.lessons.reasons[statement]
+        if self.survey.has_effect(statement):
+            return "it also changes Python state or shows something"
+        return "Python work on both sides leaves too little for a graph"
 
     def _opens_tape(self, statement: ast.stmt) -> bool:
         return isinstance(statement, ast.With) and self.survey.takes_gradients(statement)

@@ -225,8 +225,11 @@ class Survey:
         return self.calls_eager_code(statement)
 
     def calls_eager_code(self, root: ast.AST) -> bool:
+        return self.eager_callee(root) is not None
+
+    def eager_callee(self, root: ast.AST) -> FunctionFacts | None:
         callees = (callee for node in own_nodes([root]) for callee in self.callees(node))
-        return any(self.stays_eager(callee) for callee in callees if _operations(callee))
+        return next((callee for callee in callees if _operations(callee) and self.stays_eager(callee)), None)
 
     def stays_eager(self, function: FunctionFacts) -> bool:
         if function.definition in self.standing.convertible:

@@ -1,0 +1,37 @@
+"""The hot work that no plan brings into a graph, each with the reason."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from tf_hybrid_nb.plan.planner import Planner
+from tf_hybrid_nb.plan.plans import Plan
+from tf_hybrid_nb.repair.restructure import blocks
+from tf_hybrid_nb.repair.restructure.statements import Statements
+from tf_hybrid_nb.report import Skipped
+from tf_hybrid_nb.syntax.quoting import header, quote
+from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.trees import own_nodes
+
+_WORTH_A_WORD = 10  # eager operations in each step
+
+
+def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
+    """Once `plans` has been asked for. One entry for each loop, or function, at its heaviest statement."""
+    survey = planner.candidates.survey
+    taken = [plan for plan in plans if plan.outline or (plan.host and planner.suggests(plan.host))]
+    moved = {node for plan in taken for node in own_nodes(plan.outline.core.span if plan.outline else plan.work)}
+    held = {definition for plan in taken for definition in plan.holds}
+    told: set[ast.AST | None] = set()
+    for block, lessons in planner.candidates.hot.values():
+        left = [each for each in block.statements if each not in moved and not any(blocks.inside(survey, block, each))]
+        weights = {each: survey.weight(each, own=True) for each in left}
+        head = block.loops[-1] if block.loops else block.scope
+        if block.host in held or head in told or sum(weights.values()) < _WORTH_A_WORD:
+            continue
+        told.add(head)
+        each = Statements(survey, lessons, block)
+        cause = max(filter(weights.get, left), key=lambda it: (not each.is_tensor_work(it), weights[it]))
+        site = header(Site(block.source, cause))
+        yield Skipped(survey.analysis.place(site), f"{quote(site)}, because {each.why_eager(cause)}")
