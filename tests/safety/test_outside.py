@@ -162,6 +162,14 @@ KEPT = {
             w.assign_sub(rates[i % 1] * tape.gradient(loss, w))
         """,
     ],
+    "an assertion before the update": [
+        STEP.replace("UPDATE", "assert not np.isnan(loss.numpy())\n    UPDATE"),
+        SKIPPING.replace("tf.errors.InvalidArgumentError", "AssertionError"),
+    ],
+    "Python that raises before the update": [
+        STEP.replace("UPDATE", "print(int(loss.numpy()))\n    UPDATE"),
+        SKIPPING.replace("tf.errors.InvalidArgumentError", "ValueError"),
+    ],
     "a shape that misfits": [
         STEP,
         """
@@ -334,3 +342,9 @@ def test_a_fault_of_ours_in_one_repair_costs_that_repair_alone(monkeypatch):
     text = text_of(fixed(notebook(STEP, other, LOOP), everything=True)[0])
     assert "@tf.function\ndef step" in text
     assert "@tf.function\ndef other" not in text
+
+
+def test_an_assertion_that_nothing_catches_stays_before_the_update():
+    loop = TOP_LEVEL.replace("error = tf.abs(loss - 1.0)", "assert np.isfinite(loss.numpy())")
+    text = text_of(fixed(notebook(loop))[0])
+    assert text.index("assert") < text.index("assign_sub")

@@ -22,7 +22,7 @@ from tf_hybrid_nb.analysis.domain.events import (
     TrainingMode,
     fetches_in_graph,
 )
-from tf_hybrid_nb.analysis.domain.facts import CATCH_ALL, Analysis, FunctionFacts, Handler
+from tf_hybrid_nb.analysis.domain.facts import CATCH_ALL, NO_ERRORS, Analysis, FunctionFacts, Handler
 from tf_hybrid_nb.analysis.domain.lattice import members, options
 from tf_hybrid_nb.analysis.domain.values import Dynamic, Items, Shaped, Tensor, Value, Varying
 from tf_hybrid_nb.analysis.other_files import users_of
@@ -32,7 +32,6 @@ from tf_hybrid_nb.syntax.quoting import callee, quote
 
 _REDIRECTS = re.compile(r"\bredirect_std(out|err)\b|\bsys\.std(out|err)[ \t]*=(?!=)|\bcapture_output\(|\bcapsys\b")
 _CAPTURES = re.compile(r"^\s*%%capture", re.MULTILINE)
-_NO_ERRORS = frozenset(["builtins.KeyboardInterrupt", "builtins.SystemExit"])
 _OF_SHAPES = CATCH_ALL | {"builtins.ValueError", "builtins.TypeError", "builtins.IndexError", "builtins.LookupError"}
 _OF_THE_END = CATCH_ALL | {"builtins.StopIteration"}
 
@@ -53,7 +52,7 @@ def assumptions(analysis: Analysis, function: FunctionFacts) -> list[Assumption]
         *_of_draws(analysis, function),
         *_of_printing(analysis, function),
         *_of_results(function),
-        *(each for handler in handlers if handler.caught - _NO_ERRORS for each in _of_errors(function, handler)),
+        *(each for handler in handlers if handler.caught - NO_ERRORS for each in _of_errors(function, handler)),
     ]
 
 

@@ -69,6 +69,7 @@ class Variation(NamedTuple):
     traces: int
 
 
+NO_ERRORS = frozenset(["builtins.KeyboardInterrupt", "builtins.SystemExit"])
 CATCH_ALL = frozenset(["builtins.Exception", "builtins.BaseException"])
 
 

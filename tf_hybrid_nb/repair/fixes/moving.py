@@ -199,7 +199,7 @@ def _needs(conversion: Conversion, node: ast.AST) -> list[ast.expr]:
         if any(isinstance(each, Tensor) and each.cause for each in parts):
             raise Decline("the value that is stored needs a repair of its own")
         return [node]
-    if isinstance(node, ast.Return | ast.Raise | ast.Lambda | ast.NamedExpr | syntax.Comprehension):
+    if isinstance(node, ast.Return | ast.Raise | ast.Assert | ast.Lambda | ast.NamedExpr | syntax.Comprehension):
         raise Decline("the statement that changes the state does more than that")
     is_local = isinstance(node, ast.Name) and syntax.binder(definition.site.at(node), node.id) is definition.node
     if is_local and not _is_untouched_parameter(conversion, node):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.analysis.domain.facts import NO_ERRORS, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY, Function, Instance, Py, Tensor, Value
 from tf_hybrid_nb.repair.decorator import why_never
 from tf_hybrid_nb.repair.restructure.survey import Survey, leaves
@@ -43,6 +43,12 @@ class Block:
     @cached_property
     def calls(self) -> float:
         return sum(call.times for call in self.function.calls) if self.function else 1
+
+    @cached_property
+    def is_under_a_handler(self) -> bool:
+        """Then the run goes on after an error, and shows which statements came before it."""
+        calls = self.function.calls if self.function else ()
+        return any(handler.caught - NO_ERRORS for call in calls for handler in call.around.handlers)
 
     @property
     def defines_in_place(self) -> bool:

@@ -157,6 +157,8 @@ class Search:
 
     def _can_go_first(self, core: Core, node: ast.AST, assigned: set[str]) -> bool:
         """Whether it gives the same if it runs before all that the core has so far."""
+        if core.body and self.block.is_under_a_handler and self.survey.is_impure(node):
+            return False
         acting = [*core.sunk, *filter(self.survey.has_effect, core.body)]
         if not scopes.reads(node).isdisjoint(assigned | touched(acting)):
             return False

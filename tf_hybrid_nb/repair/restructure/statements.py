@@ -158,6 +158,8 @@ class Statements:
     def can_sink(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
         if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self.survey.draws(statement):
             return False
+        if later and (self.block.is_under_a_handler or self.survey.checks(statement)):
+            return False  # when it raises, the updates after it must not have run
         if not (scopes.reads(statement) | scopes.bound([statement])).isdisjoint(scopes.bound(later)):
             return False
         changed, seen = _paths_changed(statement), {path for each in later for path in _paths(each)}

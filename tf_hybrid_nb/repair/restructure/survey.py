@@ -258,6 +258,12 @@ class Survey:
                 return True
         return False
 
+    def checks(self, root: ast.AST) -> bool:
+        """Whether it is there to raise."""
+        names = (self.library(node) for node in walk(root) if isinstance(node, ast.Call))
+        is_statement = any(isinstance(node, ast.Assert | ast.Raise) for node in walk(root))
+        return is_statement or any(re.search(r"assert|\.debugging\.|\.exit$", name) for name in names)
+
     def reads_clock(self, call: ast.Call) -> bool:
         return any(row.effect == "clock" for row in self.rows(call))
 
