@@ -50,6 +50,7 @@ Trait = Literal[
     "calls-back",  # it calls the function that it is given
     "seedable",  # with a `seed`, `random_state` or `rng`, it takes nothing from the global stream
     "passes-numbers",  # it calls back over and over, with a new Python number each time
+    "solves",  # it calls back over and over, with a float64 vector
     "to-numpy",  # it gives the value of a tensor
     "sigmoid",  # Keras finds the logits behind its result, but only in a graph
     "softmax",

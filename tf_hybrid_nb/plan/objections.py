@@ -58,7 +58,9 @@ def object_to(
         if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
             return Objection("tracing would unroll a long loop in what it calls")
     if readers := _reads_of_hidden_names(function, outline):
-        blamed: set[ast.AST] = {each for read in readers for each in _blamed(function, outline, read.site, read.context)}
+        blamed: set[ast.AST] = {
+            each for read in readers for each in _blamed(function, outline, read.site, read.context)
+        }
         return Objection(f"a function that it calls reads {quote(readers[0].site)} from the loop", blamed)
     if names := _changed_by_returning(function, outline):
         blamed = {outline.core.original(each) for each in outline.core.body if scopes.bound([each]) & names}

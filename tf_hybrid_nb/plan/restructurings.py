@@ -33,12 +33,17 @@ def restructurings(start: Version, candidates: Candidates, *, fuse: bool, unsafe
     safe, given_up = _search(start, candidates, candidates.roots, fuse, False)
     if not unsafe:
         return safe
-    reserved = [each.name.rpartition(".")[2] for each in safe]
+    reserved = [each.outline for each in safe if each.outline]
     return [each for each in _search(start, candidates, given_up, fuse, True, reserved)[0] if not each.is_safe] + safe
 
 
 def _search(
-    start: Version, candidates: Candidates, roots: list[Block], fuse: bool, unsafe: bool, reserved: Collection[str] = ()
+    start: Version,
+    candidates: Candidates,
+    roots: list[Block],
+    fuse: bool,
+    unsafe: bool,
+    reserved: Collection[Outline] = (),
 ) -> tuple[list[Plan], list[Block]]:
     """Also gives the roots in which it gave something up for being unsafe."""
     lessons, plans, given_up = Lessons(unsafe), list[Plan](), set()

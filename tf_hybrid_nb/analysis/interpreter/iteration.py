@@ -73,7 +73,7 @@ def iterate(m: Machine, value: Value, site: Site, how: str) -> Items:
             row = Array(value.dtype, shapes.without_first(value.shape), value.storage)
             return Items("iterator", None, row, shapes.length(value))
         case Py(kind="str"):
-            return Items("iterator", None, Py("str", varies=MANY))
+            return Items("iterator", None, Py("str", varies=MANY), Py("int", varies=value.varies))
         case Instance():
             return _iterate_instance(m, value, site, how)
         case OneOf():

@@ -117,6 +117,8 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
     if host := next((each for each in (a, b) if isinstance(each, Instance) and each.kind in ("frame", "opaque")), None):
         return host
     unknown = m.unknown_from([a, b])
+    if unknown is UNKNOWN and name == "add" and any(isinstance(each, Py) and each.kind == "str" for each in (a, b)):
+        return m.computed("str")
     return BOOL if name in _COMPARISONS and unknown is UNKNOWN else unknown
 
 

@@ -29,6 +29,8 @@ from tf_hybrid_nb.analysis.models import arrays, builtins, frames, iterables, re
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
+_EVALUATIONS = 200  # a guess at how often a solver calls back
+
 
 def call(call: Invocation) -> Value:
     m, module = call.m, call.name.partition(".")[0]
@@ -120,6 +122,8 @@ def _run_callbacks(call: Invocation) -> None:
     for callback in call.callbacks():
         if call.has("passes-numbers"):
             result = frames.call_with_numbers(call, callback, *([m.array("float64")] * (call.last == "odeint")))
+        elif call.has("solves") and not m.trace:
+            result = _solve(call, callback)
         elif not call.row or call.row.accepts("*") == "tensor":  # it is not known to need what comes back
             call.call(callback, **{REST: UNKNOWN})
             continue
@@ -128,6 +132,23 @@ def _run_callbacks(call: Invocation) -> None:
                 result = call.call(callback, m.array(), **{REST: UNKNOWN})
         if tensors := m.tensors([result]):
             m.emit(LibraryCall(call.site, call.name, tuple(call.args), call.kwargs, tensors))
+
+
+def _solve(call: Invocation, callback: Value) -> Value:
+    """It is called over and over with float64 values, and then with what `args` holds."""
+    m = call.m
+    start = call.get(2, "y0") if call.last == "solve_ivp" else call.get(1, "x0")
+    state = m.array("float64", (shapes.describe(m, start or UNKNOWN, call.site).dim(0),))
+    given = [m.array("float64", ()), state] if call.last == "solve_ivp" else [state]
+    more = m.frozen(call.kwargs.get("args", sequence("tuple", [])))
+    rest = more.items if isinstance(more, Items) and more.items is not None and len(call.args) < 4 else None
+    results = []
+
+    def once(_: Value) -> None:
+        results.append(call.call(callback, *given, *(rest or ()), **({REST: UNKNOWN} if rest is None else {})))
+
+    m.interpreter.repeat(m, Items("iterator", None, NONE, constant(_EVALUATIONS)), call.site, once)
+    return results[-1]
 
 
 def _math(call: Invocation, kind: str) -> Value:

@@ -38,6 +38,7 @@ from tf_hybrid_nb.analysis.models import (
     callbacks,
     datasets,
     dispatch,
+    distributions,
     hosts,
     keras,
     layers,
@@ -119,6 +120,8 @@ def _set_up(call: Invocation, made: Instance) -> None:
             is_fixed = size is not None and not call.constant(2, "dynamic_size")
             lead = shapes.as_dim(size, call.site) if size and is_fixed else Dynamic(call.site) if m.trace else None
             m.poke(made, CONTENT, Shaped(dtypes.named(call.get(0, "dtype")), (lead, ...)))
+        case "tensorflow" if distributions.is_one(made):
+            distributions.initialise(call, made)
         case "tensorflow" if call.has("variables"):
             m.emit(Creation(call.site, "generator", made))
         case "tensorflow" if ".lookup." in made.library:
@@ -201,6 +204,8 @@ def method(call: Invocation, instance: Instance) -> Value:
             found = _measure(call, instance)
         case "optimizer":
             found = _optimizer(call, instance)
+        case "tensorflow" if distributions.is_one(instance):
+            found = distributions.method(call, instance)
         case "tape":
             return _tape(call)
         case "dataset" | "iterator":

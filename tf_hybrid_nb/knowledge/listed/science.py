@@ -81,6 +81,9 @@ attributes("scipy.optimize.OptimizeResult", "fun jac t x y", "array", dtype="flo
 # These call back with a Python number. Other solvers pass numpy's, which become tensors and so share a trace.
 add("scipy.optimize", "bisect brenth brentq ridder root_scalar", traits=("passes-numbers",))
 add("scipy.integrate", "dblquad odeint quad quad_vec", traits=("passes-numbers",))
+add("scipy.optimize", "basinhopping fmin fmin_bfgs fmin_cg fmin_l_bfgs_b fsolve minimize", traits=("solves",))
+add("scipy.optimize", "differential_evolution least_squares root", traits=("solves",))
+add("scipy.integrate", "solve_ivp", traits=("solves",))
 
 _SPARSE = "scipy.sparse.csr_matrix"
 classes("scipy.sparse", "csr_matrix")

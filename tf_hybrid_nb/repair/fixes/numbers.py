@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.values import Array, Py, Tensor, Value
+from tf_hybrid_nb.analysis.models import distributions
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
@@ -155,6 +156,7 @@ def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> 
     short = str(syntax.last_key(call.func)) if not name else name.rpartition(".")[2]
     is_float = all(isinstance(each, Py) and each.kind == "float" for each in evidence.traced(conversion, top.node))
     takes = short in _TAKE_TENSORS or (is_float and short in _TAKE_FLOAT_TENSORS) or name.startswith(_PYTHON_MODULES)
+    takes = takes or distributions.takes_a_value(short)
     place = _TAKE_A_TENSOR_AT.get(short)
     takes = takes or (place is not None and syntax.inside(top.node, call.args[place : place + 1]))
     if not (takes or (is_size and evidence.is_operation(conversion, call))):

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from tf_hybrid_nb.analysis.domain.values import Instance
+from tf_hybrid_nb.analysis.models import distributions
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, code, patched
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering import handover, spans, text
@@ -205,6 +207,8 @@ def _method(call: Call, owner: Term, any_lifted: bool, lacks_value: bool) -> Ter
         call.settle()
         call.given = {node: converted_for(term, owner) for node, term in call.given.items()}
         return Term(call.in_place(), "tensor", owner.dtype, owner.rank, variable=owner.variable)
+    if distributions.takes_a_value(name) and (any_lifted or call.node in call.flow.reported):
+        return _of_a_distribution(call)
     if owner.kind == "mapping" and owner.holds_lifted and name in ("values", "keys", "items"):
         value, key = reduce(join, owner.parts), Term("", "other")
         element = {"values": value, "keys": key, "items": Term("", "sequence", items=(key, value))}[name]
@@ -214,6 +218,21 @@ def _method(call: Call, owner: Term, any_lifted: bool, lacks_value: bool) -> Ter
     if owner.holds_lifted:
         raise Decline(f"`{name}` would be called on a tensor")
     return None
+
+
+def _of_a_distribution(call: Call) -> Term | None:
+    """It converted an array or a number to its own dtype."""
+    found = call.flow.traced(getattr(call.node.func, "value", call.node))
+    known = [each for each in found if isinstance(each, Instance) and distributions.is_one(each)]
+    if not known or len(known) < len(found) or len(call.given) != 1:
+        return None
+    call.settle()
+    if not all(map(distributions.takes_any_dtype, known)):
+        wanted = set(map(distributions.float_dtype, known))
+        peer = Term("", "tensor", wanted.pop() if len(wanted) == 1 else None)
+        ((node, term),) = call.given.items()
+        call.given = {node: converted_for(beside_tensors([term, peer])[0], peer)}
+    return replace(call.as_analysed(), kind="tensor", lifted=False)
 
 
 def _append(call: Call, name: str, items: Term) -> Term:

@@ -19,7 +19,8 @@ from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure import blocks, chunks, fusion
 from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE, Block
 from tf_hybrid_nb.repair.restructure.cores import Core, Search
-from tf_hybrid_nb.repair.restructure.outlining import Outline, outline, purpose
+from tf_hybrid_nb.repair.restructure.naming import purpose
+from tf_hybrid_nb.repair.restructure.outlining import Outline, outline
 from tf_hybrid_nb.repair.restructure.statements import Lessons
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.report import Skipped
@@ -64,13 +65,20 @@ class Candidates:
                 in_graph |= {definition, *function.reached}
         return list(blocks.outermost(self.survey, in_graph, 1 if self.everything else STEPS_PER_TRACE))
 
-    def outlines(self, roots: list[Block], lessons: Lessons, fuse: bool, reserved: Collection[str]) -> list[Outline]:
-        """Of the loops to fuse, or else of what to extract and split. No two overlap."""
+    def outlines(
+        self, roots: list[Block], lessons: Lessons, fuse: bool, reserved: Collection[Outline]
+    ) -> list[Outline]:
+        """Of the loops to fuse, or else of what to extract and split. No two overlap.
+
+        The names of the `reserved` are free only for a rival, which takes the same statements.
+        """
         found = [each for root in roots for each in self._candidates(root, lessons, fuse)]
         cores = [each.core if isinstance(each, fusion.Fusion) else each for each in found]
         inner = {each for core in cores for each in self.held(core)}
         outer = [each for each, core in zip(found, cores, strict=True) if core.block.host not in inner]
-        names, outlines = Names({*self._words, *reserved} if outer else ()), []
+        rivalled = {statement for core in cores for statement in core.span}
+        kept = {each.name for each in reserved if rivalled.isdisjoint(each.core.span)}
+        names, outlines = Names({*self._words, *kept} if outer else ()), []
         for each in islice(outer, MOST_OUTLINES):
             try:
                 write = chunks.fuse if fuse else outline

@@ -9,7 +9,8 @@ from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.names import Names, unused
 from tf_hybrid_nb.edit.pieces import Writer, hides_source
 from tf_hybrid_nb.repair.restructure.fusion import Fusion
-from tf_hybrid_nb.repair.restructure.outlining import Outline, assignment, feed_names, local_note, purpose
+from tf_hybrid_nb.repair.restructure.naming import feed_names, purpose
+from tf_hybrid_nb.repair.restructure.outlining import Outline, assignment, local_note
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.syntax.trees import walk
 
@@ -30,7 +31,7 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Outline:
     code = _PreparedCode(survey, *parts) if fusion.is_prepared else _Code(*parts)
     edits = (
         writer.define_before(core.anchor, [*writer.decorator(core.anchor), code.graph(writer.indent_of(core.anchor))]),
-        writer.replace(loop, loop, code.driver(writer.indent_of(loop))),
+        writer.replace(loop, loop, [code.comment(), *code.driver(writer.indent_of(loop))]),
     )
     header = writer.source.span(loop)[0], writer.source.span(loop.iter)[1]
     how = ", in chunks between its logging points" if fusion.guards else ""
@@ -129,6 +130,13 @@ class _Code:
         return len(self._range_arguments()) == 3
 
     # The Python around it
+
+    def comment(self) -> str:
+        if self.fusion.is_prepared:
+            return f"# Collect the batches in chunks, and run each chunk's steps in one call of `{self.name}`."
+        if self.fusion.in_chunks:
+            return f"# Each call of `{self.name}` runs the loop's steps up to the next one that logs, or to the end."
+        return f"# One call of `{self.name}` runs all of the loop's steps."
 
     def driver(self, indent: str) -> list[str]:
         fusion = self.fusion

@@ -33,7 +33,8 @@ class Core:
     feeds: list[ast.expr] = field(default_factory=list)  # evaluated by the caller, in this order
     inputs: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
-    originals: dict[ast.stmt, ast.stmt] = field(default_factory=dict)  # of each `with` that lost its last statements
+    originals: dict[ast.stmt, ast.stmt] = field(default_factory=dict)  # of each block that lost its last statements
+    remainders: set[ast.stmt] = field(default_factory=set)  # loops among the `sunk` that lost their first statements
     anchor: Loop | None = None  # the loop before which the function stands; None beside the block's own function
 
     @property
@@ -131,7 +132,7 @@ class Search:
                 if part not in staying:
                     core.sunk.append(part)
                     continue
-            if part in self.lessons.eager or self.survey.calls_eager_code(part):
+            if part in self.lessons.eager or (self.survey.calls_eager_code(part) and not self.survey.opens_tape(part)):
                 return None
             kept, logging = self._without_logging(core, part, staying[staying.index(part) + 1 :])
             core.feeds += self._feeds(core, kept, core.assigned)
@@ -144,19 +145,19 @@ class Search:
         return None if reason else core
 
     def _without_logging(self, core: Core, part: ast.AST, later: Sequence[ast.AST]) -> tuple[ast.AST, list[ast.stmt]]:
-        """People often print or append at the end of a tape's block. That can follow the call."""
-        if not isinstance(part, ast.With) or not all(map(self.survey.takes_gradients, part.items)):
+        if not isinstance(part, ast.With | ast.For) or (shorter := self.each.graph_part(part)) is part:
             return part, []
-        kept = len(part.body)
-        while kept > 1 and self.each.only_logs(part.body[kept - 1]) and self.each.can_sink(part.body[kept - 1], later):
-            kept -= 1
-        if kept == len(part.body):
+        assert isinstance(shorter, ast.With | ast.For)
+        logging = part.body[len(shorter.body) :]
+        if isinstance(part, ast.For):  # a second loop over the same things
+            rest = copy(part)
+            rest.body = logging
+            logging = [rest]
+        if not all(self.each.can_sink(each, later) for each in logging):
             return part, []
-        shorter, last = copy(part), part.body[kept - 1]
-        shorter.body = part.body[:kept]
-        shorter.end_lineno, shorter.end_col_offset = last.end_lineno, last.end_col_offset
         core.originals[shorter] = part
-        return shorter, part.body[kept:]
+        core.remainders.update(logging if isinstance(part, ast.For) else ())
+        return shorter, logging
 
     def _can_go_first(self, core: Core, node: ast.AST, assigned: set[str]) -> bool:
         """Whether it gives the same if it runs before all that the core has so far."""
@@ -204,6 +205,7 @@ class Search:
         """Gives the reason where they cannot be returned."""
         last = core.span[-1]
         after = self.live.after(self.block.source, last, core.assigned)
+        after -= scopes.bound(core.remainders)
         needed = after | liveness.flow(core.sunk).reads
         if core.tail:
             after = self._captured(after) if isinstance(last, ast.Return) else after

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import ast
-import keyword
 import re
 from dataclasses import dataclass
 from typing import Literal
 
 from tf_hybrid_nb.edit.code import Decline
-from tf_hybrid_nb.edit.names import Names, unused
+from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.parentheses import TEST, enclosed
 from tf_hybrid_nb.edit.pieces import Writer
 from tf_hybrid_nb.repair.restructure.cores import Core
+from tf_hybrid_nb.repair.restructure.naming import feed_names, wanted_names
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.report import Edit, Place
 from tf_hybrid_nb.syntax import scopes
-from tf_hybrid_nb.syntax.trees import own_nodes, walk
-
-_NOT_NAMES_FOR_DATA = ("np", "numpy", "tf", "self", "len", "next")
 
 
 @dataclass(eq=False)
@@ -73,7 +70,8 @@ def outline(survey: Survey, names: Names, core: Core) -> Outline:
 
 def _shell(writer: Writer, names: Names, core: Core, callee: str, arguments: list[str]) -> list[str]:
     indent, last = writer.indent_of(core.span[0]), core.span[-1]
-    before, after = writer.pieces(core.hoisted, indent), writer.pieces(core.sunk, indent)
+    before = writer.pieces(core.hoisted, indent)
+    after = [piece for each in core.sunk for piece in _sunk(writer, core, each, indent)]
     targets = [*core.outputs]
     if core.tail:
         comments = writer.above(last) if len(core.span) > 1 else []
@@ -83,6 +81,13 @@ def _shell(writer: Writer, names: Names, core: Core, callee: str, arguments: lis
         targets.append(names.fresh(*_tail_names(core.tail, last)))
         after += [*comments, writer.moved(last, indent, {core.tail: targets[-1]})]
     return [*before, writer.listed(assignment(targets, callee), arguments, "", indent), *after]
+
+
+def _sunk(writer: Writer, core: Core, statement: ast.stmt, indent: str) -> list[str]:
+    if not isinstance(statement, ast.For) or statement not in core.remainders:
+        return writer.pieces([statement], indent)
+    header = f"for {writer.source.text_of(statement.target)} in {writer.source.text_of(statement.iter)}:"
+    return [writer.compound(header, writer.pieces(statement.body, indent + writer.step), indent)]
 
 
 def _tail_names(tail: ast.expr, statement: ast.stmt) -> list[str]:
@@ -115,57 +120,6 @@ def _home(core: Core) -> tuple[ast.stmt, str | None]:
     if is_private or isinstance(core.block.source.parents[cls], ast.ClassDef):
         raise Decline("the code only works inside its class")
     return cls, None
-
-
-def wanted_names(survey: Survey, core: Core) -> list[str]:
-    if not core.anchor:
-        assert core.block.scope
-        return [f"{core.block.scope.name.strip('_')}_graph"]
-    return {
-        "train": ["train_step", "training_step", "update_step"],
-        "gradient": ["compute_gradients", "gradient_step"],
-        "update": ["update_step", "apply_update"],
-        "eval": ["eval_step", "evaluation_step", "forward_step"],
-    }[purpose(survey, core)]
-
-
-def purpose(survey: Survey, core: Core) -> Literal["train", "gradient", "update", "eval"]:
-    methods = {node.attr for node in own_nodes(core.parts) if isinstance(node, ast.Attribute)}
-    updates = any(method.startswith(("assign", "apply", "minimize")) for method in methods)
-    updates |= not set(core.inputs).isdisjoint(core.outputs)
-    if any(map(survey.takes_gradients, core.parts)):
-        ends_in_gradient = ".gradient(" in core.block.source.text_of(core.parts[-1])
-        return "gradient" if ends_in_gradient and not updates else "train"
-    return "update" if updates else "eval"
-
-
-def feed_names(survey: Survey, core: Core) -> dict[ast.expr, str]:
-    """A parameter for each feed. It may reuse the name of the data, if nothing else in the core needs that."""
-    taken = {name for part in core.parts for name in scopes.reads(part, core.feeds)} | core.assigned
-    taken |= {node.id for part in core.body for node in walk(part) if isinstance(node, ast.Name)} - {
-        node.id for feed in core.feeds for node in walk(feed) if isinstance(node, ast.Name)
-    }
-    found = {}
-    for feed in core.feeds:
-        stem = _stem(survey, core, feed)
-        found[feed] = unused([stem, f"{stem}_value"], taken | set(keyword.kwlist))
-        taken.add(found[feed])
-    return found
-
-
-def _stem(survey: Survey, core: Core, feed: ast.expr) -> str:
-    parent = core.block.source.parents[feed]
-    if isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Name):
-        return parent.targets[0].id
-    if isinstance(feed, ast.Attribute):
-        return feed.attr
-    if any("random" in survey.library(node) for node in walk(feed) if isinstance(node, ast.Call)):
-        return "noise"
-    if isinstance(feed, ast.Subscript) and isinstance(feed.value, ast.Name | ast.Attribute):
-        return f"{feed.value.id if isinstance(feed.value, ast.Name) else feed.value.attr}_batch"
-    read = [node.id for node in walk(feed) if isinstance(node, ast.Name) and node.id not in _NOT_NAMES_FOR_DATA]
-    stem = next((name for name in read if name in core.block.varying), "batch")
-    return stem if isinstance(feed, ast.Call | ast.Subscript) else f"{stem}_term"
 
 
 def local_note(core: Core, name: str, kept: set[str] | None = None) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure.blocks import Block
-from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
+from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, is_state, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
 from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
 
@@ -34,6 +35,7 @@ class Lessons:
 class Statements:
     def __init__(self, survey: Survey, lessons: Lessons, block: Block) -> None:
         self.survey, self.lessons, self.block = survey, lessons, block
+        self._graph_parts: dict[ast.stmt, ast.stmt] = {}
         self.weights = {each: survey.weight(each) + self._frees_tape(each) for each in block.statements}
 
     def _frees_tape(self, statement: ast.stmt) -> bool:
@@ -62,7 +64,11 @@ class Statements:
             return "Python decides on each step whether it runs"
         if outer := scopes.bound([statement]) & self._outer_names:
             return f"it assigns `{min(outer)}`, which belongs to an outer scope"
-        return "it updates a metric that is made anew each time" if self._uses_new_metric(statement) else None
+        return (
+            "it updates a metric that is made anew each time"
+            if self._uses_new_metric(self.graph_part(statement))
+            else None
+        )
 
     def _ties(self, node: ast.AST) -> str | None:
         if isinstance(node, ast.Try):
@@ -149,9 +155,44 @@ class Statements:
             isinstance(value, Py | Array) for value in self.survey.values(statement.target)
         ):
             return False  # a running total
-        if self._opens_tape(statement):
-            return not self.survey.calls_eager_code(statement)
-        return not self.survey.has_effect(statement)
+        return self.survey.opens_tape(statement) or not self.survey.has_effect(self.graph_part(statement))
+
+    def graph_part(self, statement: ast.stmt) -> ast.stmt:
+        """A tape's block, or a loop over metrics, without the logging at its end. That can follow the graph's call."""
+        if statement not in self._graph_parts:
+            self._graph_parts[statement] = self._without_logging(statement)
+        return self._graph_parts[statement]
+
+    def _without_logging(self, statement: ast.stmt) -> ast.stmt:
+        if not isinstance(statement, ast.With | ast.For) or not self._can_be_cut(statement):
+            return statement
+        kept = len(statement.body)
+        while kept > 1 and self._only_logs(statement.body[kept - 1]):
+            kept -= 1
+        if kept == len(statement.body):
+            return statement
+        shorter, last = copy(statement), statement.body[kept - 1]
+        shorter.body = statement.body[:kept]
+        shorter.end_lineno, shorter.end_col_offset = last.end_lineno, last.end_col_offset
+        return shorter
+
+    def _can_be_cut(self, statement: ast.With | ast.For) -> bool:
+        if isinstance(statement, ast.With):
+            return all(map(self.survey.takes_gradients, statement.items))
+        # Each trip must work on a metric of its own, and on nothing that another trip changes.
+        state = list(filter(is_state, leaves(self.survey.values(statement.iter))))
+        nodes = [node for node in own_nodes(statement.body) if isinstance(node, ast.Name | ast.Attribute)]
+        used = {each for node in nodes for each in leaves(self.survey.values(node)) if is_state(each)}
+        are_metrics = all(getattr(each, "kind", "") == "metric" for each in state) and len(set(state)) == len(state)
+        is_plain = not (statement.orelse or scopes.bound(statement.body) or self.survey.is_impure(statement.iter))
+        roots = {node.id for node in nodes if isinstance(node, ast.Name) and self.survey.reads_state(node)}
+        return (
+            bool(state)
+            and are_metrics
+            and is_plain
+            and used <= set(state)
+            and roots <= scopes.bound([statement.target])
+        )
 
     def why_eager(self, statement: ast.stmt) -> str:
         """For a statement that no graph has taken."""
@@ -166,12 +207,10 @@ class Statements:
             return "it also changes Python state or shows something"
         return "Python work on both sides leaves too little for a graph"
 
-    def _opens_tape(self, statement: ast.stmt) -> bool:
-        return isinstance(statement, ast.With) and self.survey.takes_gradients(statement)
-
-    def only_logs(self, statement: ast.stmt) -> bool:
-        is_plain = isinstance(statement, ast.Expr | ast.If) and not scopes.bound([statement])
-        return is_plain and self.survey.has_effect(statement) and self._is_plain_text(statement)
+    def _only_logs(self, statement: ast.stmt) -> bool:
+        is_plain = isinstance(statement, ast.Expr | ast.If | ast.Assign) and not scopes.bound([statement])
+        acts = self.survey.has_effect(statement) or self._uses_new_metric(statement)
+        return is_plain and acts and self._is_plain_text(statement) and not liveness.jumps(statement)
 
     def changed_objects(self, statements: Sequence[ast.stmt]) -> set[object]:
         """Those that they change in place, and the attributes that they set. Other names may lead there too."""
@@ -184,8 +223,21 @@ class Statements:
         changed: set[object] = {(each, node.attr) for node in stored for each in self.survey.objects_of(node.value)}
         return changed.union(*map(self.survey.objects_of, receivers))
 
+    def _is_untouched_by(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
+        """Variables change in ways that are not followed. A metric changes only through its own methods."""
+        if not (self.survey.reads_state(statement) or self.survey.draws(statement)):
+            return True
+        own = self.survey.state_in([statement])
+        calls = (node for node in own_nodes([statement]) if isinstance(node, ast.Call))
+        if any(self.survey.library(call) and self.survey.is_impure(call) for call in calls):
+            return False
+        is_stock = bool(own) and all(
+            isinstance(each, Instance) and each.kind == "metric" and not each.cls for each in own
+        )
+        return is_stock and own.isdisjoint(self.survey.state_in(later, reached=True))
+
     def can_sink(self, statement: ast.stmt, later: Sequence[ast.AST]) -> bool:
-        if self.survey.reads_state(statement) or self.survey.calls_user_code(statement) or self.survey.draws(statement):
+        if self.survey.calls_user_code(statement) or not self._is_untouched_by(statement, later):
             return False
         if later and (self.block.is_under_a_handler or self.survey.checks(statement)):
             return False  # when it raises, the updates after it must not have run

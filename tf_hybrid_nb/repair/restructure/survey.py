@@ -200,16 +200,27 @@ class Survey:
 
     def is_unrolled(self, loop: ast.For) -> bool:
         """Whether it goes over a few things, such as layers or variables, rather than over steps or data."""
-        if self.takes_gradients(loop) or not self.all_are(loop.iter, Items):
+        if not self.all_are(loop.iter, Items):
             return False
         sequences = [each for each in self.values(loop.iter) if isinstance(each, Items)]
-        if all(count(each.length) <= _LONGEST_UNROLLED for each in sequences):
-            return True
-        return self.is_over_state(loop)
+        is_short = all(count(each.length) <= _LONGEST_UNROLLED for each in sequences)
+        is_fixed = all(each.length.varies == 1 for each in sequences)
+        if self._trains(loop):
+            return is_short and is_fixed and self._holds_state(loop)
+        return (is_short and is_fixed) or self._holds_state(loop)
 
     def is_over_state(self, loop: ast.For) -> bool:
         """Whether it goes over variables or layers, and does not train each."""
-        return any(map(_is_state, leaves(self.values(loop.iter)))) and not self.takes_gradients(loop)
+        return self._holds_state(loop) and not self._trains(loop)
+
+    def _holds_state(self, loop: ast.For) -> bool:
+        return any(map(is_state, leaves(self.values(loop.iter))))
+
+    def _trains(self, loop: ast.For) -> bool:
+        """Whether each trip has a tape of its own. It may also just use one from before the loop."""
+        nodes = list(own_nodes(loop.body))
+        opens = any(isinstance(node, ast.With) and any(map(self.takes_gradients, node.items)) for node in nodes)
+        return opens or any(trace.has_tape for node in nodes for each in self.callees(node) for trace in each.traces)
 
     # Python work
 
@@ -230,6 +241,10 @@ class Survey:
     def eager_callee(self, root: ast.AST) -> FunctionFacts | None:
         callees = (callee for node in own_nodes([root]) for callee in self.callees(node))
         return next((callee for callee in callees if _operations(callee) and self.stays_eager(callee)), None)
+
+    def opens_tape(self, statement: ast.AST) -> bool:
+        """Such a block is tried whatever it calls: a hazard at a helper's edge may be none inside a larger graph."""
+        return isinstance(statement, ast.With) and self.takes_gradients(statement)
 
     def stays_eager(self, function: FunctionFacts) -> bool:
         if function.definition in self.standing.convertible:
@@ -277,13 +292,23 @@ class Survey:
         for node in nodes:
             for leaf in leaves(self.values(node)):
                 is_holder = isinstance(leaf, DictObject) or (isinstance(leaf, Instance) and leaf.cls is not None)
-                if _is_state(leaf) or (is_holder and node not in owners):
+                if is_state(leaf) or (is_holder and node not in owners):
                     return True
             if isinstance(node, ast.Call) and self._is_unseen(node) and not _is_logging(node):
                 return True
             if any(trace.touches_tensors for callee in self.callees(node) for trace in callee.traces):
                 return True
         return False
+
+    def state_in(self, roots: Iterable[ast.AST], *, reached: bool = False) -> set[Value]:
+        """The variables, models and metrics that the code names. With `reached`, also in what it calls."""
+        nodes = list(own_nodes(roots))
+        found = {leaf for node in nodes for leaf in leaves(self.values(node)) if is_state(leaf)}
+        callees = {callee for node in nodes for callee in self.callees(node)} if reached else ()
+        inside = (values for callee in callees for trace in callee.traces for values in trace.values.values())
+        return found | {
+            leaf for values in inside for value in values for leaf in leaves(options(value)) if is_state(leaf)
+        }
 
     def _is_unseen(self, call: ast.Call) -> bool:
         """Whether it goes to an object that the analyser does not model, such as a checkpoint manager."""
@@ -318,7 +343,7 @@ class Survey:
 def _changeable(value: Value) -> Object | None:
     if isinstance(value, Array):
         return value.storage
-    is_plain = isinstance(value, ListObject | DictObject) or (isinstance(value, Instance) and not _is_state(value))
+    is_plain = isinstance(value, ListObject | DictObject) or (isinstance(value, Instance) and not is_state(value))
     return value if is_plain and isinstance(value, Object) else None
 
 
@@ -343,7 +368,7 @@ def _operations(function: FunctionFacts) -> int:
     return max((trace.operations for trace in function.traces if trace.touches_tensors), default=0)
 
 
-def _is_state(value: Value) -> bool:
+def is_state(value: Value) -> bool:
     if isinstance(value, Instance):
         return value.kind in ("layer", "module", "checkpoint", "optimizer", "metric", "tape")
     return isinstance(value, Tensor) and value.variable is not None
