@@ -48,8 +48,17 @@ class Writer:
         return []
 
     def _written(self, original: ast.expr | Block, indent: str, new: Mapping[ast.expr, str] | None) -> str:
-        rewrites = [Rewrite(self.source, *self.source.span(old), text, indent) for old, text in (new or {}).items()]
+        rewrites = [
+            Rewrite(self.source, *self._span_of_operand(old, text), text, indent) for old, text in (new or {}).items()
+        ]
         return Composer(rewrites, lambda _: self.source, lambda name, _: name).text_of(self.source, original, indent)
+
+    def _span_of_operand(self, node: ast.expr, new: str) -> tuple[int, int]:
+        """With its parentheses, where a name takes its place."""
+        start, end = self.source.span(node)
+        is_operand = isinstance(self.source.parents[node], ast.BinOp | ast.Compare) and new.isidentifier()
+        is_enclosed = self.source.text[start - 1 : start] + self.source.text[end : end + 1] == "()"
+        return (start - 1, end + 1) if is_operand and is_enclosed else (start, end)
 
     def moved(self, statement: ast.stmt, indent: str, new: Mapping[ast.expr, str] | None = None) -> str:
         """A statement with its trailing comment, for a place with this indentation. `new` replaces expressions."""

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from tf_hybrid_nb.analysis.domain.events import Result
+from tf_hybrid_nb.analysis.domain.events import LibraryCall, Result
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
+from tf_hybrid_nb.analysis.domain.values import Shaped
 from tf_hybrid_nb.analysis.shells import is_shell
+from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE
+from tf_hybrid_nb.repair.restructure.survey import is_state, leaves
 from tf_hybrid_nb.syntax.definitions import Definition
 
 # A call of a graph costs about as much as five small eager operations.
 _FEWEST_OPERATIONS = 6
 _FEWEST_CALLS = 2
-_CALLS_THAT_PAY_FOR_A_SECOND_GRAPH = 40
 _LONGEST_UNROLLED_LOOP = 100
+_LONGEST_SHORT_LOOP = 8  # such as one over layers
 
 
 def works_on_tensors(function: FunctionFacts) -> bool:
@@ -59,9 +62,29 @@ def _own_reason(function: FunctionFacts) -> str | None:
         return "It loops over steps: convert the step."
     if any(trace.longest_loop > _LONGEST_UNROLLED_LOOP for trace in traces):
         return "Tracing would unroll its long Python loop."
-    if function.called and sum(call.times for call in eager) < _FEWEST_CALLS - 0.01:
+    if not function.called:
+        return None
+    calls = sum(call.times for call in eager)
+    if calls < _FEWEST_CALLS - 0.01:
         return "It is called only once, so tracing would not pay back."
+    is_rare = calls < STEPS_PER_TRACE * len({call.signature for call in eager})
+    trips = max(trace.longest_loop for trace in traces)
+    if is_rare and trips > _LONGEST_SHORT_LOOP and calls * trips >= STEPS_PER_TRACE:
+        return "Tracing would unroll its loop, for only a few calls: convert the loop's step."
+    if _only_prepares_data(function) and (is_rare or _draws(function)):
+        return "It only prepares data."
     return None
+
+
+def _draws(function: FunctionFacts) -> bool:
+    return any(call.has("random") or call.action == "draws" for call in function.events(LibraryCall))
+
+
+def _only_prepares_data(function: FunctionFacts) -> bool:
+    """A loader or a sampler: it is given no tensor, and touches no variable, layer or tape."""
+    given = (value for call in function.calls for value in call.arguments.values())
+    seen = (value for trace in function.traces for values in trace.values.values() for value in values)
+    return not any(isinstance(each, Shaped) for each in leaves(given)) and not any(map(is_state, leaves(seen)))
 
 
 def _eager_calls(function: FunctionFacts) -> list[Call]:
@@ -72,17 +95,9 @@ def _nested_reason(function: FunctionFacts, graphs: Set[Definition]) -> str | No
     around = [next((caller for caller in call.callers if caller in graphs), None) for call in _eager_calls(function)]
     uncovered = sum(call.times for call, caller in zip(_eager_calls(function), around, strict=True) if caller is None)
     outer = next((caller for caller in around if caller), None)
-    if (
-        not outer
-        and uncovered < _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH
-        and any(call.role == "graph" for call in function.calls)
-    ):
+    if not outer and uncovered < STEPS_PER_TRACE and any(call.role == "graph" for call in function.calls):
         return "Nearly all its calls come from a graph."
-    return (
-        f"It becomes part of the graph of `{outer.name}`."
-        if outer and uncovered < _CALLS_THAT_PAY_FOR_A_SECOND_GRAPH
-        else None
-    )
+    return f"It becomes part of the graph of `{outer.name}`." if outer and uncovered < STEPS_PER_TRACE else None
 
 
 def _outer_reason(

@@ -9,12 +9,13 @@ from tf_hybrid_nb.plan.planner import Planner
 from tf_hybrid_nb.plan.plans import Plan
 from tf_hybrid_nb.repair.restructure import blocks
 from tf_hybrid_nb.repair.restructure.statements import Statements
+from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.report import Skipped
 from tf_hybrid_nb.syntax.quoting import header, quote
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import own_nodes
 
-_WORTH_A_WORD = 10  # eager operations in each step
+_WORTH_A_WORD = 8  # eager operations in each step
 
 
 def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
@@ -24,7 +25,7 @@ def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
     moved = {node for plan in taken for node in own_nodes(plan.outline.core.span if plan.outline else plan.work)}
     held = {definition for plan in taken for definition in plan.holds}
     told: set[ast.AST | None] = set()
-    for block, lessons in planner.candidates.hot.values():
+    for block, lessons in sorted(planner.candidates.hot.values(), key=lambda it: _position(survey, it[0])):
         left = [each for each in block.statements if each not in moved and not any(blocks.inside(survey, block, each))]
         weights = {each: survey.weight(each, own=True) for each in left}
         head = block.loops[-1] if block.loops else block.scope
@@ -35,3 +36,7 @@ def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
         cause = max(filter(weights.get, left), key=lambda it: (not each.is_tensor_work(it), weights[it]))
         site = header(Site(block.source, cause))
         yield Skipped(survey.analysis.place(site), f"{quote(site)}, because {each.why_eager(cause)}")
+
+
+def _position(survey: Survey, block: blocks.Block) -> tuple[int, int]:
+    return survey.analysis.index(block.source) or 0, block.statements[0].lineno

@@ -37,10 +37,13 @@ class Objection:
     statements: set[ast.AST] = field(default_factory=set)
     changing: set[str] = field(default_factory=set)
     only_unsafe: bool = False
+    retracing: set[str] = field(default_factory=set)
 
     def teach(self, lessons: Lessons, outline: Outline) -> None:
         if self.changing - lessons.passed:
             lessons.passed |= self.changing
+        elif self.retracing - lessons.outside:
+            lessons.outside |= self.retracing
         else:
             blamed = (self.statements - lessons.eager) or set(outline.core.span)
             lessons.eager |= blamed
@@ -81,7 +84,8 @@ def object_to(
     if fatal:
         declined = f" ({outcomes[fatal[0]].declined})" if outcomes else ""
         reason = f"{quote(header(fatal[0].site))} has `{fatal[0].rule.id}`, which is not repaired{declined}"
-        return Objection(reason, blamed_statements(function, outline, fatal))
+        retracing = {it.site.node.arg for it in fatal if it.has(Trait.RETRACES) and isinstance(it.site.node, ast.arg)}
+        return Objection(reason, blamed_statements(function, outline, fatal), retracing=retracing)
     assumed = assumptions(analysis, function)
     if outline.kind == "fuse" and any(map(is_check, function.events(LibraryCall))):
         return Objection("a step that fails would take the results of its whole chunk along")

@@ -16,6 +16,7 @@ from tf_hybrid_nb.plan.versions import Version, doubts, has_findings_to_repair
 from tf_hybrid_nb.repair.restructure.candidates import Candidates
 from tf_hybrid_nb.repair.restructure.survey import Standing, Survey
 from tf_hybrid_nb.report import Safety, Verdict
+from tf_hybrid_nb.rules import frozen_random
 from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.definitions import Definition
 
@@ -43,7 +44,11 @@ class Planner:
     @cached_property
     def reasons(self) -> dict[Definition, str | None]:
         """None for a function that is worth converting, else why it is not."""
-        return benefit.suggested(self.start.analysis, self._convertible.keys())
+        reasons = benefit.suggested(self.start.analysis, self._convertible.keys())
+        redrawn = (
+            f.definition for f in self.offers if reasons.get(f.definition, "") is None and _redraws_for_little(f)
+        )
+        return reasons | dict.fromkeys(redrawn, "A graph would draw other random numbers, and save little.")
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -125,5 +130,19 @@ def offered(plans: Sequence[Plan]) -> list[Plan]:
     return sorted(shown, key=lambda each: (shown[each].index, shown[each].line, each.kind == "fuse"))
 
 
+def _redraws_for_little(function: FunctionFacts) -> bool:
+    """Moving Python's draws into a graph changes the whole run. Only a training step can be worth that."""
+    draws = any(each.rule is frozen_random.RULE for each in rules.hazards(function))
+    return draws and not any(trace.has_tape for trace in function.traces)
+
+
 def _gains_much(plan: Plan, safe: Iterable[Plan]) -> bool:
-    return _MOST_OF_THE_WORK * plan.benefit > sum(each.benefit for each in safe)
+    """Other random numbers change the whole run, which only a training step can be worth."""
+    kept = sum(each.benefit for each in safe)
+    if (
+        kept
+        and any(map(plan.survey.draws_in_graph, plan.work))
+        and not any(map(plan.survey.takes_gradients, plan.work))
+    ):
+        return False
+    return _MOST_OF_THE_WORK * plan.benefit > kept

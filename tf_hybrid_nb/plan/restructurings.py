@@ -22,7 +22,7 @@ from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.repair.restructure.statements import Lessons
 from tf_hybrid_nb.report import Repair
 
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 5
 
 
 def restructurings(start: Version, candidates: Candidates, *, fuse: bool, unsafe: bool) -> list[Plan]:

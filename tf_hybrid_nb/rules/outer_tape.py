@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import LibraryCall, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Instance
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 
@@ -53,4 +53,5 @@ RULE = Rule(
     result = step()
     """,
     detect=detect,
+    traits=Trait.AT_THE_CALL,
 )

@@ -132,7 +132,8 @@ class Liveness:
             if isinstance(parent, LOOPS):
                 live |= _next_round(parent) - dead
             elif isinstance(parent, ast.Try):
-                live |= reads(parent)
+                live |= {name for part in (*parent.handlers, *parent.orelse, *parent.finalbody) for name in reads(part)}
+                dead = set()  # an error may skip what assigns them
             node = parent
         function = node if isinstance(node, ast.FunctionDef) else None
         if not function:

@@ -14,22 +14,17 @@ from tf_hybrid_nb.analysis.domain.heap import Changes, Mark
 from tf_hybrid_nb.analysis.domain.lattice import count, element, primary, widen
 from tf_hybrid_nb.analysis.domain.machine import Body, Loop, Machine, Signal
 from tf_hybrid_nb.analysis.domain.values import (
-    ANY_SHAPE,
     CONTENT,
     MANY,
     NONE,
-    Array,
     Binding,
     Conflict,
     Instance,
     Items,
     Py,
-    Shape,
     Shaped,
     Table,
-    Tensor,
     Value,
-    Varying,
     constant,
 )
 from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, statements
@@ -39,7 +34,6 @@ from tf_hybrid_nb.syntax.trees import walk
 
 _MAX_UNROLLED_PASSES = 16  # of nested loops together
 _MAX_UNROLLED_NUMBERS = 4
-_JOINING = ("concat", "concatenate", "append", "hstack", "vstack", "pad")
 _MAX_REPEATS = 10**9
 
 
@@ -184,27 +178,8 @@ def _widen_changes(m: Machine, start: Mark, trips: int) -> None:
         node = after.site.node if after.site else None
         is_reset = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
         value = after.value if is_reset else widen(before.value, after.value, trips)
-        if isinstance(value, Tensor | Array) and not m.trace and _extends_itself(node):
-            value = replace(value, shape=_open_sizes_varying(value.shape, trips))
         if value is not after.value:
             m.heap.set(owner, key, after._replace(value=value))
-
-
-def _extends_itself(node: ast.AST | None) -> bool:
-    match node:
-        case ast.Assign([target], ast.Call(ast.Attribute(attr=name), arguments)) if name in _JOINING:
-            parts = [part for each in arguments for part in getattr(each, "elts", [each])]
-            return ast.unparse(target) in map(ast.unparse, parts)
-    return False
-
-
-def _open_sizes_varying(shape: Shape, trips: int) -> Shape:
-    """Any size that is not known may be the one that grows."""
-    if any(isinstance(dim, Varying) for dim in shape):
-        return shape
-    return (
-        (Varying(trips), ...) if shape == ANY_SHAPE else tuple(Varying(trips) if dim is None else dim for dim in shape)
-    )
 
 
 def _settle_lengths(m: Machine, start: Mark, trips: Py) -> None:

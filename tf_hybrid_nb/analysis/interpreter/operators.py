@@ -114,11 +114,11 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
         entries = m.entries(a, site.node)
         unfollowed.merge(m, entries, m.entries(b, site.node))
         return m.new_dict(entries, site)
+    unknown, kinds = m.unknown_from([a, b]), {getattr(each, "kind", "") for each in (a, b)}
+    if unknown is UNKNOWN and name == "add" and "str" in kinds and "frame" not in kinds:
+        return m.computed("str")
     if host := next((each for each in (a, b) if isinstance(each, Instance) and each.kind in ("frame", "opaque")), None):
         return host
-    unknown = m.unknown_from([a, b])
-    if unknown is UNKNOWN and name == "add" and any(isinstance(each, Py) and each.kind == "str" for each in (a, b)):
-        return m.computed("str")
     return BOOL if name in _COMPARISONS and unknown is UNKNOWN else unknown
 
 

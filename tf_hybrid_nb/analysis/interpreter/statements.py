@@ -32,6 +32,7 @@ from tf_hybrid_nb.analysis.interpreter import (
     patterns,
     search_path,
     subscripts,
+    variety,
 )
 from tf_hybrid_nb.syntax import newer
 from tf_hybrid_nb.syntax.scopes import reads
@@ -50,7 +51,7 @@ def run(m: Machine, block: Iterable[ast.stmt]) -> Signal | None:
 def _run(m: Machine, node: ast.stmt) -> Signal | None:
     match node:
         case ast.Assign():
-            value = m.eval(node.value)
+            value = variety.grown(m, node, m.eval(node.value))
             for target in node.targets:
                 names.assign(m, target, value, m.site(node))
         case ast.Expr():

@@ -188,6 +188,8 @@ def method(call: Invocation, layer: Instance) -> Value | None:
             return m.tensor("float32", ())
         case "summary" | "save" | "save_weights" | "load_weights" | "adapt" | "export":
             return NONE
+        case "get_vocabulary":
+            return m.new_list(Items("list", None, Py("str", varies=MANY)))
         case "vocabulary_size":
             return Tensor("int64", (), True, eagerly="number", origin=site) if m.trace else Py("int")
         case "count_params":

@@ -41,7 +41,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Wrapped,
 )
-from tf_hybrid_nb.analysis.interpreter import calls, guesses
+from tf_hybrid_nb.analysis.interpreter import calls, guesses, variety
 from tf_hybrid_nb.analysis.tracing import boundary, signatures, walking
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
@@ -66,6 +66,10 @@ def call(
     if isinstance(definition.node, ast.Lambda) or definition.source.path:  # neither gets a verdict
         return _run(m, function, arguments, site, graph).value
     arguments, guessed = guesses.complete(m, function, arguments)
+    for name in guessed if m.repeats > 1 else ():  # an argument of unknown variety counts as varying
+        value = arguments[name]
+        if isinstance(value, Py) and value.kind != "other" and variety.changes_in_a_loop(site, definition, name):
+            arguments[name] = m.computed(value.kind)
     signature = (function, *(signatures.key(m, value) for value in arguments.values()))
     variations = [each for name, value in arguments.items() for each in signatures.variations(m, name, value)]
     variations.append(Variation("", "function", min(function.copies, m.repeats)))

@@ -48,8 +48,12 @@ def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[V
     if evidence.are_numbers(values):
         dtype = numbers.dtype_for(conversion, values, reads)
         conversion.lift(parameter, dtype)
-    elif not (_are_plain_data(values) and all(_is_converted_at_once(conversion, read) for read in reads)):
+    elif not _are_plain_data(values):
         raise Decline(f"`{parameter.arg}` cannot be passed as a tensor")
+    elif not all(_is_converted_at_once(conversion, read) for read in reads):
+        met = {_dtype_beside(conversion, read) for read in reads}
+        if len(met) > 1 or not (dtype := met.pop()):
+            raise Decline(f"`{parameter.arg}` cannot be passed as a tensor")
     passed = [_argument(conversion, call, parameter.arg) for call in _eager_calls(conversion)]
     for given in filter(None, passed):
         new = numbers.as_tensor(given, dtype) if dtype else code("$tf.constant($value)", value=given)
@@ -80,6 +84,16 @@ def _is_converted_at_once(conversion: Conversion, read: Site) -> bool:
         return False
     asks_dtype = short in ("constant", "convert_to_tensor") and len(call.args) + len(call.keywords) > 1
     return name.startswith("tensorflow.") and not asks_dtype
+
+
+def _dtype_beside(conversion: Conversion, read: Site) -> str | None:
+    """That of the tensor with which an operator combines it, and to which it is so converted."""
+    above = syntax.parent(read)
+    other = (above.right if above.left is read.node else above.left) if isinstance(above, ast.BinOp) else None
+    if other is None or not evidence.is_real_tensor(conversion, other):
+        return None
+    found = {each.dtype for each in evidence.tensors(conversion, other)}
+    return found.pop() if len(found) == 1 else None
 
 
 def _argument(conversion: Conversion, call: Call, name: str) -> ast.expr | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
-from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Unknown, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Unknown, Value
 from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.repair.restructure.statements import CONDITIONAL, Lessons, Statements, operands, touched
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
@@ -101,6 +101,7 @@ class Search:
         for window in windows[:_MOST_TRIES]:
             if core := self._arranged(window):
                 weight = sum(self.survey.weight(part, own=True) for part in core.parts)
+                weight -= sum(self.survey.weight(feed, own=True) for feed in core.feeds)
                 return core if weight >= least_weight else None
         return None
 
@@ -188,7 +189,7 @@ class Search:
         """The parts that the caller evaluates. Those under a condition or in a loop cannot move."""
         if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             is_changing = isinstance(node, ast.Attribute) and unparse(node) in self.lessons.passed
-            is_feed = is_changing or self.survey.is_feed(node, self.block.varying)
+            is_feed = is_changing or self.survey.is_feed(node, self.block.varying) or self._encodes(core, node)
             if is_feed and self._can_go_first(core, node, assigned):
                 yield node
                 return
@@ -200,6 +201,18 @@ class Search:
         elif not isinstance(node, CONDITIONAL) and _is_simple(node):
             for child in operands(node):
                 yield from self._feeds(core, child, assigned)
+
+    def _encodes(self, core: Core, node: ast.expr) -> bool:
+        """Whether it is the first tensor made from what has to stay outside, as `tokenize([text])` is."""
+        if not self.lessons.outside:
+            return False
+        made = [
+            each
+            for each in walk(node)
+            if self.survey.all_are(each, Tensor) and scopes.reads(each) & self.lessons.outside
+        ]
+        is_first = not core.body and not any(map(self.survey.opens_tape, core.span[:1]))
+        return made == [node] and (is_first or not self.survey.reads_state(node))
 
     def _find_outputs(self, core: Core) -> str | None:
         """Gives the reason where they cannot be returned."""
@@ -214,7 +227,8 @@ class Search:
         if self.block.loops and not self.block.scope:
             # Whoever works in the notebook may look at the loss, or at a batch that the step has rebound.
             rebound = {name for name in flow.reads & flow.assigns if self._is_returnable(core, name)}
-            needed = needed | (_gradient_targets(core.body) & flow.assigns) | rebound
+            losses = {name for name in _gradient_targets(core.body) & flow.assigns if self._is_returnable(core, name)}
+            needed = needed | losses | rebound
         if self.live.is_read_unnamed(self.block.scope):
             needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
@@ -292,4 +306,5 @@ def _in_order(roots: Sequence[ast.AST], context: type[ast.expr_context]) -> list
 def _gradient_targets(body: Sequence[ast.stmt]) -> set[str]:
     calls = (node for node in own_nodes(body) if isinstance(node, ast.Call) and node.args)
     targets = (call.args[0] for call in calls if isinstance(call.func, ast.Attribute) and call.func.attr == "gradient")
-    return {target.id for target in targets if isinstance(target, ast.Name)}
+    ends = (each.body[-1] for each in body if isinstance(each, ast.With))  # for a gradient that a helper takes
+    return {target.id for target in targets if isinstance(target, ast.Name)} or scopes.bound(list(ends))

@@ -36,7 +36,8 @@ def wanted_names(survey: Survey, core: Core) -> list[str]:
     if aim == "train":
         by_subject = [f"{each}_step" for each in subjects]
     if core.anchor:
-        return by_subject + _BY_PURPOSE[aim] if aim == "advance" else _BY_PURPOSE[aim] + by_subject
+        usual = _BY_PURPOSE[aim]
+        return [*by_subject, *usual] if aim == "advance" else [usual[0], *by_subject, *usual[1:]]
     own = f"{host}_step" if core.block.loops else f"{host}_graph"
     is_aside = aim == "eval" and any(map(survey.takes_gradients, core.block.statements))
     return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]
@@ -61,13 +62,13 @@ def purpose(survey: Survey, core: Core) -> Purpose:
     called = (event.name for node in nodes for each in survey.callees(node) for event in each.events(MethodCall))
     methods = {*called, *(node.attr for node in nodes if isinstance(node, ast.Attribute))}
     updates = any(method.startswith(_UPDATES) for method in methods)
-    is_carried = not set(core.inputs).isdisjoint(core.outputs)
+    is_carried = _carries_on(core)
     if "train_on_batch" in methods or "minimize" in methods:
         return "train"
     if any(map(survey.takes_gradients, core.parts)):
         ends_in_gradient = ".gradient(" in core.block.source.text_of(core.parts[-1])
         return "gradient" if ends_in_gradient and not (updates or is_carried) else "train"
-    return "update" if updates else "advance" if is_carried and _carries_on(core) else "eval"
+    return "update" if updates else "advance" if is_carried else "eval"
 
 
 def _carries_on(core: Core) -> bool:
@@ -103,6 +104,8 @@ def _stems(survey: Survey, core: Core, feed: ast.expr) -> Iterator[str]:
     elif isinstance(feed, ast.Subscript) and (whole := _spoken(feed.value)):
         yield f"{whole}_batch"
         data = f"{whole}_at_{_spoken(feed.slice) or 'step'}"
+    elif isinstance(feed, ast.Call) and survey.weight(feed):
+        data = f"encoded_{data}"
     elif isinstance(parent, ast.keyword) and parent.arg and not isinstance(feed, ast.Call):
         data = parent.arg
     elif not isinstance(feed, ast.Call | ast.Subscript):

@@ -29,6 +29,7 @@ class Lessons:
     accepts_unsafe: bool = False
     eager: set[ast.AST] = field(default_factory=set)  # statements that cannot be traced
     passed: set[str] = field(default_factory=set)  # `lr` or `self.epsilon`, which changes behind the graph's back
+    outside: set[str] = field(default_factory=set)  # a string or a list that would take a trace for each value
     reasons: dict[ast.AST, str] = field(default_factory=dict)  # why a statement stays eager
 
 
@@ -185,7 +186,7 @@ class Statements:
         used = {each for node in nodes for each in leaves(self.survey.values(node)) if is_state(each)}
         are_metrics = all(getattr(each, "kind", "") == "metric" for each in state) and len(set(state)) == len(state)
         is_plain = not (statement.orelse or scopes.bound(statement.body) or self.survey.is_impure(statement.iter))
-        roots = {node.id for node in nodes if isinstance(node, ast.Name) and self.survey.reads_state(node)}
+        roots = {node.id for node in nodes if isinstance(node, ast.Name) and self.survey.state_in([node])}
         return (
             bool(state)
             and are_metrics
@@ -229,7 +230,7 @@ class Statements:
             return True
         own = self.survey.state_in([statement])
         calls = (node for node in own_nodes([statement]) if isinstance(node, ast.Call))
-        if any(self.survey.library(call) and self.survey.is_impure(call) for call in calls):
+        if any(map(self.survey.is_impure_function, calls)):
             return False
         is_stock = bool(own) and all(
             isinstance(each, Instance) and each.kind == "metric" and not each.cls for each in own
@@ -245,7 +246,8 @@ class Statements:
             return False
         changed, seen = _paths_changed(statement), {path for each in later for path in _paths(each)}
         if any(map(self.survey.calls_user_code, later)):
-            return not changed
+            only_measures = self.survey.state_in([statement]) and not self.survey.has_effect(statement)
+            return not changed or (bool(only_measures) and not scopes.bound([statement]))
         if not self.changed_objects([statement]).isdisjoint(self.survey.objects_in(later)):
             return False
         return not any(f"{path}.".startswith(f"{each}.") for path in seen for each in changed)

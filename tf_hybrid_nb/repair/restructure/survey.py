@@ -272,9 +272,16 @@ class Survey:
             receivers = (each.receiver for each in self.values(call.func) if isinstance(each, Method))
             if any(isinstance(each, Instance) and each.kind != "logger" for each in receivers):
                 return True
-            if self.library(call) and self._is_impure(call):
+            if self.is_impure_function(call):
                 return True
         return False
+
+    def is_impure_function(self, call: ast.Call) -> bool:
+        return bool(self.library(call)) and self._is_impure(call)
+
+    def draws_in_graph(self, root: ast.AST) -> bool:
+        calls = (node for node in own_nodes([root]) if isinstance(node, ast.Call))
+        return any("random" in row.traits for call in calls for row in self.rows(call))
 
     def checks(self, root: ast.AST) -> bool:
         """Whether it is there to raise."""
@@ -292,7 +299,7 @@ class Survey:
         for node in nodes:
             for leaf in leaves(self.values(node)):
                 is_holder = isinstance(leaf, DictObject) or (isinstance(leaf, Instance) and leaf.cls is not None)
-                if is_state(leaf) or (is_holder and node not in owners):
+                if is_state(leaf) or (is_holder and node not in owners and not isinstance(node, ast.Dict)):
                     return True
             if isinstance(node, ast.Call) and self._is_unseen(node) and not _is_logging(node):
                 return True

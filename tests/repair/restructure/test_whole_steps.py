@@ -1,0 +1,258 @@
+"""The forward and backward pass move too, in few traces, under names that say what they are."""
+
+import re
+
+import pytest
+
+from tests.repair.restructure.programs import agrees, fixed, notebook, run, suggested
+from tf_hybrid_nb import engine
+
+NET = """
+    tf.keras.utils.set_random_seed(0)
+    net = tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(4), tf.keras.layers.Dense(2)])
+    opt = tf.keras.optimizers.SGD(0.01)
+    def update(tape, loss):
+        opt.apply_gradients(zip(tape.gradient(loss, net.trainable_weights), net.trainable_weights))
+"""
+DECODER = """
+    tf.keras.utils.set_random_seed(0)
+    ids = tf.keras.Input((None,), dtype="int32")
+    net = tf.keras.Model(ids, tf.keras.layers.Dense(5)(tf.keras.layers.Embedding(7, 4)(ids)))
+"""
+
+WHOLE = {
+    "numbers from a buffer": """
+        for x, move, gain, done in [(X[i], i % 2, i / 50, i % 7 == 0) for i in range(45)]:
+            with tf.GradientTape() as tape:
+                result = tf.square(net(np.array([x]))[0, move] - gain * (1 - int(done)))
+            update(tape, result)
+    """,
+    "a categorical distribution": """
+        import tensorflow_probability as tfp
+        for x, move, gain in [(X[i], i % 2, i / 50) for i in range(45)]:
+            with tf.GradientTape() as tape:
+                result = -tfp.distributions.Categorical(logits=net(np.array([x]))).log_prob(move) * gain
+            update(tape, result)
+    """,
+    "doubles for a normal distribution": """
+        import tensorflow_probability as tfp
+        for i in range(45):
+            moves = np.random.normal(size=(100, 2))
+            with tf.GradientTape() as tape:
+                result = -tf.reduce_mean(tfp.distributions.Normal(net(X), 1.0).log_prob(moves))
+            update(tape, result)
+    """,
+    "a list of floats": """
+        for i in range(45):
+            gains = [float(each) for each in np.random.rand(2)]
+            with tf.GradientTape() as tape:
+                result = tf.reduce_mean(tf.square(gains - net(X)))
+            update(tape, result)
+    """,
+    "two optimizers": """
+        other = tf.keras.optimizers.SGD(0.02)
+        for i in range(45):
+            with tf.GradientTape(persistent=True) as tape:
+                result = tf.reduce_mean(tf.square(net(X) - 1.0))
+            for layer, each in [(net.layers[0], opt), (net.layers[1], other)]:
+                each.apply_gradients(zip(tape.gradient(result, layer.trainable_weights), layer.trainable_weights))
+            del tape
+    """,
+    "a metric of each epoch under the tape": """
+        for epoch in range(4):
+            error = tf.keras.metrics.Mean()
+            for x, y in tf.data.Dataset.from_tensor_slices((X, Y)).batch(8):
+                with tf.GradientTape() as tape:
+                    loss = tf.reduce_mean(tf.square(net(x)[:, 0] - y))
+                    error.update_state(loss)
+                update(tape, loss)
+        result = error.result()
+    """,
+    "an interruptible loop": """
+        for i in range(45):
+            try:
+                with tf.GradientTape() as tape:
+                    result = tf.reduce_mean(tf.square(net(X) - 1.0))
+                update(tape, result)
+            except KeyboardInterrupt:
+                break
+    """,
+}
+
+
+def graphs_of(text):
+    return "".join(re.findall(r"^( *)@tf\.function.*\n.*\n((?:\1 .*\n)+)", text + "\n", re.MULTILINE)[0])
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_the_tape_moves_into_the_graph(name):
+    document = notebook(NET, WHOLE[name])
+    assert "GradientTape" in graphs_of(agrees(document))
+    assert not engine.check(document).left_eager
+
+
+def test_a_loop_over_metrics_is_cut_in_two():
+    loop = """
+        gauges = [tf.keras.metrics.MeanAbsoluteError(), tf.keras.metrics.MeanSquaredError()]
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                guess = net(X)[:, 0]
+                loss = tf.reduce_mean(tf.square(guess - Y))
+            update(tape, loss)
+            shown = {}
+            for gauge in gauges:
+                gauge.update_state(Y, guess)
+                shown[gauge.name] = float(gauge.result())
+        result = list(shown.values())
+    """
+    graph = graphs_of(agrees(notebook(NET, loop)))
+    assert "GradientTape" in graph
+    assert "update_state" in graph
+
+
+def test_a_layer_that_adds_a_loss_is_taken_along():
+    layer = """
+        class Penalty(tf.keras.layers.Layer):
+            def call(self, h):
+                self.add_loss(tf.reduce_mean(tf.square(h)))
+                return h
+        net = tf.keras.Sequential([net, Penalty()])
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                result = tf.reduce_mean(tf.square(net(X) - 1.0)) + sum(net.losses)
+            update(tape, result)
+    """
+    assert "GradientTape" in graphs_of(agrees(notebook(NET, layer), unsafe=True).partition("Penalty()])")[2])
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        "scipy.optimize.minimize(objective, np.ones(3), args=(0.5,), jac=True, options={'maxiter': 5}).x",
+        "scipy.optimize.fmin_l_bfgs_b(func=objective, x0=np.ones(3), args=(0.5,), maxiter=5)[0]",
+        "scipy.integrate.solve_ivp(lambda t, y: -objective(y, 0.5)[1], (0, 0.1), np.ones(3)).y[:, -1]",
+    ],
+)
+def test_what_a_solver_calls_is_hot(solve):
+    objective = """
+        import scipy.integrate, scipy.optimize
+        v = tf.Variable(np.zeros(3))
+        def objective(flat, decay):
+            v.assign(flat)
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_sum(tf.square(tf.tanh(v) - 0.3)) + decay * tf.reduce_sum(v * v)
+            return loss.numpy(), tape.gradient(loss, v).numpy()
+    """
+    assert "GradientTape" in graphs_of(agrees(notebook(objective, f"result = {solve}")))
+
+
+GROWING = {
+    "a tensor": """
+        result = tf.constant([[1, 2]])
+        for _ in range(45):
+            best = tf.argmax(net(result), axis=-1, output_type=tf.int32)[:, -1:]
+            result = tf.concat([result, best], axis=1)
+    """,
+    "a string": """
+        result = "ab"
+        for _ in range(45):
+            given = tf.constant([["abcde".index(each) for each in result]])
+            scores = tf.nn.softmax(net(given)[0, -1] / 0.5)
+            result += "abcde"[int(np.argmax(scores))]
+    """,
+    "a sentence": """
+        words = tf.keras.layers.TextVectorization(vocabulary=list("abcde"), output_sequence_length=50)
+        names, result = words.get_vocabulary(), "a"
+        for position in range(45):
+            scores = net(words([result]))
+            result += " " + names[2 + np.argmax(scores[0, position, :])]
+    """,
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_what_grows_takes_few_traces(name):
+    assert "net(" in graphs_of(agrees(notebook(DECODER, GROWING[name])))
+
+
+def test_a_generation_loop_is_not_unrolled():
+    generate = """
+        def generate(x, heat):
+            for _ in range(30):
+                x = tf.concat([x[:, 2:], tf.tanh(net(x) / heat)], axis=1)
+            return x
+        result = [generate(tf.constant(X), heat) for heat in (0.5, 2.0)]
+    """
+    assert "range" not in graphs_of(agrees(notebook(NET, generate)))
+
+
+def test_an_act_with_numpy_draws_keeps_them():
+    act = """
+        def act(x):
+            q = net(x[None])[0] + np.random.normal(size=2).astype("float32")
+            return tf.argmax(q)
+        result = [act(X[i]) for i in range(60)]
+    """
+    document = notebook(NET, act)
+    assert run(fixed(document, unsafe=True)).next_draw == run(document).next_draw
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        """
+        def load(n):
+            x = tf.cast(tf.reshape(tf.range(n), [-1, 2]), tf.float32) / 255.0
+            return (x - tf.reduce_mean(x)) / tf.math.reduce_std(x)
+        train, test = load(8), load(4)
+        """,
+        """
+        def sample(n):
+            rows = tf.random.uniform([n], 0, 100, tf.int32)
+            return tf.gather(X, rows) * 2.0 + 1.0, tf.gather(Y, rows) * 2.0 + 1.0
+        result = [sample(8) for _ in range(99)]
+        """,
+    ],
+)
+def test_loaders_and_samplers_are_left_alone_unless_all_is_asked_for(program):
+    document = notebook(program)
+    assert fixed(document, unsafe=True) == document
+    assert fixed(document, unsafe=True, everything=True) != document
+
+
+def test_hot_work_that_stays_eager_gets_its_reason():
+    loop = """
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_mean(tf.square(net(X) - 1.0))
+            update(tape, loss)
+        result = tape
+    """
+    *_, left = engine.check(notebook(NET, loop)).left_eager
+    assert left.place.cell == 3
+    assert "because later code reads `tape`" in left.reason
+
+
+def test_arguments_are_named_for_what_they_hold():
+    attack = """
+        x, eps, result = X[:5], 0.1, tf.constant(X[:5])
+        for x in [X[:5], X[5:10]] * 25:
+            with tf.GradientTape() as tape:
+                tape.watch(result)
+                loss = tf.reduce_sum(net(result) * (1 - x)[:, :2]) + tf.reduce_sum(result * (1 - x))
+            result = tf.clip_by_value(result + 0.01 * tape.gradient(loss, result), x - eps, x + eps)
+    """
+    text = agrees(notebook(NET, attack))
+    assert "result * one_minus_x)" in text
+    assert "x_minus_eps, x_plus_eps)" in text
+
+
+def test_two_steps_in_one_notebook_are_told_apart_by_their_models():
+    loop = """
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_mean(tf.square({0}(X) - 1.0))
+            opt.apply_gradients(zip(tape.gradient(loss, {0}.trainable_weights), {0}.trainable_weights))
+    """
+    document = notebook(NET, "critic = actor = net", *map(loop.format, ["net", "actor", "critic"]))
+    assert [name for _, name in suggested(document)] == ["train_step", "actor_step", "critic_step"]
