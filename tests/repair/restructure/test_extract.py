@@ -181,7 +181,7 @@ def test_a_long_function_gets_a_nested_step():
 def test_a_function_that_is_called_often_gets_a_sibling():
     epoch = in_function("run_epoch", "w", loop(after="print(len(x))\n", header="for x, y in dataset:"))
     document = notebook(epoch, "for _ in range(7):\n    run_epoch(w)")
-    assert "run_epoch_graph(w, x, y)" in agrees(document)
+    assert "run_epoch_step(w, x, y)" in agrees(document)
 
 
 def test_line_ends_and_indentation_are_the_cell_s_own():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 
 from tf_hybrid_nb.analysis.domain.events import Iteration
 from tf_hybrid_nb.analysis.domain.facts import Call
@@ -38,6 +39,19 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
         _let_sizes_vary(conversion, parameter, values)
     else:
         _pass_as_a_tensor(conversion, parameter, values)
+        _pass_other_integers(conversion, parameter)
+
+
+def _pass_other_integers(conversion: Conversion, first: ast.arg) -> None:
+    """An action takes only a few values, and each would still cost a trace."""
+    calls, flagged = _eager_calls(conversion), {each.site.node for each in conversion.hazards}
+    for name in sorted({each.parameter for call in calls for each in call.variations if each.kind == "number"}):
+        parameter, values = conversion.definition.parameters[name], list(options(c.arguments[name] for c in calls))
+        if parameter not in (first, *flagged) and all(isinstance(each, Py) and each.kind == "int" for each in values):
+            reads = numbers.parameter_reads(conversion.definition, name)
+            if not any(isinstance(syntax.parent(each), ast.Compare | ast.If | ast.BinOp) for each in reads):
+                with suppress(Decline), conversion.attempt():
+                    _pass_as_a_tensor(conversion, parameter, values)
 
 
 def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[Value]) -> None:

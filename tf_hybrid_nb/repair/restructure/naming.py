@@ -31,10 +31,10 @@ _BY_PURPOSE: dict[Purpose, list[str]] = {
 def wanted_names(survey: Survey, core: Core) -> list[str]:
     """Best first. Those after the usual ones tell it from its neighbours by what it works on."""
     aim, host = purpose(survey, core), core.block.scope.name.strip("_") if core.block.scope else ""
-    subjects = list(_subjects(core))
+    subjects = [*_models(core), *_results(core)]
     by_subject = [f"{'compute' if aim == 'eval' else aim}_{each}" for each in subjects]
     if aim == "train":
-        by_subject = [f"{each}_step" for each in subjects]
+        by_subject = [f"{each}_step" for each in _models(core)]
     if core.anchor:
         usual = _BY_PURPOSE[aim]
         return [*by_subject, *usual] if aim == "advance" else [usual[0], *by_subject, *usual[1:]]
@@ -43,14 +43,17 @@ def wanted_names(survey: Survey, core: Core) -> list[str]:
     return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]
 
 
-def _subjects(core: Core) -> Iterator[str]:
-    """The models that it updates, the values that it carries on, and its results."""
+def _models(core: Core) -> Iterator[str]:
     for node in own_nodes(core.parts):
         match node:
             case ast.Attribute(
                 ast.Name(model) | ast.Attribute(attr=model), "trainable_variables" | "trainable_weights"
             ):
                 yield model.strip("_")
+
+
+def _results(core: Core) -> Iterator[str]:
+    """First those that it carries on to the next step."""
     yield from (each for each in core.outputs if each in core.inputs)
     yield from reversed(core.outputs)
     if core.tail and isinstance(last := core.span[-1], ast.Assign) and isinstance(last.targets[0], ast.Name):
