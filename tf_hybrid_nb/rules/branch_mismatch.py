@@ -8,7 +8,11 @@ from tf_hybrid_nb.analysis.domain.events import BranchMismatch, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Tensor
 from tf_hybrid_nb.analysis.models.tensors import ASSIGNMENTS
-from tf_hybrid_nb.repair.fixes.conditions import give_the_number_a_dtype, keep_the_variable
+from tf_hybrid_nb.repair.fixes.conditions import (
+    give_both_one_kind_of_sequence,
+    give_the_number_a_dtype,
+    keep_the_variable,
+)
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.dataclass_boundary import dataclass_of
 from tf_hybrid_nb.rules.rule import Rule
@@ -51,9 +55,9 @@ RULE = Rule(
     "branch-mismatch",
     "The branches of an `if` on a tensor give different kinds of value.",
     explanation="""
-    A graph has one set of outputs for both branches. A name that only one of them sets, `None` against a tensor, or
-    two dtypes make tracing raise. Give the name a value before the `if`, of the same dtype and structure. A
-    variable that a branch binds to a name comes out as a tensor, which cannot be assigned to.
+    A graph has one set of outputs for both branches. A name that only one of them sets, `None` against a tensor, a
+    list against a tuple, or two dtypes make tracing raise. Give the name a value before the `if`, of the same dtype and
+    structure. A variable that a branch binds to a name comes out as a tensor, which cannot be assigned to.
     """,
     hazard="""
     def step(x):
@@ -87,6 +91,6 @@ RULE = Rule(
     result = step(tf.ones([2]))
     """,
     detect=detect,
-    repairers=(keep_the_variable, give_the_number_a_dtype),
+    repairers=(keep_the_variable, give_both_one_kind_of_sequence, give_the_number_a_dtype),
     traits=Trait.FOLLOWS_VALUES,
 )

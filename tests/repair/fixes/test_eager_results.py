@@ -90,6 +90,18 @@ HAZARDS = {
         on_nan("if not x < 9.0:", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
         on_nan("if not tf.reduce_all(x >= 0.0):", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
     ],
+    "branch-mismatch": [
+        "module = tf.Module()\nmodule.w = tf.Variable(2.0)\n"
+        + on_rows(
+            "with tf.GradientTape() as tape:",
+            "    loss = tf.reduce_sum(module.w * x)",
+            "grads = tape.gradient(loss, module.trainable_variables)",
+            "if loss > 0.9:",
+            "    grads = [0.5 * g for g in grads]",
+            "total = tf.add_n(list(grads))",
+            "return total",
+        ),
+    ],
     "operation-name": [
         on_rows("return tf.sqrt(x, tf.float32)"),
         on_rows("return tf.nn.relu(x, 0.2)"),

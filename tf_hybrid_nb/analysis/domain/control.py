@@ -81,6 +81,8 @@ def agree(m: Machine, left: Value, right: Value) -> bool:
     if same(a, b):
         return True
     if isinstance(a, Items) and isinstance(b, Items):
+        if {a.kind, b.kind} == {"list", "tuple"}:
+            return False
         if a.items is None or b.items is None:
             return True
         return len(a.items) == len(b.items) and all(agree(m, *pair) for pair in zip(a.items, b.items, strict=True))

@@ -79,7 +79,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         m.read(layer, CONTENT, site.node)
         if layer.kind == "layer" and not m.peek(layer, layers.BUILT):
             m.emit(AttributeRead(site, layer, name))
-        return m.new_list(Items("list", None, variable))
+        return Items("tuple", None, variable) if layer.kind == "module" else m.new_list(Items("list", None, variable))
     match name:
         case "kernel" | "bias" | "embeddings" | "gamma" | "beta" | "moving_mean" | "moving_variance":
             return variable

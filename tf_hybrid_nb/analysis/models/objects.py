@@ -335,9 +335,9 @@ def _tape(call: Invocation) -> Value:
     if isinstance(target, Tensor) and target.returned and not target.variable and isinstance(content, Items):
         # A graph gives zeros, not None, for a source that only another of its outputs depends on.
         each = replace(m.tensor(), returned=target.returned)
-        return m.new_list(Items("list", None, each, content.length))
+        return _one_for_each(m, content, each)
     if isinstance(content, Items) and content.items is None:
-        return m.new_list(Items("list", None, callbacks.as_tensors(m, content.element), content.length))
+        return _one_for_each(m, content, callbacks.as_tensors(m, content.element))
     if isinstance(sources, Unknown):
         return tensor_or_several(m.tensor())
     return (
@@ -345,6 +345,12 @@ def _tape(call: Invocation) -> Value:
         if call.name == "gradient" or isinstance(sources, (ListObject, Items))
         else m.tensor()
     )
+
+
+def _one_for_each(m: Machine, sources: Items, gradient: Value) -> Value:
+    if sources.kind == "tuple":
+        return Items("tuple", None, gradient, sources.length)
+    return m.new_list(Items("list", None, gradient, sources.length))
 
 
 def _tensor_array(call: Invocation, array: Instance) -> Value:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 
 from tf_hybrid_nb.analysis.domain.events import BranchMismatch, MethodCall
-from tf_hybrid_nb.analysis.domain.values import Dynamic, Py, Tensor
+from tf_hybrid_nb.analysis.domain.values import Dynamic, ListObject, Py, Tensor
 from tf_hybrid_nb.edit.code import Block, Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, numbers, syntax
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
+from tf_hybrid_nb.syntax.scopes import reads
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -144,6 +145,25 @@ def keep_the_variable(conversion: Conversion, hazard: Hazard) -> None:
             conversion.draft.replace(statement, call)
         case _:
             raise Decline("which variable the name holds depends on a tensor")
+
+
+def give_both_one_kind_of_sequence(conversion: Conversion, hazard: Hazard) -> None:
+    """The code after the branch takes a list and a tuple alike, since it gets either."""
+    event = evidence.event_of(hazard, BranchMismatch)
+    kinds = {
+        side: "list" if isinstance(side.value, ListObject) else getattr(side.value, "kind", "")
+        for side in event.sides
+        if side
+    }
+    returns = (each for each in conversion.definition.nodes if isinstance(each, ast.Return))
+    if set(kinds.values()) != {"list", "tuple"} or any(event.name in reads(each) for each in returns):
+        raise Decline("the branches differ in more than a list against a tuple")
+    for side, kind in kinds.items():
+        match side.site and side.site.node:
+            case ast.Assign([ast.Name(event.name)], value) as statement if syntax.inside(statement, [event.site.node]):
+                conversion.draft.replace(value, code("tuple($it)" if kind == "list" else "list($it)", it=value))
+                return
+    raise Decline("no branch assigns the sequence by itself")
 
 
 def give_the_number_a_dtype(conversion: Conversion, hazard: Hazard) -> None:
