@@ -101,7 +101,7 @@ def test_json_keys(tmp_path, capsys):
     (function,) = file["functions"]
     finding = next(each for each in function["findings"] if each["related"])
     restructuring = file["restructurings"][0]
-    assert not missing("path error functions restructurings note skipped unfused", file)
+    assert not missing("path error functions restructurings note skipped unfused left_eager", file)
     assert not missing(
         f"name {PLACE} decorated verdict suggested trial findings notes conversion example_call", function
     )
