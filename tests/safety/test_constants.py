@@ -85,7 +85,7 @@ EPOCHS = """
 def test_no_count_decides_where_a_graph_is_made():
     texts = {text_of(fixed(notebook(EPOCHS.format(count)))[0]).replace(f"range({count})", "") for count in (1, 3, 15)}
     assert len(texts) == 1
-    assert run(fixed(notebook(EPOCHS.format(3)))[0]).names["epoch_graph"].experimental_get_tracing_count() == 1
+    assert run(fixed(notebook(EPOCHS.format(3)))[0]).names["epoch_step"].experimental_get_tracing_count() == 1
 
 
 def test_the_verdict_is_about_today_and_the_fix_says_what_it_assumes():
