@@ -20,7 +20,7 @@ from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.report import Promotion, Repair
 
-MOST_ROUNDS = 4  # one repair can uncover the next hazard, as a counter that becomes a variable does in a `print`
+MOST_ROUNDS = 6  # one repair can uncover the next hazard, as a counter that becomes a variable does in a `print`
 UNSAFE = "the repair is unsafe"
 Target = Key | Outline  # what is to be a graph: a function, or code that moves into a new one
 

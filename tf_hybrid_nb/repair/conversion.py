@@ -41,6 +41,10 @@ from tf_hybrid_nb.syntax.source import Site
 _SAID_BY_REPAIRS = ("options", "lifted", "moved", "needs_decorator", "renamed")
 
 
+class Wait(Decline):
+    """Raised by a repair that needs others to go first. The next round asks it again."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """How the repair of one hazard went."""

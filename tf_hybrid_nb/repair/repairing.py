@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline
-from tf_hybrid_nb.repair.conversion import Conversion, Outcome
+from tf_hybrid_nb.repair.conversion import Conversion, Outcome, Wait
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering import lifting
 
@@ -47,6 +47,8 @@ def _outcomes(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Out
         outcomes[hazard] = Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
         lifters += [hazard] * (len(conversion.lifted) > lifted)
     of_values = [hazard for hazard in hazards if hazard.has(Trait.LOWERED) and outcomes[hazard].declined]
+    if not conversion.lifted and any(each.has(Trait.SETS_UP) and not it.declined for each, it in outcomes.items()):
+        return outcomes | dict.fromkeys(of_values, Outcome(deferred=True))  # a variable has become one of the values
     if of_values or conversion.lifted:
         before = len(conversion.draft.changes)
         try:
@@ -75,6 +77,8 @@ def _by_its_repairers(conversion: Conversion, hazard: Hazard) -> Outcome:
         try:
             with conversion.attempt():
                 repairer(conversion, hazard)
+        except Wait:
+            return Outcome(deferred=True)
         except Decline as reason:
             outcome = Outcome(declined=str(reason))
         else:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.domain.events import Iteration
+from tf_hybrid_nb.analysis.domain.events import Iteration, SampleLoop
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Tensor
 from tf_hybrid_nb.repair.fixes.iteration import loop_in_the_graph, unstack
+from tf_hybrid_nb.repair.fixes.samples import all_samples_at_once
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
 
@@ -33,6 +34,9 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         yield Hazard(
             RULE, event.site, "raises", message, event, root=value.cause if isinstance(value, Tensor) else None
         )
+    for loop in function.events(SampleLoop):
+        message = "Tracing would unroll this loop over samples. Use `tf.vectorized_map`, or loop over `tf.range`."
+        yield Hazard(RULE, loop.site, "retraces", message, loop, latent=True)
 
 
 RULE = Rule(
@@ -41,7 +45,8 @@ RULE = Rule(
     explanation="""
     AutoGraph converts a plain `for` statement over a tensor. It leaves unpacking, comprehensions, `enumerate`,
     `zip` and `list` to Python, which cannot iterate over a symbolic tensor. Use `tf.unstack` where the length is
-    static, and `tf.map_fn` or `tf.range` where it is not.
+    static, and `tf.map_fn` or `tf.range` where it is not. A Python loop over a batch's samples would be unrolled,
+    so a fix makes it a `tf.vectorized_map` or a loop in the graph.
     """,
     hazard="""
     def step(size):
@@ -66,5 +71,5 @@ RULE = Rule(
     result = step(tf.constant([2.0, 3.0]))
     """,
     detect=detect,
-    repairers=(loop_in_the_graph, unstack),
+    repairers=(all_samples_at_once, loop_in_the_graph, unstack),
 )

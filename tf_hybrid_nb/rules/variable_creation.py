@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import Creation, LateCreation
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.fixes.creation import make_once
+from tf_hybrid_nb.repair.fixes.scratch import only_holds_data
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
@@ -40,10 +41,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 made,
             )
         what = "a new variable" if event.what == "variable" and not event.context.building else "new variables"
-        message = (
-            f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. Make it once, outside the "
-            "function."
-        )
+        way_out = "Make it once, outside the function."
+        if what == "a new variable" and only_holds_data(function, made.node):
+            way_out = "Nothing assigns to it, so use a tensor, and `watch` that on each tape that needs it."
+        message = f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. {way_out}"
         yield Hazard(
             RULE,
             made,
@@ -73,7 +74,8 @@ RULE = Rule(
     explanation="""
     A `tf.function` may make variables in its first trace and never again. Make them once, outside the function or
     behind an `is None` test. A second optimizer or unbuilt model that reaches the same function later makes its
-    variables too late: build it first, or give it a `tf.function` of its own.
+    variables too late: build it first, or give it a `tf.function` of its own. A variable that only holds
+    a call's data, such as the points at which a derivative is taken, should be a tensor that the tape watches.
     """,
     hazard="""
     def step(x):

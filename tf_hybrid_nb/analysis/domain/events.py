@@ -5,6 +5,7 @@ Lists among an event's values are replaced by their `Items` at that moment.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -184,6 +185,24 @@ class Iteration(Event):
 
     value: Value
     how: str  # "unpacking", "comprehension", "for", or the builtin's name
+
+
+class Gathering(NamedTuple):
+    """How one pass of a loop adds to a sum or a list."""
+
+    name: str  # empty for a comprehension that is used at once
+    term: ast.expr
+    statement: ast.stmt
+    reads: tuple[ast.expr, ...] | None  # of a list, after the loop. None for a sum.
+
+
+@dataclass(eq=False)
+class SampleLoop(Event):
+    """Python loops over many samples of a batch. The site is that of the `Iteration` which it may be too."""
+
+    loop: ast.AST
+    gathered: tuple[Gathering, ...]
+    events: tuple[Event, ...]  # during the loop
 
 
 @dataclass(eq=False)

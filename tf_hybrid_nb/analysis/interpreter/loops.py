@@ -27,7 +27,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, statements
+from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, samples, statements
 from tf_hybrid_nb.syntax.scopes import assigned_names
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
@@ -94,7 +94,7 @@ def note_exit(m: Machine, node: ast.Break | ast.Return, left: list[Loop]) -> Non
 def _looping(m: Machine, site: Site, trips: int, passes: int, in_graph: bool = False) -> Iterator[Loop]:
     loop, frame, before = Loop(site, len(m.context.control), in_graph), m.frame, (m.repeats, m.passes)
     trace = m.trace
-    operations, steps = (trace.operations, trace.steps) if trace else (0, 0)
+    operations, steps, seen = (trace.operations, trace.steps, len(trace.events)) if trace else (0, 0, 0)
     frame.loops.append(loop)
     around = m.around
     m.around = around if around.looped else around._replace(looped=True)
@@ -108,7 +108,12 @@ def _looping(m: Machine, site: Site, trips: int, passes: int, in_graph: bool = F
         (m.repeats, m.passes), m.around = before, around
     if trace and trace.operations > operations:
         trace.loops_over_steps |= trace.steps > steps and (in_graph or trips > _MAX_UNROLLED_NUMBERS + 1)
-        trace.longest_loop = max(trace.longest_loop, 0 if in_graph else trips)
+        if in_graph:
+            return
+        if trace.steps == steps and (event := samples.sample_loop(m, site, trips, trace.events[seen:])):
+            m.emit(event)  # its repair keeps it from being unrolled
+        else:
+            trace.longest_loop = max(trace.longest_loop, trips)
 
 
 def repeat(m: Machine, over: Items, site: Site, body: Body) -> Signal | None:

@@ -92,9 +92,12 @@ def _map(call: Invocation) -> Value:
     m = call.m
     rows = as_tensors(m, call.get(1, "elems") or UNKNOWN, rows=True)
     result = m.frozen(primary(_in_graph(call, call.get(0, "fn"), rows, converts=call.last == "map_fn")))
-    if isinstance(result, Items):
-        return sequence("tuple", [m.tensor() for _ in result.items]) if result.items else m.tensor()
-    return m.tensor(result.dtype, (None, *result.shape)) if isinstance(result, Shaped) else m.tensor()
+    length = next((each.dim(0) for each in m.leaves([call.get(1, "elems") or UNKNOWN]) if isinstance(each, Shaped)), None)
+
+    def stacked(row: Value) -> Value:
+        return m.tensor(row.dtype, (length, *row.shape)) if isinstance(row, Shaped) else m.tensor()
+
+    return sequence("tuple", [*map(stacked, result.items)]) if isinstance(result, Items) and result.items else stacked(result)
 
 
 @MODELS.of("scan foldl foldr")

@@ -303,6 +303,12 @@ def inner(m: Machine, layer: Instance) -> tuple[Value, ...]:
     return m.rows(layer, _INNER)
 
 
+def last_known_parts(layer: Instance) -> tuple[Value, ...]:
+    """`inner`, for after the walk."""
+    held = layer.slots.get(_INNER)
+    return held.value.rows if held and isinstance(held.value, Table) else ()
+
+
 def contain(m: Machine, layer: Instance, parts: Iterable[Value]) -> None:
     listed = [each for part in parts for each in options(part) if not isinstance(each, Tensor)]
     m.poke(layer, _INNER, Table(tuple(dict.fromkeys((*inner(m, layer), *listed)))))

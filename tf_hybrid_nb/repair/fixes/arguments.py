@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.domain.events import Iteration
+from tf_hybrid_nb.analysis.domain.events import Iteration, SampleLoop
 from tf_hybrid_nb.analysis.domain.facts import Call
 from tf_hybrid_nb.analysis.domain.lattice import members
-from tf_hybrid_nb.analysis.domain.values import Instance, Items, Py, Shaped, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Shaped, Tensor, Value
 from tf_hybrid_nb.edit.code import Decline, code
-from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.conversion import Conversion, Wait
 from tf_hybrid_nb.repair.fixes import dataclass_protocol, evidence, numbers, shapes, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.repair.lowering.analysed import callees, options
@@ -23,6 +23,7 @@ _CONVERT_ALONE = {
     **dict.fromkeys(("reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "one_hot", "read_file"), 0),
     **dict.fromkeys(("gather", "embedding_lookup"), 1),
 }
+_IN_TURN = ("builtins.zip", "builtins.enumerate")
 _OF_THE_RANK = ("rank", "ndims")
 
 
@@ -34,6 +35,8 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
     leaves = [leaf for value in values for leaf in _leaves(value)]
     if any(isinstance(each, Instance) for each in leaves):
         dataclass_protocol.give_the_protocol(conversion, hazard)
+    elif all(isinstance(each, Items) and each.items is None for each in values) and _is_looped_over(conversion, parameter):
+        _pass_as_an_array(conversion, parameter, values)
     elif any(isinstance(each, Shaped) for each in leaves):
         _let_sizes_vary(conversion, parameter, values)
     else:
@@ -56,6 +59,41 @@ def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[V
         conversion.draft.replace(given, new)
     if all(given and numbers.counts_up(conversion, given) for given in passed):
         conversion.counters.add(parameter)
+
+
+def _is_looped_over(conversion: Conversion, parameter: ast.arg) -> bool:
+    """Whether the function only measures the list and takes its items in turn."""
+    reads = numbers.parameter_reads(conversion.definition, parameter.arg)
+    for read in reads:
+        match syntax.around(read)[:2]:
+            case [ast.Call() as call, ast.For() | ast.comprehension()] if evidence.called_name(conversion, call) in _IN_TURN:
+                pass
+            case [ast.Subscript(slice=ast.Name() as index, ctx=ast.Load()), _] if numbers.counts_up(conversion, index):
+                pass
+            case [above, _] if evidence.called_name(conversion, above) != "builtins.len":
+                return False
+    return bool(reads)
+
+
+def _pass_as_an_array(conversion: Conversion, parameter: ast.arg, values: list[Value]) -> None:
+    """Python's numbers get the dtypes that TensorFlow would have given each."""
+    items = list(options(item for each in values if isinstance(each, Items) for item in members(each)))
+    kinds = {each.kind if isinstance(each, Py) else type(each) for each in items}
+    if kinds == {Array}:
+        template = "$np.array($items)"
+    elif kinds == {Tensor} and not any(getattr(each, "variable", None) for each in items):
+        template = "$tf.stack($items)"
+    elif kinds in ({"int"}, {"bool"}):
+        template = "$np.array($items, $np.int32)" if kinds == {"int"} else "$np.array($items)"
+    elif evidence.are_numbers(items):
+        seen = (each for node in evidence.traced_nodes(conversion) for each in evidence.tensors(conversion, node))
+        is_wide = any(each.dtype == "float64" and not each.eagerly for each in seen)
+        template = "$np.array($items, $np.float64)" if is_wide else "$np.array($items, $np.float32)"
+    else:
+        raise Decline(f"the items of `{parameter.arg}` are not known to be of one kind")
+    for given in filter(None, (_argument(conversion, call, parameter.arg) for call in _eager_calls(conversion))):
+        conversion.draft.replace(given, code(template, items=given))
+    conversion.draft.change(f"`{parameter.arg}` is passed as one array, so its items must have one shape and type")
 
 
 def _eager_calls(conversion: Conversion) -> list[Call]:
@@ -102,6 +140,8 @@ def _let_sizes_vary(conversion: Conversion, parameter: ast.arg, values: list[Val
         raise Decline(f"`{parameter.arg}` is not always made of tensors")
     if len(shaped) == len(values) and len({each.rank for each in shaped} - {None}) > 1:
         raise Decline(f"the rank of `{parameter.arg}` varies")
+    if conversion.function.events(SampleLoop):
+        raise Wait
     if any(event.how != "unpacking" for event in conversion.function.events(Iteration)):
         raise Decline("Python iterates over a tensor whose length may vary")
     for node in evidence.traced_nodes(conversion):

@@ -9,15 +9,13 @@ from tf_hybrid_nb.analysis.domain.events import Creation, ResultUse
 from tf_hybrid_nb.analysis.domain.values import Instance, Symbol
 from tf_hybrid_nb.edit.code import Decline, Filler, code
 from tf_hybrid_nb.repair.conversion import Conversion
-from tf_hybrid_nb.repair.fixes import evidence, syntax
+from tf_hybrid_nb.repair.fixes import evidence, scratch, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
 
-_DERIVATIVES = ("gradient", "jacobian", "batch_jacobian")
-_OPERATORS = {"assign_add": "+", "assign_sub": "-"}
 _DRAWS = re.compile(r"\w*Dropout\w*|GaussianNoise")  # their only variable is the state of a random stream
 _STARTS_ALIKE = ("LayerNormalization",)  # its fresh weights are ones and zeros
 
@@ -29,7 +27,7 @@ def make_once(conversion: Conversion, hazard: Hazard) -> None:
     name = evidence.called_name(conversion, call)
     short = name.rpartition(".")[2]
     if name == "tensorflow.Variable":
-        _as_tensor(conversion, site, call)
+        scratch.as_tensor(conversion, site, call)
     elif re.fullmatch(r"(tf_)?keras\.metrics\.\w+", name):
         _reuse_metric(conversion, site)
     elif ".layers." in name and (_DRAWS.fullmatch(short) or short in _STARTS_ALIKE):
@@ -49,105 +47,6 @@ def _named(site: Site) -> tuple[ast.Assign, str, list[Site]]:
     if not all(syntax.is_load(each) and each.lineno > statement.lineno for each in reads):
         raise Decline(f"`{name}` also holds something else")
     return statement, name, [site.at(each) for each in reads]
-
-
-def _as_tensor(conversion: Conversion, site: Site, call: ast.Call) -> None:
-    """A variable that lives for one call is an accumulator, or a way to have a tape watch a value."""
-    statement, name, reads = _named(site)
-    initial, dtype = syntax.argument(call, 0, "initial_value"), syntax.argument(call, None, "dtype")
-    trainable = syntax.argument(call, None, "trainable")
-    is_hidden = trainable and unparse(trainable) != "True" and _is_a_source(syntax.holder(site), name)
-    if not initial or len(call.args) > 1 or is_hidden or syntax.argument(call, None, "shape"):
-        raise Decline("the variable has options that a tensor lacks")
-    is_literal = not any(isinstance(each, ast.Name) for each in walk(initial))
-    if not is_literal and not evidence.tensors(conversion, initial):
-        raise Decline("the variable's first value is not known")
-    updates = [read for read in reads if _update(conversion, read, name)]
-    for read in reads:
-        if syntax.last_key(syntax.parent(read)) in ("read_value", "value"):
-            conversion.draft.replace(syntax.around(read)[1], name)
-        elif read not in updates and not _takes_tensors_alike(conversion, read):
-            raise Decline(f"`{name}` is used as a variable")
-    if not updates and not _is_a_source(syntax.holder(site), name):
-        raise Decline(f"`{name}` looks like a weight, which should be made once and trained")
-    value: Filler = initial
-    if is_literal:
-        value = code("$tf.constant($x, $dtype)" if dtype else "$tf.constant($x)", x=initial, dtype=dtype or "")
-    elif dtype:
-        value = code("$tf.cast($x, $dtype)", x=initial, dtype=dtype)
-    if evidence.could_be_taped(conversion):
-        if any(
-            ".gradient(" in each.site.text for each in evidence.definitions_run(conversion, syntax.holder(site).node)
-        ):
-            raise Decline("another function takes gradients, and its tape would not watch a tensor")
-        _watch(conversion, syntax.holder(site), statement, name, bool(updates))
-        value = value if is_literal else code("$tf.stop_gradient($x)", x=value)  # a variable has no history
-    elif value is initial:
-        value = code("$tf.convert_to_tensor($x)", x=value)
-    conversion.draft.replace(syntax.parent(site), code(f"{name} = $value", value=value))
-
-
-def _update(conversion: Conversion, read: Site, name: str) -> bool:
-    match syntax.around(read)[:3]:
-        case [ast.Attribute(attr=method), ast.Call(args=[value], keywords=[]), ast.Expr() as statement] if (
-            method == "assign" or method in _OPERATORS
-        ):
-            new: Filler = value
-            if method == "assign" and not evidence.is_real_tensor(conversion, value):
-                new = code(f"$tf.cast($value, {name}.dtype)", value=value)
-            if evidence.could_be_taped(conversion):  # no gradient flows through an assignment
-                new = code("$tf.stop_gradient($value)", value=new) if evidence.tensors(conversion, value) else new
-            conversion.draft.replace(statement, code(f"{name} {_OPERATORS.get(method, '')}= $value", value=new))
-            return True
-    return False
-
-
-def _takes_tensors_alike(conversion: Conversion, read: Site) -> bool:
-    above, call = syntax.parent(read), syntax.call_taking(read)
-    if call is None:
-        is_result = isinstance(above, ast.Return) and syntax.holder(read) is conversion.definition
-        is_result = is_result and not conversion.function.events(ResultUse)
-        is_read = isinstance(above, ast.Subscript) and not isinstance(syntax.parent(read.at(above)), ast.Attribute)
-        is_formula = isinstance(above, ast.BinOp | ast.UnaryOp | ast.Compare)
-        return is_result or is_read or is_formula or syntax.last_key(above) in ("shape", "dtype", "numpy")
-    called = evidence.traced(conversion, call.func)
-    if called and all(isinstance(each, Instance) and each.kind in ("layer", "loss") for each in called):
-        return True
-    return evidence.is_operation(conversion, call) or syntax.last_key(call.func) in (*_DERIVATIVES, "watch")
-
-
-def _is_a_source(definition: Definition, name: str) -> bool:
-    """Whether the function takes a gradient with respect to it."""
-    return any(
-        syntax.last_key(each) == name
-        for call in definition.nodes
-        if isinstance(call, ast.Call) and syntax.last_key(call.func) in _DERIVATIVES
-        for given in (*call.args[1:], *call.keywords)
-        for each in walk(given)
-    )
-
-
-def _watch(conversion: Conversion, definition: Definition, made: ast.stmt, name: str, is_updated: bool) -> None:
-    """Tapes watch variables by themselves, and tensors only when told to."""
-    if any(syntax.last_key(each) == "watched_variables" for each in definition.nodes):
-        raise Decline("the tape's list of variables would change")
-    if not _is_a_source(definition, name):
-        return
-    for block in (each for each in definition.nodes if isinstance(each, ast.With)):
-        for item in block.items:
-            if not evidence.called_name(conversion, item.context_expr).endswith(".GradientTape"):
-                continue
-            if (
-                not item.optional_vars
-                or "watch_accessed" in unparse(item)
-                or (is_updated and "assign" in unparse(block))
-            ):
-                raise Decline("the tape cannot be told to watch the tensor")
-            watch = code(f"$tape.watch({name})", tape=item.optional_vars)
-            if syntax.inside(made, [block]):
-                conversion.draft.insert_after(made, watch)
-            elif block.lineno > made.lineno and f".watch({name})" not in unparse(block):
-                conversion.draft.insert_before(block.body[0], watch)
 
 
 def _reuse_metric(conversion: Conversion, site: Site) -> None:

@@ -6,6 +6,7 @@ import ast
 
 from tf_hybrid_nb.analysis.domain.events import Iteration
 from tf_hybrid_nb.analysis.domain.values import Dynamic, Tensor, Varying
+from tf_hybrid_nb.analysis.interpreter.samples import FEW_ROWS
 from tf_hybrid_nb.edit.code import Decline, Filler, code, joined
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, numbers, syntax
@@ -13,7 +14,6 @@ from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
-_FEW_ROWS = 32  # past this, a loop in the graph traces faster than an unrolled one
 _MOST_ROWS = 256
 _OVER_ROWS = ("enumerate", "zip", "reversed", "list", "tuple", "iter", "map")
 
@@ -26,7 +26,7 @@ def loop_in_the_graph(conversion: Conversion, hazard: Hazard) -> None:
         raise Decline("it is not a `for` over tensors alone")
     lengths = [each.dim(0) for operand in operands for each in evidence.tensors(conversion, operand)]
     is_open = any(isinstance(each, Dynamic | Varying) for each in lengths)
-    is_long = any(isinstance(each, int) and each > _FEW_ROWS for each in lengths)
+    is_long = any(isinstance(each, int) and each > FEW_ROWS for each in lengths)
     changes_lists = any(syntax.last_key(each) in ("append", "insert", "extend") for each in own_nodes(loop.body))
     if not (is_open or (is_long and not changes_lists)) or not hazard.event.context.autograph:
         raise Decline("the loop is better unrolled")
@@ -38,9 +38,9 @@ def loop_in_the_graph(conversion: Conversion, hazard: Hazard) -> None:
             conversion.draft.replace(call, code("$rows[::-1]", rows=operands[0]))
         case "builtins.enumerate", ast.Tuple(elts=[ast.Name() as index, row]):
             lift_index(conversion, site.at(index))
-            _by_index(conversion, site.at(loop), index.id, row, operands)
+            by_index(conversion, site.at(loop), index.id, row, operands)
         case "builtins.zip", rows:
-            _by_index(conversion, site.at(loop), conversion.name_for(loop, "index"), rows, operands)
+            by_index(conversion, site.at(loop), conversion.name_for(loop, "index"), rows, operands)
         case _:
             raise Decline("this loop cannot go into the graph")
 
@@ -58,7 +58,7 @@ def lift_index(conversion: Conversion, target: Site) -> None:
         conversion.lift(read, "int32")
 
 
-def _by_index(conversion: Conversion, site: Site, index: str, rows: ast.expr, operands: list[ast.expr]) -> None:
+def by_index(conversion: Conversion, site: Site, index: str, rows: ast.expr, operands: list[ast.expr]) -> None:
     loop, draft = site.node, conversion.draft
     assert isinstance(loop, ast.For)
     stored = {ast.unparse(each) for each in walk(loop) if syntax.is_path(each) and not syntax.is_load(each)}

@@ -376,6 +376,8 @@ def cut(term: Term) -> Term:
     """Stop the gradient, as leaving TensorFlow did."""
     if not term.live:
         return term
+    if all((leaf.dtype or "").startswith(("int", "uint", "bool", "string")) for leaf in term.leaves):
+        return replace(term, live=False)  # these carry no gradient
     if term.kind == "sequence":
         new = formula("[$tf.stop_gradient(part) for part in $parts]", parts=term)
     else:
