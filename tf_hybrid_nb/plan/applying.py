@@ -87,7 +87,7 @@ def converted(
         objections = {each: objection(before[each], version.functions.get(key)) for each, key in graphs.items()}
         if reasons := {each: reason for each, reason in objections.items() if reason}:
             raise Failed(reasons)
-        pending = [each for each, key in graphs.items() if faults(version.functions[key])]
+        pending = [each for each, key in graphs.items() if version.functions[key].graph and faults(version.functions[key])]
     if left := {each: faults(version.functions[graphs[each]])[0].rule.id for each in pending}:
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):
@@ -98,7 +98,7 @@ def converted(
 
 def objection(before: FunctionFacts, after: FunctionFacts | None) -> str | None:
     """What is wrong with a converted function that no further repair would mend."""
-    if after is None or after.graph is None:
+    if after is None or not (after.graph or before.graph):  # a repair may take a harmful decorator away
         return "the rewritten function is not found again"
     return "the rewritten function cannot be judged" if doubts(after) > doubts(before) else None
 

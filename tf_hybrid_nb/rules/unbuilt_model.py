@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import AttributeRead, Creation, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Instance
+from tf_hybrid_nb.repair.fixes.forward_pass import undecorate
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee, quote
@@ -28,11 +29,12 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
 
 
 def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
+    way_out = "Remove the decorator from `call`" if function.graph else "Leave `call` undecorated"
+    way_out += ": a graph around the training step covers it."
     for call in function.events(MethodCall):
         if call.name == "add_loss":
             message = (
-                f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. Decorate the "
-                "training step, not `call`."
+                f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. {way_out}"
             )
             yield Hazard(RULE, call.site, "raises", message, call)
     receiver = next((value for call in function.calls if call.taped for value in call.arguments.values()), None)
@@ -42,7 +44,7 @@ def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
     if unbuilt and not any("build" in cls.slots for cls in receiver.cls.mro):
         message = (
             f"{callee(unbuilt.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
-            "gradients. Decorate the training step, or build the sublayers first."
+            f"gradients. {way_out}"
         )
         yield Hazard(RULE, unbuilt.site, "raises", message, unbuilt)
 
@@ -54,7 +56,7 @@ RULE = Rule(
     A model that has not been called has no variables, so a list of them taken before the first call is empty, and a
     graph then behaves otherwise than eager code. Under Keras 3, a decorated `call` whose sublayers are not built
     gives no gradients, and its `add_loss` leaks a symbolic tensor. Build the model first, and decorate the training
-    step.
+    step in place of `call`. A fix removes that decorator.
     """,
     hazard="""
     model = tf.keras.Sequential([tf.keras.layers.Dense(1, kernel_initializer="ones")])
@@ -74,5 +76,6 @@ RULE = Rule(
     result = step(tf.ones([1, 2]))
     """,
     detect=detect,
+    repairers=(undecorate,),
     traits=Trait.AT_THE_CALL,
 )

@@ -28,7 +28,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.models import layers, objects, shapes
+from tf_hybrid_nb.analysis.models import freezing, layers, objects, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -77,6 +77,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
     variable = Tensor("float32", variable="keras" if layers.is_keras_3(layer) else "tf")
     if name in VARIABLE_LISTS:
         m.read(layer, CONTENT, site.node)
+        freezing.read(m, layer, site.node)
         if layer.kind == "layer" and not m.peek(layer, layers.BUILT):
             m.emit(AttributeRead(site, layer, name))
         return m.new_list(Items("list", None, variable))
@@ -109,6 +110,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         case "name" | "dtype" | "compute_dtype":
             return STR
         case "trainable":
+            freezing.read(m, layer, site.node)
             return BOOL
         case "units" | "filters":
             return Py("int")

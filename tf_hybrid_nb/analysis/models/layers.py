@@ -32,7 +32,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Varying,
 )
-from tf_hybrid_nb.analysis.models import logits, masks, objects, shapes
+from tf_hybrid_nb.analysis.models import freezing, logits, masks, objects, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -191,6 +191,7 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
     if not m.peek(layer, BUILT):
         build(m, layer, [_shapes_of(m, first, site)], site)
     m.read(layer, CONTENT, site.node)
+    freezing.read(m, layer, site.node)
     m.work(0 if layer.cls else OPERATIONS_PER_LAYER)
     if (
         getattr(kwargs.get("training"), "value", None) is True
@@ -318,8 +319,22 @@ def contain(m: Machine, layer: Instance, parts: Iterable[Value]) -> None:
             m.poke(each, _OWNERS, Table((*m.rows(each, _OWNERS)[-3:], layer)))
 
 
+def set_trainable(m: Machine, layer: Instance, flag: Value, site: Site) -> None:
+    parts = _linked(m, {layer}, _INNER)
+    freezing.set_trainable(m, parts, _linked(m, parts, _OWNERS), flag, site)
+
+
+def _linked(m: Machine, start: set[Instance], link: object) -> set[Instance]:
+    found, pending = set(start), list(start)
+    for layer in pending:
+        new = {each for each in m.rows(layer, link) if isinstance(each, Instance)} - found
+        found |= new
+        pending += new
+    return found
+
+
 def reconfigure(m: Machine, layer: Instance, value: Value, site: Site, depth: int = 0) -> None:
-    """A change such as `trainable` changes each model that holds the layer."""
+    """A change of a layer changes each model that holds the layer."""
     m.poke(layer, CONTENT, value, site)
     if m.trace:
         m.trace.written.add((layer, CONTENT))

@@ -179,7 +179,9 @@ def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -
         return True
     if instance.kind == "layer" and name == "built":
         return True
-    if instance.kind == "layer" and (name == "trainable" or not (instance.cls or m.trace)):
+    if instance.kind == "layer" and name == "trainable":
+        layers.set_trainable(m, instance, value, site)
+    elif instance.kind == "layer" and not (instance.cls or m.trace):
         layers.reconfigure(m, instance, value, site)
     if instance.kind in _CONFIGURABLE and not instance.cls and not m.trace:
         m.poke(instance, CONTENT, value, site)

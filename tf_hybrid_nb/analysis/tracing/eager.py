@@ -42,6 +42,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Wrapped,
 )
 from tf_hybrid_nb.analysis.interpreter import calls, guesses
+from tf_hybrid_nb.analysis.models import freezing
 from tf_hybrid_nb.analysis.tracing import boundary, signatures, walking
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
@@ -214,7 +215,8 @@ def _report_stale(m: Machine, trace: Trace, rows: tuple[_Row, ...], site: Site |
     for (owner, key), read in trace.reads.items():
         now = m.heap.get(owner, key)
         is_certain = not isinstance(now, unfollowed.Doubted)
-        if now is read.binding or (is_certain and now and read.binding and _equivalent(read, read.binding.value, now)):
+        old = read.binding or (freezing.NONE_FROZEN if key is freezing.FROZEN else None)
+        if now is read.binding or (is_certain and now and old and _equivalent(read, old.value, now)):
             continue
         changed = True
         if not any(_is_own_write(row.trace, owner, key, now) for row in rows):  # otherwise that is the cause
@@ -238,7 +240,8 @@ def _is_own_write(trace: Trace, owner: Object, key: Hashable, now: Binding | Non
 
 def _equivalent(read: Read, before: Value, now: Binding) -> bool:
     after = now.value
-    if now.site == read.site:  # the function stores a constant there itself
+    is_other = isinstance(before, Py) and isinstance(after, Py) and after.known and not same(before, after)
+    if now.site == read.site and not is_other:  # the function stores a constant there itself
         return True
     if (
         isinstance(after, (Unknown, Array))

@@ -71,9 +71,13 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
     steers = _tensor_nodes(result.values) != _tensor_nodes(m.values)
     for node, values in m.values.items():
         result.values.setdefault(node, []).extend(values)
-    again = {_identity(event): event for event in second}
+    again: dict[object, list[Event]] = {}
+    for event in second:
+        again.setdefault(_identity(event), []).append(event)
     for event in first:
-        repeated = again.get(_identity(event))
+        # One statement may store several values in a call, as a helper that freezes and thaws a model does.
+        repeats = again.get(_identity(event), [])
+        repeated = repeats.pop(0) if repeats[1:] else next(iter(repeats), None)
         event.once = repeated is None
         if isinstance(event, Write) and event.once:
             event.steers = steers

@@ -97,7 +97,7 @@ def _vectorize(conversion: Conversion, event: SampleLoop) -> None:
         after = joined(_collected(conversion, event, mapped), "\n")
         draft.replace(loop, code("$function\n\n$after", function=function, after=after))
     else:
-        draft.insert_before(gathered[0].statement, code("$function\n", function=function))
+        draft.insert_before(gathered[0].statement, function, blank_lines=1)
         _in_place_of_the_comprehension(conversion, event, mapped)
 
 
@@ -217,7 +217,7 @@ def _rows(conversion: Conversion, event: SampleLoop, parts: list[ast.AST]) -> di
     count: Filler = given[0]
     if kind == "zip":  # it stops with the shortest
         count = conversion.name_for(over, "count")
-        least = code("$tf.reduce_min([$all])", all=joined(code("$tf.shape($x)[0]", x=each) for each in given))
+        least = code("$tf.reduce_min($all)", all=joined((code("$tf.shape($x)[0]", x=it) for it in given), around="[{}]"))
         statement = event.loop if isinstance(event.loop, ast.For) else event.gathered[0].statement
         conversion.draft.insert_before(statement, code(f"{count} = $least", least=least))
     if any(isinstance(each, ast.Call) and not _measured(each) for part in given for each in walk(part)):

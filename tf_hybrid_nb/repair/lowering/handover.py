@@ -54,6 +54,8 @@ def to_tensorflow(
     name: str, given: dict[ast.expr, Term], keywords: Mapping[ast.expr, str | None], alike: Sequence[ast.expr]
 ) -> dict[ast.expr, Term]:
     short = name.rpartition(".")[2]
+    if short == "vectorized_map" and all(leaf.kind != "number" for term in given.values() for leaf in term.leaves):
+        return given  # it makes tensors of arrays as they are
     for position, (node, term) in enumerate(given.items()):
         is_option = keywords.get(node) in _PYTHON_ONLY or (short in _OPTIONS_FOLLOW and position > 0)
         if term.holds_lifted and (is_option or short in _CALLS_BACK or (short[0].isupper() and short != "Assert")):

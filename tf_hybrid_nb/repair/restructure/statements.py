@@ -51,13 +51,18 @@ class Statements:
         for node in own_nodes([statement]):
             if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.While, ast.Try, ast.Import, ast.ImportFrom, ast.ClassDef)):
                 return False
-            if isinstance(node, ast.For) and not self.survey.is_unrolled(node):
+            if isinstance(node, ast.For) and not self.survey.is_unrolled(node) and not self._is_in_loss(node, statement):
                 return False
             if isinstance(node, ast.Call) and self.survey.reads_clock(node):  # it measures the work beside it
                 return False
         if isinstance(statement, ast.If) and self.weights[statement] and self._is_python_choice(statement.test):
             return False
         return scopes.bound([statement]).isdisjoint(self._outer_names) and not self._uses_new_metric(statement)
+
+    def _is_in_loss(self, loop: ast.For, statement: ast.stmt) -> bool:
+        """A loop under a tape is part of one step. If it is long, it has a repair or is objected to."""
+        is_taped = isinstance(statement, ast.With) and any(map(self.survey.takes_gradients, statement.items))
+        return is_taped and not self.survey.takes_gradients(loop)
 
     def _is_plain_text(self, statement: ast.stmt) -> bool:
         source = self.block.source
