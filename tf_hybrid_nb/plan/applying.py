@@ -87,7 +87,9 @@ def converted(
         objections = {each: objection(before[each], version.functions.get(key)) for each, key in graphs.items()}
         if reasons := {each: reason for each, reason in objections.items() if reason}:
             raise Failed(reasons)
-        pending = [each for each, key in graphs.items() if version.functions[key].graph and faults(version.functions[key])]
+        pending = [
+            each for each, key in graphs.items() if version.functions[key].graph and faults(version.functions[key])
+        ]
     if left := {each: faults(version.functions[graphs[each]])[0].rule.id for each in pending}:
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):

@@ -7,6 +7,7 @@ changes nothing more.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
 from itertools import takewhile
@@ -50,7 +51,7 @@ def fix(
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []
-    return replace(repair, summary=summary(done))
+    return replace(repair, summary=summary(done, start))
 
 
 def apply(start: Version, plans: Sequence[Plan], *, unsafe: bool, imports_nearby: bool) -> tuple[Version, list[Plan]]:
@@ -115,6 +116,7 @@ def _is_plain_helper(function: FunctionFacts) -> bool:
     return (
         not faults(function)
         and not function.definition.name.endswith(".call")
+        and not isinstance(function.definition.source.parents[function.definition.node], ast.FunctionDef | ast.With)
         and not any(leaf.kind == "array" for term in given for leaf in term.leaves)
         and all(leaf.kind == "tensor" or leaf.is_none for term in results for leaf in term.leaves)
     )

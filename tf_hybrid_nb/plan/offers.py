@@ -143,7 +143,7 @@ def decorator_alone(start: Version, function: FunctionFacts) -> Repair | None:
     draft.look_in([function.definition.source])
     try:
         decorate(draft, function, {})
-        return draft.repair(summary([start.keys[function]]), parse_again=False)
+        return draft.repair(summary([start.keys[function]], start), parse_again=False)
     except Decline:
         return None
 
@@ -159,7 +159,7 @@ def _draft(start: Version, function: FunctionFacts) -> _Drafted:
     try:
         with own_faults_declined():
             decorate(conversion.draft, function, conversion.options)
-            whole = conversion.draft.repair(summary([start.keys[function]]), parse_again=False)
+            whole = conversion.draft.repair(summary([start.keys[function]], start), parse_again=False)
         drafted.whole = replace(whole, promotes=tuple(conversion.promoted))
     except Decline as reason:
         drafted.declined = str(reason)
@@ -192,7 +192,7 @@ def _convert_alone(start: Version, drafted: _Drafted) -> None:
     try:
         with own_faults_declined():
             version, new = converted(start, keys, unsafe=True, imports_nearby=True)
-        drafted.whole = replace(version.repair, summary=summary(keys))
+        drafted.whole = replace(version.repair, summary=summary(keys, start))
         drafted.graph = NewGraph.of(version.functions[new[keys[0]]]) if new else None
     except Decline as reason:
         drafted.whole, drafted.declined = None, str(reason)

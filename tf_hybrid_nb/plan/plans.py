@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tf_hybrid_nb.plan.applying import Target
+from tf_hybrid_nb.plan.versions import Version
 from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.report import Repair
@@ -61,11 +62,13 @@ class Plan:
         return any(a.overlaps(b) for a in mine for b in theirs)
 
 
-def summary(targets: Iterable[Target]) -> str:
+def summary(targets: Iterable[Target], start: Version) -> str:
     moves, names = [], []
     for each in targets:
         if isinstance(each, Outline):
             moves.append(f"{_VERBS[each.kind]} `{each.name}`")
+        elif each in start.functions and start.functions[each].graph:
+            moves.append(f"repair `{each[0]}`")
         else:
             names.append(f"`{each[0]}`")
     made = f"make {', '.join(dict.fromkeys(names))} {'a graph' if len(names) == 1 else 'graphs'}" if names else ""

@@ -78,7 +78,7 @@ def _judged(
         except Failed as failure:
             blamed = objections.blamed_statements(function, outline, hazards)
             return Objection(blamed, only_unsafe=str(failure).startswith(UNSAFE))
-    repair, name = replace(repair, summary=summary([outline])), function.definition.name
+    repair, name = replace(repair, summary=summary([outline], start)), function.definition.name
     return Plan(
         outline.kind, name, outline, repair, core.block.host, candidates.held(core), core.parts, candidates.survey
     )

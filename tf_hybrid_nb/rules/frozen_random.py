@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Instance
+from tf_hybrid_nb.repair.fixes.choices import draw_in_the_graph
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
@@ -73,5 +74,6 @@ RULE = Rule(
     result = step(tf.zeros([])) != step(tf.zeros([]))
     """,
     detect=detect,
+    repairers=(draw_in_the_graph,),
     traits=Trait.LOWERED | Trait.NEW_EACH_CALL,
 )

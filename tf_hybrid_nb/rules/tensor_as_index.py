@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import TensorIndex
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Array, DictObject
+from tf_hybrid_nb.repair.fixes.choices import compare_with_each, count_in_python, switch_on_the_index
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import NO_VALUE, Rule, root_of
 from tf_hybrid_nb.syntax.quoting import quote
@@ -64,5 +65,6 @@ RULE = Rule(
     result = step(tf.ones([3]), tf.constant([0, 1, 1]))
     """,
     detect=detect,
+    repairers=(compare_with_each, count_in_python, switch_on_the_index),
     traits=Trait.LOWERED,
 )

@@ -29,14 +29,13 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
 
 
 def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
-    way_out = "Remove the decorator from `call`" if function.graph else "Leave `call` undecorated"
-    way_out += ": a graph around the training step covers it."
+    way_out = "Remove the decorator from `call`." if function.graph else "Decorate the training step, not `call`."
+    # Where a graph covers it already, there is nothing left to do or to warn of.
+    is_covered = not function.graph and all(call.role == "graph" for call in function.calls)
     for call in function.events(MethodCall):
         if call.name == "add_loss":
-            message = (
-                f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. {way_out}"
-            )
-            yield Hazard(RULE, call.site, "raises", message, call)
+            message = f"{callee(call.site)} would keep a symbolic tensor that the training step cannot use. {way_out}"
+            yield Hazard(RULE, call.site, "raises", message, call, latent=is_covered)
     receiver = next((value for call in function.calls if call.taped for value in call.arguments.values()), None)
     if not isinstance(receiver, Instance) or not receiver.cls or not receiver.library.startswith("keras."):
         return
@@ -46,7 +45,7 @@ def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
             f"{callee(unbuilt.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
             f"gradients. {way_out}"
         )
-        yield Hazard(RULE, unbuilt.site, "raises", message, unbuilt)
+        yield Hazard(RULE, unbuilt.site, "raises", message, unbuilt, latent=is_covered)
 
 
 RULE = Rule(

@@ -27,3 +27,7 @@ def left_alone(*cells, because):
     assert any(note.startswith("Not repaired: ") and because in note for note in step.notes), step.notes
     after, repair = fixed(document, only={"step"})
     assert repair.edits == (), text_of(after)
+
+
+def findings(document):
+    return [finding for function in engine.check(document).functions for finding in function.findings]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import replace
 
 from tf_hybrid_nb.analysis.domain import contents, control
@@ -13,6 +14,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Binding,
     Bound,
     DictObject,
+    Dynamic,
     Items,
     ListObject,
     Py,
@@ -26,6 +28,7 @@ from tf_hybrid_nb.analysis.domain.values import (
 from tf_hybrid_nb.analysis.models import shapes, wrappers
 from tf_hybrid_nb.analysis.models.invocation import Invocation, Models
 from tf_hybrid_nb.knowledge.dtypes import TENSORFLOW_DEFAULTS
+from tf_hybrid_nb.syntax.source import Site
 
 MODELS = Models()
 
@@ -81,23 +84,40 @@ def _while_loop(call: Invocation) -> Value:
     after = m.frozen(primary(_in_graph(call, call.get(1, "body"), *values)))
     relaxed = call.get(3, "shape_invariants") is not None
     if isinstance(after, Items) and after.items is not None:
+        opened = [_opened(old, new, call.site) for old, new in zip(values, after.items, strict=False)]
+        if relaxed and len(opened) == len(values) and any(map(operator.is_not, opened, values)):
+            _in_graph(call, call.get(1, "body"), *opened)
+            state = m.list_of(opened)
         for position, (old, new) in enumerate(zip(values, after.items, strict=False)):
             if what := control.change(m, old, Binding(new, None), relaxed):
                 m.emit(LoopChange(call.site, call.site, f"loop_vars[{position}]", what, old, new))
     return state
 
 
+def _opened(before: Value, after: Value, loop: Site) -> Value:
+    """Under a shape invariant, a size that the loop changes is not static."""
+    if not isinstance(before, Tensor) or not isinstance(after, Tensor) or not before.rank or before.rank != after.rank:
+        return before
+    shape = tuple(old if old == new else Dynamic(loop) for old, new in zip(before.shape, after.shape, strict=True))
+    return before if shape == before.shape else replace(before, shape=shape)
+
+
 @MODELS.of("map_fn vectorized_map keras.ops.map keras.ops.vectorized_map")
 def _map(call: Invocation) -> Value:
     m = call.m
-    rows = as_tensors(m, call.get(1, "elems") or UNKNOWN, rows=True)
+    batches = call.get(1, "elems") or UNKNOWN
+    rows = as_tensors(m, batches, rows=True)
     result = m.frozen(primary(_in_graph(call, call.get(0, "fn"), rows, converts=call.last == "map_fn")))
-    length = next((each.dim(0) for each in m.leaves([call.get(1, "elems") or UNKNOWN]) if isinstance(each, Shaped)), None)
+    length = next((each.dim(0) for each in m.leaves([batches]) if isinstance(each, Shaped)), None)
 
     def stacked(row: Value) -> Value:
         return m.tensor(row.dtype, (length, *row.shape)) if isinstance(row, Shaped) else m.tensor()
 
-    return sequence("tuple", [*map(stacked, result.items)]) if isinstance(result, Items) and result.items else stacked(result)
+    return (
+        sequence("tuple", [*map(stacked, result.items)])
+        if isinstance(result, Items) and result.items
+        else stacked(result)
+    )
 
 
 @MODELS.of("scan foldl foldr")

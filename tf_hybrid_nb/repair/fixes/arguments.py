@@ -35,7 +35,9 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
     leaves = [leaf for value in values for leaf in _leaves(value)]
     if any(isinstance(each, Instance) for each in leaves):
         dataclass_protocol.give_the_protocol(conversion, hazard)
-    elif all(isinstance(each, Items) and each.items is None for each in values) and _is_looped_over(conversion, parameter):
+    elif all(isinstance(each, Items) and each.items is None for each in values) and _is_looped_over(
+        conversion, parameter
+    ):
         _pass_as_an_array(conversion, parameter, values)
     elif any(isinstance(each, Shaped) for each in leaves):
         _let_sizes_vary(conversion, parameter, values)
@@ -66,7 +68,9 @@ def _is_looped_over(conversion: Conversion, parameter: ast.arg) -> bool:
     reads = numbers.parameter_reads(conversion.definition, parameter.arg)
     for read in reads:
         match syntax.around(read)[:2]:
-            case [ast.Call() as call, ast.For() | ast.comprehension()] if evidence.called_name(conversion, call) in _IN_TURN:
+            case [ast.Call() as call, ast.For() | ast.comprehension()] if (
+                evidence.called_name(conversion, call) in _IN_TURN
+            ):
                 pass
             case [ast.Subscript(slice=ast.Name() as index, ctx=ast.Load()), _] if numbers.counts_up(conversion, index):
                 pass

@@ -5,13 +5,12 @@ from __future__ import annotations
 import ast
 import re
 
-from tf_hybrid_nb.analysis.domain.events import Creation, ResultUse
-from tf_hybrid_nb.analysis.domain.values import Instance, Symbol
-from tf_hybrid_nb.edit.code import Decline, Filler, code
+from tf_hybrid_nb.analysis.domain.events import Creation
+from tf_hybrid_nb.analysis.domain.values import Symbol
+from tf_hybrid_nb.edit.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, scratch, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
-from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse

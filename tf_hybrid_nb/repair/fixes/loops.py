@@ -37,8 +37,8 @@ def start_as_a_graph_loop(conversion: Conversion, hazard: Hazard) -> None:
 def keep_one_type(conversion: Conversion, hazard: Hazard) -> None:
     event = evidence.event_of(hazard, LoopChange)
     if not isinstance(event.loop.node, ast.For | ast.While):
-        raise Decline("a `tf.while_loop` that is written by hand is not rewritten")
-    if event.what == "dtype":
+        _give_invariants(conversion, event.loop)
+    elif event.what == "dtype":
         _start_with_its_dtype(conversion, event)
     elif event.what == "shape":
         _declare_invariants(conversion, event.loop)
@@ -97,6 +97,40 @@ def _declare_invariants(conversion: Conversion, site: Site) -> None:
         invariants.append(code(f"({name}, $tf.TensorShape($shape))", shape=shape))
     options = code("$tf.autograph.experimental.set_loop_options(shape_invariants=[$all])", all=joined(invariants))
     conversion.draft.insert_before(loop.body[0], options)
+
+
+def _give_invariants(conversion: Conversion, site: Site) -> None:
+    """To a `tf.while_loop`."""
+    call = site.node
+    assert isinstance(call, ast.Call)
+    start = syntax.argument(call, 2, "loop_vars")
+    changes = {each.name: each for each in conversion.function.events(LoopChange) if each.loop == site}
+    if evidence.called_name(conversion, call) != "tensorflow.while_loop" or not isinstance(start, ast.List | ast.Tuple):
+        raise Decline("the loop's variables are not listed in a `tf.while_loop`")
+    invariants = []
+    for position, given in enumerate(start.elts):
+        event = changes.get(f"loop_vars[{position}]")
+        before, after = (event.before, event.after) if event else (None, None)
+        ranks = {each.rank for each in evidence.tensors(conversion, given)}
+        if event and event.what != "shape":
+            raise Decline(f"`{ast.unparse(given)}` changes its {event.what} in the loop")
+        if isinstance(before, Tensor) and isinstance(after, Tensor) and before.rank and before.rank == after.rank:
+            pairs = enumerate(zip(before.shape, after.shape, strict=True))
+            kept = "$x.shape[{}]" if syntax.is_path(given) else None
+            sizes = [
+                kept.format(axis) if kept and old == new else str(old if old == new and isinstance(old, int) else None)
+                for axis, (old, new) in pairs
+            ]
+            invariants.append(code(f"$tf.TensorShape([{', '.join(sizes)}])", x=given))
+        elif not event and (ranks == {0} or evidence.are_numbers(evidence.traced(conversion, given))):
+            invariants.append(code("$tf.TensorShape([])"))
+        elif not event and ranks and syntax.is_path(given):
+            invariants.append(code("$x.shape", x=given))
+        else:
+            raise Decline(f"the shape of `{ast.unparse(given)}` in the loop is not known")
+    end = max(site.source.span(each)[1] for each in (*call.args, *call.keywords))
+    listed = joined(invariants, around="[{}]" if isinstance(start, ast.List) else "({})" if invariants[1:] else "({},)")
+    conversion.draft.replace_range(site.source, end, end, code(", shape_invariants=$all", all=listed))
 
 
 def _invariant(conversion: Conversion, event: LoopChange) -> tuple[Code, bool]:

@@ -20,7 +20,7 @@ from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor, Val
 from tf_hybrid_nb.analysis.models import layers
 from tf_hybrid_nb.edit.code import Block, Code, Decline, Filler, code, joined
 from tf_hybrid_nb.repair.conversion import Conversion, Wait
-from tf_hybrid_nb.repair.fixes import evidence, iteration, syntax
+from tf_hybrid_nb.repair.fixes import evidence, iteration, numbers, syntax
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import callees
 from tf_hybrid_nb.syntax import scopes
@@ -37,7 +37,7 @@ OPERATIONS = frozenset(
     squeeze stack concat gather one_hot cast constant convert_to_tensor identity stop_gradient zeros ones zeros_like
     ones_like shape sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits
     sparse_softmax_cross_entropy_with_logits mse mean_squared_error binary_crossentropy categorical_crossentropy
-    sparse_categorical_crossentropy""".split()  # noqa: SIM905
+    sparse_categorical_crossentropy""".split()
 )
 _LAYERS = re.compile(
     r"Dense|Conv2D|MaxPool(ing)?2D|Flatten|Reshape|Activation|(Leaky)?ReLU|Softmax|Dropout|Concatenate|Add|InputLayer"
@@ -45,14 +45,19 @@ _LAYERS = re.compile(
 
 
 def loop_at(function: FunctionFacts, site: Site) -> SampleLoop | None:
-    return next((each for each in function.events(SampleLoop) if each.site.node is site.node), None)
+    return next((each for each in function.events(SampleLoop) if site.node in _own(each)), None)
+
+
+def _own(event: SampleLoop) -> set[ast.AST]:
+    """Where its iteration may be reported."""
+    return {event.site.node, _header(event.loop)[1]}
 
 
 def all_samples_at_once(conversion: Conversion, hazard: Hazard) -> None:
     event = loop_at(conversion.function, hazard.site)
     if not event:
         raise Decline("it is no loop over samples")
-    inner = set(walk(event.loop)) - {event.site.node}
+    inner = set(walk(event.loop)) - _own(event)
     # The casts that arrays need are found while the rows can still be told from tensors.
     if any(each.has(Trait.LOWERED) or each.site.node in inner for each in conversion.hazards):
         raise Wait
@@ -213,11 +218,15 @@ def _rows(conversion: Conversion, event: SampleLoop, parts: list[ast.AST]) -> di
         return dict(batches)
     if kind != "zip" and kind != "range":
         first = given[0] if kind == "enumerate" else over
-        return {name: it if it is first else code("$it[: len($first)]", it=it, first=first) for name, it in batches.items()}
+        return {
+            name: it if it is first else code("$it[: len($first)]", it=it, first=first) for name, it in batches.items()
+        }
     count: Filler = given[0]
     if kind == "zip":  # it stops with the shortest
         count = conversion.name_for(over, "count")
-        least = code("$tf.reduce_min($all)", all=joined((code("$tf.shape($x)[0]", x=it) for it in given), around="[{}]"))
+        least = code(
+            "$tf.reduce_min($all)", all=joined((code("$tf.shape($x)[0]", x=it) for it in given), around="[{}]")
+        )
         statement = event.loop if isinstance(event.loop, ast.For) else event.gathered[0].statement
         conversion.draft.insert_before(statement, code(f"{count} = $least", least=least))
     if any(isinstance(each, ast.Call) and not _measured(each) for part in given for each in walk(part)):
@@ -279,16 +288,19 @@ def _loop_in_the_graph(conversion: Conversion, event: SampleLoop) -> None:
         match node:
             case ast.Subscript(slice=ast.Tuple([first, *rest])) if unparse(first) in scopes.bound([target]):
                 if any(evidence.tensors(conversion, part) for each in rest for part in walk(each)):
-                    draft.replace(node, code("$x[$first][$rest]", x=node.value, first=first, rest=joined(rest)))
+                    draft.replace(node, code("$x[$i]$rest", x=node.value, i=first, rest=joined(rest, around="[{}]")))
     if not isinstance(loop, ast.For):
         if kind != "range" or not isinstance(over, ast.Call):
             raise Decline("only a comprehension over `range` becomes a loop in the graph")
-        template = f"$tf.map_fn(lambda $i: $term, $tf.range($given), fn_output_signature=$tf.{dtypes[0]})"
-        mapped = code(template, i=target, term=terms[0].term, given=joined(over.args))
+        template = f"$tf.map_fn(lambda $i: $term, $counter, fn_output_signature=$tf.{dtypes[0]})"
+        mapped = code(template, i=target, term=terms[0].term, counter=joined(over.args, around="$tf.range({})"))
         _in_place_of_the_comprehension(conversion, event, mapped)
         return
     assert isinstance(over, ast.Call)
     sums = [each for each in terms if each.reads is None]
+    for each, dtype in zip(terms, dtypes, strict=True):
+        if each.reads is None and dtype:
+            _start_with_its_dtype(conversion, event.site.at(loop), each.name, dtype)
     if grown := {each.name: None for each in sums if not all(map(_is_scalar, evidence.traced(conversion, each.term)))}:
         invariants = joined(code(f"({name}, $tf.TensorShape(None))") for name in grown)
         options = code("$tf.autograph.experimental.set_loop_options(shape_invariants=[$all])", all=invariants)
@@ -300,6 +312,15 @@ def _loop_in_the_graph(conversion: Conversion, event: SampleLoop) -> None:
     else:
         assert isinstance(target, ast.Tuple)
         iteration.by_index(conversion, event.site.at(loop), unparse(target.elts[0]), target.elts[1], over.args)
+
+
+def _start_with_its_dtype(conversion: Conversion, loop: Site, name: str, dtype: str) -> None:
+    """A graph's loop would take the `0` that starts a sum for an int32."""
+    earlier = [each for each in syntax.uses(syntax.holder(loop), name) if each.lineno < syntax.position(loop.node)[0]]
+    start = syntax.value_given_to(loop.at(earlier[-1])) if earlier else None
+    if isinstance(start, ast.Constant) and isinstance(start.value, int | float) and dtype.startswith("float"):
+        new = repr(float(start.value)) if dtype == "float32" else numbers.as_tensor(start, dtype)
+        conversion.draft.replace(start, new)
 
 
 def _is_scalar(value: Value) -> bool:

@@ -1,4 +1,4 @@
-"""A `tf.Variable` that lives for one call is an accumulator, or a way to have a tape watch a value. A tensor will do."""
+"""A `tf.Variable` that lives for one call is an accumulator, or has a tape watch a value. A tensor will do."""
 
 from __future__ import annotations
 
@@ -42,7 +42,9 @@ def _starts_from_data(function: FunctionFacts, made: ast.AST) -> bool:
 
 
 def _leaves(values: Iterable[Value]) -> list[Value]:
-    return [leaf for each in options(values) for leaf in (_leaves(members(each)) if isinstance(each, Items) else [each])]
+    return [
+        leaf for each in options(values) for leaf in (_leaves(members(each)) if isinstance(each, Items) else [each])
+    ]
 
 
 def _holds(values: Iterable[Value], made: ast.AST) -> bool:

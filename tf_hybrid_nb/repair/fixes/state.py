@@ -7,7 +7,7 @@ import keyword
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.events import StaleRead, Write
-from tf_hybrid_nb.analysis.domain.values import CONTENT, Array, Function, Instance, Py, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import CONTENT, Array, Function, Instance, Items, Py, Tensor, Value
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, moving, syntax
@@ -129,13 +129,17 @@ def _carried(conversion: Conversion, path: ast.expr, under_control: bool) -> Slo
 
 def _pass_in(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
     event, path = evidence.event_of(hazard, StaleRead), hazard.site.node
+    if event.key is CONTENT and not syntax.is_path(path):  # a list is read by the operation that takes it
+        holders = {node for log in conversion.analysis.logs for node, held in log.lists.items() if event.owner in held}
+        path = next((each for each in walk(path) if each in holders and syntax.is_path(each)), path)
     if not syntax.is_path(path) or not syntax.inside(path, syntax.body_of(conversion.definition)):
         raise Decline("it is read by another function")
     if ast.unparse(path) in plan.slots:
         return
     values = evidence.traced(conversion, path) + evidence.eager(conversion, path)
     if event.key is CONTENT:
-        if not all(isinstance(each, Array) for each in values):
+        is_written = any(each.owner is event.owner for each in conversion.function.events(Write))
+        if not all(isinstance(each, Array) or (_is_list_of_data(each) and not is_written) for each in values):
             raise Decline("a list or an object is changed in place")
     elif event.key != syntax.last_key(path):
         raise Decline("it is read in a way that is not rewritten")
@@ -149,7 +153,14 @@ def _pass_in(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
     plan.slots[ast.unparse(path)] = slot
 
 
+def _is_list_of_data(value: Value) -> bool:
+    items = list(options(value.items or ())) if isinstance(value, Items) and value.kind == "list" else []
+    return evidence.are_numbers(items) or (bool(items) and all(isinstance(each, Tensor) for each in items))
+
+
 def _can_be_an_argument(value: Value) -> bool:
+    if _is_list_of_data(value):
+        return True
     if isinstance(value, Instance):
         return value.kind in _KEYED_BY_IDENTITY
     return isinstance(value, Tensor | Array | Function) or (isinstance(value, Py) and value.kind != "other")

@@ -51,7 +51,11 @@ class Statements:
         for node in own_nodes([statement]):
             if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.While, ast.Try, ast.Import, ast.ImportFrom, ast.ClassDef)):
                 return False
-            if isinstance(node, ast.For) and not self.survey.is_unrolled(node) and not self._is_in_loss(node, statement):
+            if (
+                isinstance(node, ast.For)
+                and not self.survey.is_unrolled(node)
+                and not self._is_in_loss(node, statement)
+            ):
                 return False
             if isinstance(node, ast.Call) and self.survey.reads_clock(node):  # it measures the work beside it
                 return False
