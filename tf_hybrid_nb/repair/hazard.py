@@ -63,6 +63,7 @@ class Hazard:
     root: Site | None = None
     # No call that the notebook makes shows it. It is no finding, and a new graph gets its repair all the same.
     latent: bool = False
+    goes_first: bool = False  # its repair changes what the others would find, so they wait for the next round
 
     @property
     def key(self) -> HazardKey:

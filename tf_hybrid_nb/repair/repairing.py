@@ -41,14 +41,15 @@ def _with_results_kept(conversion: Conversion, hazards: list[Hazard]) -> dict[Ha
 
 
 def _outcomes(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
-    outcomes, lifters = {}, []
-    for hazard in hazards:
+    first = {hazard: _by_its_repairers(conversion, hazard) for hazard in hazards if hazard.goes_first}
+    if not conversion.lifted and any(not each.declined and not each.deferred for each in first.values()):
+        return dict.fromkeys(hazards, Outcome(deferred=True)) | first
+    outcomes, lifters = dict(first), list(first) if conversion.lifted else []
+    for hazard in (each for each in hazards if each not in first):
         lifted = len(conversion.lifted)
         outcomes[hazard] = Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
         lifters += [hazard] * (len(conversion.lifted) > lifted)
     of_values = [hazard for hazard in hazards if hazard.has(Trait.LOWERED) and outcomes[hazard].declined]
-    if not conversion.lifted and any(each.has(Trait.SETS_UP) and not it.declined for each, it in outcomes.items()):
-        return outcomes | dict.fromkeys(of_values, Outcome(deferred=True))  # a variable has become one of the values
     if of_values or conversion.lifted:
         before = len(conversion.draft.changes)
         try:

@@ -8,7 +8,7 @@ from tf_hybrid_nb.analysis.domain.events import Iteration, SampleLoop
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Tensor
 from tf_hybrid_nb.repair.fixes.iteration import loop_in_the_graph, unstack
-from tf_hybrid_nb.repair.fixes.samples import all_samples_at_once
+from tf_hybrid_nb.repair.fixes.samples import all_samples_at_once, loop_at
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
 
@@ -31,12 +31,11 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             else ("a dataset", "Use a plain `for` statement.")
         )
         message = f"{how} has Python iterate over {what}, which raises while TensorFlow traces. {way_out}"
-        yield Hazard(
-            RULE, event.site, "raises", message, event, root=value.cause if isinstance(value, Tensor) else None
-        )
+        root, is_of_samples = value.cause if isinstance(value, Tensor) else None, bool(loop_at(function, event.site))
+        yield Hazard(RULE, event.site, "raises", message, event, root=root, goes_first=is_of_samples)
     for loop in function.events(SampleLoop):
         message = "Tracing would unroll this loop over samples. Use `tf.vectorized_map`, or loop over `tf.range`."
-        yield Hazard(RULE, loop.site, "retraces", message, loop, latent=True)
+        yield Hazard(RULE, loop.site, "retraces", message, loop, latent=True, goes_first=True)
 
 
 RULE = Rule(

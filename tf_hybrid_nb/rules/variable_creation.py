@@ -42,7 +42,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             )
         what = "a new variable" if event.what == "variable" and not event.context.building else "new variables"
         way_out = "Make it once, outside the function."
-        if what == "a new variable" and only_holds_data(function, made.node):
+        if is_scratch := what == "a new variable" and only_holds_data(function, made.node):
             way_out = "Nothing assigns to it, so use a tensor, and `watch` that on each tape that needs it."
         message = f"{callee(made)} makes {what} on each call, which a `tf.function` refuses. {way_out}"
         yield Hazard(
@@ -52,6 +52,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             message,
             event,
             ((event.site, "its variables are made here"),) if made != event.site else (),
+            goes_first=is_scratch,
         )
     for late in function.events(LateCreation):
         message = (

@@ -123,7 +123,7 @@ NO_REPAIR = {
         "`v` is used as a variable",
     ),
     "a weight that is never trained": ("v = tf.Variable(2.0)\nreturn x * v", "`v` looks like a weight"),
-    "a variable without a name": ("return x * tf.Variable(2.0)", "has no local name"),
+    "a variable without a name": ("return x * tf.Variable(2.0)", "looks like a weight"),
     "fresh random weights": ("return tf.keras.layers.Dense(2)(x)", "each call starts from new weights"),
 }
 

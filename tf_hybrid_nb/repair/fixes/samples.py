@@ -58,8 +58,11 @@ def all_samples_at_once(conversion: Conversion, hazard: Hazard) -> None:
     if not event:
         raise Decline("it is no loop over samples")
     inner = set(walk(event.loop)) - _own(event)
-    # The casts that arrays need are found while the rows can still be told from tensors.
-    if any(each.has(Trait.LOWERED) or each.site.node in inner for each in conversion.hazards):
+    if any(each.site.node in inner for each in conversion.function.events(SampleLoop)):
+        raise Wait
+    # The casts that arrays need are found while the rows of a `tf.vectorized_map` can still be told from tensors.
+    is_straight = not any(isinstance(each, ast.If | ast.For) for each in inner - {event.loop})
+    if is_straight and any(each.has(Trait.LOWERED) or each.site.node in inner for each in conversion.hazards):
         raise Wait
     rows = (node for node in walk(event.loop) for each in evidence.eager(conversion, node) if isinstance(each, Array))
     if next(rows, None):
@@ -166,8 +169,8 @@ def _require_batched_forms(conversion: Conversion, event: SampleLoop, parts: lis
         if not is_set_up and (draws or isinstance(each, TensorControl | TrainingMode | Write)):
             raise Decline("the samples are not independent")
     run = [each for part in parts for each in evidence.definitions_run(conversion, part)]
-    for node in (node for each in run for node in each.nodes if isinstance(node, ast.Subscript)):
-        if any(evidence.tensors(conversion, each) for each in walk(node.slice)):
+    for index in (node.slice for each in run for node in each.nodes if isinstance(node, ast.Subscript)):
+        if any(evidence.tensors(conversion, each) for each in walk(index)):
             raise Decline("a helper indexes by a tensor")
     for node in (*(node for part in parts for node in walk(part)), *(node for each in run for node in each.nodes)):
         if isinstance(node, ast.Call) and conversion.function.traced(node) and not _is_batched(conversion, node):
