@@ -18,7 +18,7 @@ from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.repair.restructure.statements import Lessons
-from tf_hybrid_nb.repair.restructure.survey import is_returnable
+from tf_hybrid_nb.repair.restructure.survey import is_returnable, leaves
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
@@ -114,6 +114,7 @@ def _own_stale_read(function: FunctionFacts, hazard: Hazard) -> str | None:
     if not isinstance(event, StaleRead) or len(event.context.chain) > 1:
         return None
     values = [option for value in function.traced(event.site.node) for option in options(value)]
+    values = list(leaves(values)) or values  # an episode's list may become an array
     is_data = all(isinstance(each, Py | Array | Tensor) and not getattr(each, "variable", None) for each in values)
     is_own = isinstance(event.site.node, ast.Name | ast.Attribute) and event.site.node in function.definition.nodes
     return unparse(event.site.node) if values and is_data and is_own else None

@@ -86,11 +86,12 @@ REPAIRED = {
             y = tf.reduce_sum(v * v * x)
         return tape.gradient(y, v)
     """,
+    "stacked comprehension over an open length": "return tf.stack([row * 2 for row in x[:n]])",
     "metric": "mean = tf.keras.metrics.Mean()\nmean.update_state(x)\nreturn mean.result()",
 }
 NO_REPAIR = {
     "comprehension over an open length": (
-        "return tf.stack([row * 2 for row in x[:n]])",
+        "return [row * 2 for row in x[:n]][-1]",
         "the number of rows is not known",
     ),
     "the list is indexed": (

@@ -158,3 +158,36 @@ def test_a_step_at_the_top_level_moves_with_its_loop():
     after = before.edited(engine.fix(before).edits)
     assert "tf.vectorized_map" in text_of(after)
     assert_same(run(after)["result"], run(before)["result"])
+
+
+def test_an_agent_that_keeps_its_episode_in_lists_is_split():
+    agent = """
+    class Agent:
+        def __init__(self):
+            self.states, self.actions = [], []
+
+        def learn(self):
+            actions = tf.convert_to_tensor(self.actions, dtype=tf.int32)
+            returns = 0.9 ** np.arange(len(self.states))
+            with tf.GradientTape() as tape:
+                loss = 0
+                for t, (gain, state) in enumerate(zip(returns, self.states)):
+                    state = tf.convert_to_tensor([state], dtype=tf.float32)
+                    loss += -gain * tf.math.log(net(state)[0, actions[t]])
+            net.weights[0].assign_sub(0.01 * tape.gradient(loss, net.weights[0]))
+            self.states, self.actions = [], []
+            return loss
+
+    agent, result = Agent(), []
+    for episode in range(40):
+        for t in range(np.random.randint(2, 6)):
+            agent.states.append(np.random.rand(3))
+            agent.actions.append(t % 2)
+        result.append(agent.learn())
+    """
+    before = notebook(SET_UP, agent)
+    after = before.edited(engine.fix(before, unsafe=True).edits)
+    names = run(after)
+    assert "tf.vectorized_map" in text_of(after)
+    assert names["agent"].learn_graph.experimental_get_tracing_count() <= 2
+    assert_same(names["result"], run(before)["result"])

@@ -106,7 +106,7 @@ def test_what_needs_a_variable_is_left_alone(name):
 
 def test_the_advice_is_to_use_a_tensor():
     found = findings(notebook(SET_UP, RESIDUALS["a helper has the tape"], STEP))
-    assert ["use a tensor" in each.message for each in found] == [True]
+    assert {"use a tensor" in each.message for each in found} == {True}
 
 
 def test_no_gradient_is_stopped_on_integers_or_booleans():

@@ -58,9 +58,12 @@ def _is_over_rows(m: Machine, site: Site, target: ast.expr, over: ast.expr, part
         case ["builtins.range"], ast.Name(index), []:
             uses = _uses(parts, index)
             return any(_index_of(site.at(each)) for each in uses) and all(_counts(m, site.at(each)) for each in uses)
-        case ["builtins.enumerate"], ast.Tuple([ast.Name(index), ast.Name()]), [] if len(over.args) == 1:
+        case ["builtins.enumerate"], ast.Tuple([ast.Name(index), row]), [] if len(over.args) == 1:
             counts = all(_counts(m, site.at(each)) for each in _uses(parts, index))
-            return counts and _all_are(m, over.args[0], Shaped)
+            inner = over.args[0]
+            if isinstance(row, ast.Tuple) and getattr(getattr(inner, "func", None), "id", "") == "zip":
+                return counts and _is_over_rows(m, site, row, inner, parts)
+            return counts and isinstance(row, ast.Name) and _all_are(m, inner, Shaped)
         case ["builtins.zip"], ast.Tuple(rows), [] if len(rows) == len(over.args):
             return all(isinstance(each, ast.Name) for each in rows) and all(_all_are(m, it, Shaped) for it in over.args)
     return False

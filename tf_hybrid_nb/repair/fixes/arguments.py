@@ -12,7 +12,7 @@ from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Shap
 from tf_hybrid_nb.edit.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion, Wait
 from tf_hybrid_nb.repair.fixes import dataclass_protocol, evidence, numbers, shapes, syntax
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import callees, options
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -35,9 +35,7 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
     leaves = [leaf for value in values for leaf in _leaves(value)]
     if any(isinstance(each, Instance) for each in leaves):
         dataclass_protocol.give_the_protocol(conversion, hazard)
-    elif all(isinstance(each, Items) and each.items is None for each in values) and _is_looped_over(
-        conversion, parameter
-    ):
+    elif _is_looped_over(conversion, parameter):
         _pass_as_an_array(conversion, parameter, values)
     elif any(isinstance(each, Shaped) for each in leaves):
         _let_sizes_vary(conversion, parameter, values)
@@ -63,14 +61,22 @@ def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[V
         conversion.counters.add(parameter)
 
 
+def has_lists_to_stack(conversion: Conversion) -> bool:
+    varying = (each.site.node for each in conversion.hazards if each.has(Trait.RETRACES))
+    return any(isinstance(each, ast.arg) and _is_looped_over(conversion, each) for each in varying)
+
+
 def _is_looped_over(conversion: Conversion, parameter: ast.arg) -> bool:
-    """Whether the function only measures the list and takes its items in turn."""
+    """Whether it is a list of open length, which the function only measures and takes item by item."""
+    values = options(call.arguments[parameter.arg] for call in _eager_calls(conversion))
+    if not all(isinstance(each, Items) and each.items is None for each in values):
+        return False
     reads = numbers.parameter_reads(conversion.definition, parameter.arg)
     for read in reads:
         match syntax.around(read)[:2]:
-            case [ast.Call() as call, ast.For() | ast.comprehension()] if (
-                evidence.called_name(conversion, call) in _IN_TURN
-            ):
+            case [call, ast.For() | ast.comprehension()] if evidence.called_name(conversion, call) in _IN_TURN:
+                pass
+            case [call, outer] if {evidence.called_name(conversion, each) for each in (call, outer)} == {*_IN_TURN}:
                 pass
             case [ast.Subscript(slice=ast.Name() as index, ctx=ast.Load()), _] if numbers.counts_up(conversion, index):
                 pass
@@ -144,8 +150,8 @@ def _let_sizes_vary(conversion: Conversion, parameter: ast.arg, values: list[Val
         raise Decline(f"`{parameter.arg}` is not always made of tensors")
     if len(shaped) == len(values) and len({each.rank for each in shaped} - {None}) > 1:
         raise Decline(f"the rank of `{parameter.arg}` varies")
-    if conversion.function.events(SampleLoop):
-        raise Wait
+    if has_lists_to_stack(conversion) or conversion.function.events(SampleLoop):
+        raise Wait  # a loop over samples is vectorized while its length is still static
     if any(event.how != "unpacking" for event in conversion.function.events(Iteration)):
         raise Decline("Python iterates over a tensor whose length may vary")
     for node in evidence.traced_nodes(conversion):

@@ -20,16 +20,17 @@ from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor, Val
 from tf_hybrid_nb.analysis.models import layers
 from tf_hybrid_nb.edit.code import Block, Code, Decline, Filler, code, joined
 from tf_hybrid_nb.repair.conversion import Conversion, Wait
-from tf_hybrid_nb.repair.fixes import evidence, iteration, numbers, syntax
+from tf_hybrid_nb.repair.fixes import arguments, evidence, iteration, numbers, syntax
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import callees
+from tf_hybrid_nb.repair.lowering.callers import outside_calls
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
 
 # What `tf.vectorized_map` has a batched form of. For anything else it warns, and runs a loop after all.
-OPERATIONS = frozenset(
+_OPERATIONS = frozenset(
     """abs add subtract multiply divide negative pow square sqrt rsqrt exp log log1p expm1 sin cos tanh sigmoid sign
     softplus relu softmax log_softmax log_sigmoid maximum minimum squared_difference clip_by_value where equal not_equal
     less less_equal greater greater_equal logical_and logical_or logical_not reduce_sum reduce_mean reduce_max
@@ -39,6 +40,8 @@ OPERATIONS = frozenset(
     sparse_softmax_cross_entropy_with_logits mse mean_squared_error binary_crossentropy categorical_crossentropy
     sparse_categorical_crossentropy""".split()
 )
+_FROM_EITHER_END = "$tf.where($at < 0, $at + len($row), $at)"  # `tf.gather` refuses a negative index
+_MOST_EAGER_CALLS = 10
 _LAYERS = re.compile(
     r"Dense|Conv2D|MaxPool(ing)?2D|Flatten|Reshape|Activation|(Leaky)?ReLU|Softmax|Dropout|Concatenate|Add|InputLayer"
 )
@@ -50,11 +53,13 @@ def loop_at(function: FunctionFacts, site: Site) -> SampleLoop | None:
 
 def _own(event: SampleLoop) -> set[ast.AST]:
     """Where its iteration may be reported."""
-    return {event.site.node, _header(event.loop)[1]}
+    return {event.site.node, *walk(_header(event.loop)[1])}
 
 
 def all_samples_at_once(conversion: Conversion, hazard: Hazard) -> None:
     event = loop_at(conversion.function, hazard.site)
+    if arguments.has_lists_to_stack(conversion):
+        raise Wait
     if not event:
         raise Decline("it is no loop over samples")
     inner = set(walk(event.loop)) - _own(event)
@@ -64,14 +69,20 @@ def all_samples_at_once(conversion: Conversion, hazard: Hazard) -> None:
     is_straight = not any(isinstance(each, ast.If | ast.For) for each in inner - {event.loop})
     if is_straight and any(each.has(Trait.LOWERED) or each.site.node in inner for each in conversion.hazards):
         raise Wait
-    rows = (node for node in walk(event.loop) for each in evidence.eager(conversion, node) if isinstance(each, Array))
-    if next(rows, None):
+    if any(_has_untraced_arrays(conversion, node) for node in walk(event.loop)):
         evidence.require_no_eager_callers(conversion, hazard.site)
     try:
         with conversion.attempt():
             _vectorize(conversion, event)
     except Decline:
         _loop_in_the_graph(conversion, event)
+
+
+def _has_untraced_arrays(conversion: Conversion, node: ast.AST) -> bool:
+    """The rows of an array become tensors, and only the traces show that the code can take that."""
+    traced = (each for each in evidence.traced(conversion, node) if isinstance(each, Tensor | Array))
+    seen = {each.dtype for each in traced if isinstance(each, Array) or each.eagerly}
+    return any(isinstance(each, Array) and each.dtype not in seen for each in evidence.eager(conversion, node))
 
 
 def _header(loop: ast.AST) -> tuple[ast.expr, ast.expr]:
@@ -89,6 +100,10 @@ def _vectorize(conversion: Conversion, event: SampleLoop) -> None:
         raise Decline("the samples are not all treated alike")
     if not all(evidence.is_real_tensor(conversion, each.term) for each in gathered):
         raise Decline("the loop collects more than tensors")
+    helper = syntax.holder(event.site)
+    eager_calls = outside_calls(conversion, helper) if helper is not conversion.definition else []
+    if sum(call.times for call in eager_calls) > _MOST_EAGER_CALLS:
+        raise Decline("outside a graph, `tf.vectorized_map` traces on each call")
     parts: list[ast.AST] = [*before, *(each.term for each in gathered)]
     _require_batched_forms(conversion, event, parts)
     rows = _rows(conversion, event, parts)
@@ -185,7 +200,7 @@ def _is_batched(conversion: Conversion, call: ast.Call) -> bool:
         return all(map(_is_simple_layer, called))
     name = evidence.called_name(conversion, call)
     if name.startswith(("tensorflow.", "keras.losses.", "tf_keras.losses.")):
-        return name.rpartition(".")[2] in OPERATIONS
+        return name.rpartition(".")[2] in _OPERATIONS
     results = evidence.traced(conversion, call)
     return name == "builtins.abs" or (bool(name) and all(isinstance(each, Py | Array) for each in results))
 
@@ -204,6 +219,8 @@ def _rows(conversion: Conversion, event: SampleLoop, parts: list[ast.AST]) -> di
     given, names = getattr(over, "args", []), [unparse(each) for each in getattr(target, "elts", [target])]
     kind = evidence.called_name(conversion, over).removeprefix("builtins.")
     index = names.pop(0) if kind in ("range", "enumerate") else ""
+    if kind == "enumerate" and isinstance(zipped := getattr(target, "elts", [])[1], ast.Tuple):
+        kind, given, names = "zip", given[0].args, [unparse(each) for each in zipped.elts]
     batches = dict(zip(names, given if kind in ("zip", "enumerate") else [over], strict=False))
     if kind == "range" and len(given) != 1:
         raise Decline("the loop leaves samples out")
@@ -276,9 +293,6 @@ def _take_from_the_sample(
         conversion.draft.replace(node, code("$row$rest", row=value, rest=written))
 
 
-_FROM_EITHER_END = "$tf.where($at < 0, $at + len($row), $at)"
-
-
 def _loop_in_the_graph(conversion: Conversion, event: SampleLoop) -> None:
     loop, draft = event.loop, conversion.draft
     target, over = _header(loop)
@@ -314,7 +328,9 @@ def _loop_in_the_graph(conversion: Conversion, event: SampleLoop) -> None:
         iteration.by_index(conversion, event.site.at(loop), conversion.name_for(loop, "index"), target, over.args)
     else:
         assert isinstance(target, ast.Tuple)
-        iteration.by_index(conversion, event.site.at(loop), unparse(target.elts[0]), target.elts[1], over.args)
+        index, rows = target.elts
+        batches = getattr(over.args[0], "args", []) if isinstance(rows, ast.Tuple) else over.args
+        iteration.by_index(conversion, event.site.at(loop), unparse(index), rows, batches)
 
 
 def _start_with_its_dtype(conversion: Conversion, loop: Site, name: str, dtype: str) -> None:

@@ -193,6 +193,8 @@ class Search:
             for position, statement in enumerate(node.body):
                 own = scopes.bound([statement] * (not _is_simple(statement)))
                 yield from self._feeds(core, statement, before | own | scopes.bound(node.body[:position]))
+        elif isinstance(node, ast.For):  # what it goes over is evaluated once, before it
+            yield from self._feeds(core, node.iter, assigned)
         elif not isinstance(node, CONDITIONAL) and _is_simple(node):
             for child in operands(node):
                 yield from self._feeds(core, child, assigned)
