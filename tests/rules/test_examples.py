@@ -34,7 +34,8 @@ def test_fix_makes_the_repaired_example(rule):
     repair = engine.fix(before, everything=True, unsafe=True)
     after = before.edited(repair.edits)
     assert after.cells[1].source == cleandoc(rule.repaired or rule.hazard)
-    assert rule.repaired or not (rule.repairers or Trait.LOWERED in rule.traits)
+    repairs_a_step = rule.id != "unbuilt-model"  # its repair is for a layer's `call`, which no example can be
+    assert rule.repaired or not (repairs_a_step and (rule.repairers or Trait.LOWERED in rule.traits))
     if rule.repaired and Trait.NEW_EACH_CALL not in rule.traits:
         assert_same(run(after)["result"], run(before)["result"])
 

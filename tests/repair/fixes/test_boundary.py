@@ -60,6 +60,7 @@ def test_a_number_that_must_stay_python_stays(body, reason):
         "tf.reduce_sum(x) / x.shape[0]",
         "tf.reduce_sum(x) / len(x) + x.shape[1]",
         "x + tf.ones(x.shape)",
+        "tf.stack([x[i] * 2 for i in range(len(x))])",
         "tf.reshape(x, [x.shape[0] * 2])",
     ],
 )
@@ -79,7 +80,7 @@ def test_arrays_of_varying_length_share_a_trace():
     [
         ("@tf.function(reduce_retracing=False)\ndef step(x):\n    return x * 2", "own arguments are never overwritten"),
         ("def step(x):\n    return tf.add_n(tf.unstack(x))", "`tf.unstack` needs a static size"),
-        ("def step(x):\n    return tf.stack([x[i] * 2 for i in range(len(x))])", "the number of rows is not known"),
+        ("def step(x):\n    return [x[i] * 2 for i in range(len(x))][-1]", "the number of rows is not known"),
         ("def step(x):\n    return tf.squeeze(x)", "would lose the rank"),
         ("def step(x):\n    return tf.split(x, x.shape[0])", "`split` would be given a tensor"),
     ],

@@ -180,7 +180,7 @@ def test_an_agent_that_keeps_its_episode_in_lists_is_split():
 
     agent, result = Agent(), []
     for episode in range(40):
-        for t in range(np.random.randint(2, 6)):
+        for t in range(np.random.randint(2, 12)):
             agent.states.append(np.random.rand(3))
             agent.actions.append(t % 2)
         result.append(agent.learn())
