@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tf_hybrid_nb.edit.code import Decline
-from tf_hybrid_nb.repair.conversion import Conversion, Outcome
+from tf_hybrid_nb.repair.conversion import Conversion, Outcome, Wait
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering import lifting
 
@@ -41,8 +41,11 @@ def _with_results_kept(conversion: Conversion, hazards: list[Hazard]) -> dict[Ha
 
 
 def _outcomes(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, Outcome]:
-    outcomes, lifters = {}, []
-    for hazard in hazards:
+    first = {hazard: _by_its_repairers(conversion, hazard) for hazard in hazards if hazard.goes_first}
+    if not conversion.lifted and any(not each.declined and not each.deferred for each in first.values()):
+        return dict.fromkeys(hazards, Outcome(deferred=True)) | first
+    outcomes, lifters = dict(first), list(first) if conversion.lifted else []
+    for hazard in (each for each in hazards if each not in first):
         lifted = len(conversion.lifted)
         outcomes[hazard] = Outcome(deferred=True) if _waits(hazard, hazards) else _by_its_repairers(conversion, hazard)
         lifters += [hazard] * (len(conversion.lifted) > lifted)
@@ -75,6 +78,8 @@ def _by_its_repairers(conversion: Conversion, hazard: Hazard) -> Outcome:
         try:
             with conversion.attempt():
                 repairer(conversion, hazard)
+        except Wait:
+            return Outcome(deferred=True)
         except Decline as reason:
             outcome = Outcome(declined=str(reason))
         else:

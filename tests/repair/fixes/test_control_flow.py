@@ -86,11 +86,12 @@ REPAIRED = {
             y = tf.reduce_sum(v * v * x)
         return tape.gradient(y, v)
     """,
+    "stacked comprehension over an open length": "return tf.stack([row * 2 for row in x[:n]])",
     "metric": "mean = tf.keras.metrics.Mean()\nmean.update_state(x)\nreturn mean.result()",
 }
 NO_REPAIR = {
     "comprehension over an open length": (
-        "return tf.stack([row * 2 for row in x[:n]])",
+        "return [row * 2 for row in x[:n]][-1]",
         "the number of rows is not known",
     ),
     "the list is indexed": (
@@ -123,7 +124,7 @@ NO_REPAIR = {
         "`v` is used as a variable",
     ),
     "a weight that is never trained": ("v = tf.Variable(2.0)\nreturn x * v", "`v` looks like a weight"),
-    "a variable without a name": ("return x * tf.Variable(2.0)", "has no local name"),
+    "a variable without a name": ("return x * tf.Variable(2.0)", "looks like a weight"),
     "fresh random weights": ("return tf.keras.layers.Dense(2)(x)", "each call starts from new weights"),
 }
 

@@ -59,7 +59,7 @@ class Statements:
             return "it decides how the loop or the function goes on"
         if not self._is_plain_text(statement):
             return "it shares a line, holds a magic, or reads its own frame"
-        if reason := next(filter(None, map(self._ties, own_nodes([statement]))), None):
+        if reason := next(filter(None, (self._ties(node, statement) for node in own_nodes([statement]))), None):
             return reason
         if isinstance(statement, ast.If) and self.weights[statement] and self._is_python_choice(statement.test):
             return "Python decides on each step whether it runs"
@@ -71,16 +71,22 @@ class Statements:
             else None
         )
 
-    def _ties(self, node: ast.AST) -> str | None:
+    def _ties(self, node: ast.AST, statement: ast.stmt) -> str | None:
         if isinstance(node, ast.Try):
             return "a graph would raise its errors elsewhere than in its `try`"
-        if isinstance(node, ast.While) or (isinstance(node, ast.For) and not self.survey.is_unrolled(node)):
+        is_long = isinstance(node, ast.For) and not (self.survey.is_unrolled(node) or self._is_in_loss(node, statement))
+        if isinstance(node, ast.While | ast.For) and (is_long or isinstance(node, ast.While)):
             return f"tracing would unroll the loop on line {node.lineno}"
         if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.Import, ast.ImportFrom, ast.ClassDef)):
             return f"line {node.lineno} only works in its own function"
         if isinstance(node, ast.Call) and self.survey.reads_clock(node):
             return "it reads the clock, to time the work beside it"
         return None
+
+    def _is_in_loss(self, loop: ast.For, statement: ast.stmt) -> bool:
+        """A loop under a tape is part of one step. If it is long, it has a repair or is objected to."""
+        is_taped = isinstance(statement, ast.With) and any(map(self.survey.takes_gradients, statement.items))
+        return is_taped and not self.survey.takes_gradients(loop)
 
     def _is_plain_text(self, statement: ast.stmt) -> bool:
         source = self.block.source
