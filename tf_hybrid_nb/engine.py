@@ -11,7 +11,7 @@ from tf_hybrid_nb import across_files, findings, notes, rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse, room_to_work
 from tf_hybrid_nb.notebook.document import Document
-from tf_hybrid_nb.plan import fixing
+from tf_hybrid_nb.plan import fixing, slow_paths
 from tf_hybrid_nb.plan.planner import Planner, offered
 from tf_hybrid_nb.plan.plans import ALL_KINDS, UNFUSED, Plan
 from tf_hybrid_nb.plan.versions import Version
@@ -65,12 +65,13 @@ def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None,
     )
     outlines = {plan: plan.outline for plan in shown if plan.outline}
     moves = tuple(Restructuring(it.kind, plan.name, it.message, it.place, plan.repair) for plan, it in outlines.items())
-    if not moves and not any(function.suggested for function in functions):
+    slow = slow_paths.findings(planner.start, settings)
+    if not moves and not rules.slow_paths(analysis) and not any(function.suggested for function in functions):
         note = notes.only_fit(analysis)
     fused = {each.core.block.loops[-1] for each in outlines.values() if each.kind == "fuse"}
     unfused = tuple(skipped for loop, skipped in planner.candidates.unfused.items() if loop not in fused)
     skipped = (*_skipped(analysis), *planner.candidates.faults.values())
-    return FileReport(document.path, None, functions, moves, note, skipped, unfused)
+    return FileReport(document.path, None, functions, moves, note, skipped, unfused, slow)
 
 
 @room_to_work()

@@ -10,8 +10,6 @@ from tf_hybrid_nb.report import Finding, Related, Repair, Safety
 from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.quoting import quote
 
-_MAX_EXCERPT_LINES = 8
-
 
 def findings(
     analysis: Analysis,
@@ -37,7 +35,7 @@ def findings(
                 root.effect,
                 via=chain or (function.definition.name,),
                 related=tuple(dict.fromkeys(related)),
-                excerpt=_excerpt(root),
+                excerpt=root.site.lines,
                 fix=None if None in safeties else "unsafe" if "unsafe" in safeties else "safe",
                 repair=repairs.get(root.key),
             )
@@ -56,9 +54,3 @@ def _by_root_cause(hazards: Sequence[Hazard]) -> dict[Hazard, list[Hazard]]:
         if path[-1] is not hazard:
             followers.append(hazard)
     return grouped
-
-
-def _excerpt(hazard: Hazard) -> str:
-    source, (start, end) = hazard.site.source, hazard.site.span
-    first, last = source.position(start)[0], source.position(end)[0]
-    return "\n".join(source.line(number) for number in range(first, min(last, first + _MAX_EXCERPT_LINES) + 1))

@@ -9,7 +9,7 @@ SCHEMA = 1
 
 Verdict = Literal["ready", "fixable", "blocked", "uncertain", "no-tensors"]
 Safety = Literal["safe", "unsafe"]
-Effect = Literal["raises", "differs", "retraces", "unknown"]
+Effect = Literal["raises", "differs", "retraces", "unknown", "slow"]
 Outcome = Literal["agrees", "differs", "raises", "retraces", "fails-eagerly", "not-run"]
 Mode = Literal["eager", "graph", "xla"]
 
@@ -107,6 +107,11 @@ class Finding:
     fix: Safety | None = None
     repair: Repair | None = None  # of this finding alone, where that keeps the eager behaviour; no decorator
 
+    @property
+    def name(self) -> str:
+        """By which `fix` can be asked for the repair of a slow path."""
+        return f"{self.rule}:{self.place.index}:{self.place.line}:{self.place.column}"
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -188,3 +193,4 @@ class FileReport:
     note: str | None = None  # one sentence on why there is nothing to convert
     skipped: tuple[Skipped, ...] = ()  # it could not be analysed
     unfused: tuple[Skipped, ...] = ()  # training loops that were to be fused, and stay in Python
+    slow_paths: tuple[Finding, ...] = ()  # code that is slow in a way that no decorator mends

@@ -9,7 +9,7 @@ A filler is one of:
 - other `Code`, or a node that is `patched`;
 - a `str`, which is written as it is.
 
-`$tf`, `$np` and `$sys` need no filler: they are spelt as the notebook imports them, and imported if it does not.
+`$tf`, `$np`, `$sys` and `$types` need no filler: they are spelt as the notebook imports them, and imported if it does not.
 A filler gets parentheses where its place needs them. Templates indent by four spaces from column 0 and break lines
 with `\\n`; the result follows the cell's own indentation and line ends.
 """
@@ -24,7 +24,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-MODULES = {"tf": "tensorflow", "np": "numpy", "sys": "sys"}
+MODULES = {"tf": "tensorflow", "np": "numpy", "sys": "sys", "types": "types"}
 OWN_FAULT = "a fault in tf-hybrid-nb, please report it"
 HOLE = re.compile(r"\$([A-Za-z_]\w*)")
 

@@ -10,6 +10,7 @@ from tf_hybrid_nb.magic.header import find_magic
 from tf_hybrid_nb.magic.names import names_in
 from tf_hybrid_nb.magic.options import wants_trial
 from tf_hybrid_nb.magic.request import Request
+from tf_hybrid_nb.render.theme import where
 from tf_hybrid_nb.render.view import Rewrite
 from tf_hybrid_nb.report import Edit, FileReport, FunctionReport, Repair, Restructuring
 
@@ -22,6 +23,13 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     accepted = trials.accepted(report)
     reasons = {each.name: reason for each in candidates if (reason := _left_out(request, each, accepted))}
     names = {candidate.name for candidate in candidates} - reasons.keys()
+    for path in (each for each in report.slow_paths if each.repair):
+        if path.fix == "unsafe" and not request.options.unsafe_fixes:
+            reasons[path.name] = f"The fix of `{path.rule}` at {where(path.place)} needs `--unsafe-fixes`."
+        elif request.options.apply and wants_trial(request.options):
+            reasons[path.name] = f"The fix of `{path.rule}` at {where(path.place)} has no trial. Apply it without one."
+        else:
+            names.add(path.name)
     repair = request.fix(names, one_cell=request.index is not None) if names else Repair("", ())
     repair = replace(repair, edits=tuple(edit for edit in repair.edits if edit.index != request.call_index))
     if request.options.unsafe_fixes:
@@ -45,7 +53,7 @@ def _candidates(request: Request, report: FileReport) -> list[Candidate]:
     """What is worthwhile or broken; failing that, the outermost functions, since the user asks."""
     convertible = [function for function in report.functions if function.conversion or _settled(function)]
     wanted = [function for function in convertible if function.suggested or function.decorated or function.trial]
-    if wanted or report.restructurings:
+    if wanted or report.restructurings or report.slow_paths:
         return [*wanted, *report.restructurings]
     cells = filter(None, (names_in(cell.source) for cell in request.document.cells))
     helpers = {read for names in cells for name, reads in names.definitions.items() for read in reads - {name}}

@@ -37,6 +37,8 @@ def asked_about(request: Request, report: FileReport) -> FileReport:
     note = f"`{call}` calls no function that a cell defines." if call and not functions else report.note
     skipped = tuple(each for each in report.skipped if each.place.index == index)
     unfused = tuple(each for each in report.unfused if each.place.index == index)
+    cells = {index, *(each.place.index for each in functions)}
+    report = replace(report, slow_paths=tuple(each for each in report.slow_paths if each.place.index in cells))
     return replace(
         report, functions=functions, restructurings=restructurings, note=note, skipped=skipped, unfused=unfused
     )

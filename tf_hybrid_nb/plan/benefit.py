@@ -47,6 +47,8 @@ def _own_reason(function: FunctionFacts) -> str | None:
             return "It is a callback that has to run as Python."
         if "graph" in roles:
             return "It is only reached from a graph, which Keras or a `tf.function` builds."
+    if traces and all(trace.only_calls_keras for trace in traces):
+        return "Its only tensor work is in calls that Keras runs as graphs."
     cls = function.definition.cls
     is_forward_pass = function.definition.short_name == "call" and cls and cls.bases
     if is_forward_pass and all(call.role == "assumed" or call.taped for call in eager):

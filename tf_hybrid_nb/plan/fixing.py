@@ -1,6 +1,6 @@
 """Which plans `fix` applies, and in which order.
 
-Code moves first. Then the outermost functions are converted, together, so that a helper which only they call is
+Slow paths are repaired first, and then code moves. Then the outermost functions are converted, together, so that a helper which only they call is
 rewritten where it stands. After each step the document is planned anew, until nothing is left: fixing twice therefore
 changes nothing more.
 """
@@ -14,8 +14,9 @@ from itertools import takewhile
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.shells import is_shell
+from tf_hybrid_nb.analysis.tracing.uncalled import KERAS_STEPS
 from tf_hybrid_nb.edit.rewrites import followed_by
-from tf_hybrid_nb.plan import benefit
+from tf_hybrid_nb.plan import benefit, slow_paths
 from tf_hybrid_nb.plan.applying import Failed, Target, make_graphs
 from tf_hybrid_nb.plan.lasting import with_changes
 from tf_hybrid_nb.plan.planner import Planner, offered
@@ -36,8 +37,10 @@ def fix(
     only: Collection[str] | None = None,
 ) -> Repair:
     """Apply what is suggested, or `everything` that can be. A function named in `only` may be `uncertain`."""
-    planner = Planner(start, settings, everything and only is None)
-    repair, done, failed = NOTHING, list[Target](), list[Target]()
+    opened = start if start.as_set else start.opened()
+    quicker, replaced = slow_paths.repaired(opened, settings, unsafe=unsafe, only=only)
+    planner = Planner(replace(quicker, repair=NOTHING, original=None), settings, everything and only is None)
+    repair, done, failed = quicker.repair, list[Target](), list[Target]()
     plans = _restructurings(planner.plans(kinds, unsafe=unsafe), only)
     while plans := plans or _conversions(planner, {*done, *failed}, everything, unsafe, only):
         plans = [plan for plan in plans if not plan.is_as_set] or plans
@@ -50,7 +53,7 @@ def fix(
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []
-    return replace(repair, summary=summary(done))
+    return replace(repair, summary=". ".join([*replaced, *([summary(done)] if done or not replaced else [])]))
 
 
 def apply(start: Version, plans: Sequence[Plan], *, unsafe: bool, imports_nearby: bool) -> tuple[Version, list[Plan]]:
@@ -104,6 +107,8 @@ def _needs_no_asking(function: FunctionFacts, is_in_a_graph: bool) -> bool:
         return False
     if function.graph:
         return True
+    if function.definition.short_name in KERAS_STEPS and all(call.role == "graph" for call in function.calls):
+        return False
     unrolls_training = any(trace.loops_over_steps and trace.longest_loop >= MANY for trace in function.traces)
     return not (unrolls_training or is_shell(function)) and (not is_in_a_graph or _is_plain_helper(function))
 

@@ -40,8 +40,10 @@ def cell_bundle(document: Document, report: FileReport, index: int) -> dict[str,
         functions=tuple(function for function in report.functions if function.place.index == index),
         restructurings=tuple(each for each in report.restructurings if each.place.index == index),
         skipped=tuple(skipped for skipped in report.skipped if skipped.place.index == index),
+        slow_paths=tuple(each for each in report.slow_paths if each.place.index == index),
     )
-    if part.restructurings or part.skipped or any(function.verdict != "no-tensors" for function in part.functions):
+    has_verdict = any(function.verdict != "no-tensors" for function in part.functions)
+    if part.restructurings or part.skipped or part.slow_paths or has_verdict:
         return bundle(document, part, index)
     return None
 
@@ -49,7 +51,9 @@ def cell_bundle(document: Document, report: FileReport, index: int) -> dict[str,
 def summary_bundle(document: Document, report: FileReport) -> dict[str, Any]:
     """The verdicts and suggestions, without source or diffs."""
     whole = view(document, report, None, [])
-    return _bundled(report, replace(whole, suggestions=[replace(each, diffs=[]) for each in whole.suggestions]))
+    suggestions = [replace(each, diffs=[]) for each in whole.suggestions]
+    slow_paths = [replace(each, diffs=[]) for each in whole.slow_paths]
+    return _bundled(report, replace(whole, suggestions=suggestions, slow_paths=slow_paths))
 
 
 def _bundled(report: FileReport, shown: View, *, colour: bool = False) -> dict[str, Any]:

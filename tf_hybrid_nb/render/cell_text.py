@@ -64,6 +64,12 @@ class _Writer:
             yield from self._row("no-tensors", "neutral", Text(printable(view.without_tensors)), "")
         for listing in view.listings:
             yield from self._listing(listing)
+        for slow in view.slow_paths:
+            finding = slow.finding
+            title = Text.assemble((finding.rule, "bold"), (f" ({where(finding.place)})", "dim"))
+            yield Text()
+            yield from self._row("slow", "fixable" if finding.fix else "bad", title, finding.message)
+            yield from self._diff(slow.diffs, finding.repair if slow.diffs else None)
         for suggestion in view.suggestions:
             yield from self._suggestion(suggestion)
         if view.rewrite:

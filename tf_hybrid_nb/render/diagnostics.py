@@ -150,7 +150,7 @@ class FileResult:
         if self.report.error:
             return [Diagnostic("file-error", "error", self.report.error)]
         skipped = [Diagnostic("skipped-code", "note", each.reason, each.place) for each in self.report.skipped]
-        return sorted([*self._findings(), *self._suggestions(), *skipped], key=_order)
+        return sorted([*self._findings(), *self._slow_paths(), *self._suggestions(), *skipped], key=_order)
 
     def _findings(self) -> Iterator[Diagnostic]:
         causes: dict[tuple[str, Place], list[tuple[FunctionReport, Finding]]] = {}
@@ -172,6 +172,13 @@ class FileResult:
                 finding.fix,
                 finding.repair.changes if finding.repair else (),
                 _advice(function.conversion) if finding.fix else None,
+            )
+
+    def _slow_paths(self) -> Iterator[Diagnostic]:
+        for each in self.report.slow_paths:
+            changes = each.repair.changes if each.repair else ()
+            yield Diagnostic(
+                each.rule, "warning", each.message, each.place, each.excerpt, fix=each.fix, changes=changes
             )
 
     def _suggestions(self) -> Iterator[Diagnostic]:

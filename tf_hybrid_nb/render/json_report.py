@@ -22,6 +22,7 @@ def file_json(report: FileReport) -> Json:
         "note": report.note,
         "skipped": [_skipped(each) for each in report.skipped],
         "unfused": [_skipped(each) for each in report.unfused],
+        "slow_paths": [_finding(each) for each in report.slow_paths],
     }
 
 

@@ -11,7 +11,7 @@ from tf_hybrid_nb.render.diff import CellDiff, hunks, repair_hunks
 from tf_hybrid_nb.render.listing import Listing
 from tf_hybrid_nb.render.section import Section
 from tf_hybrid_nb.render.theme import VERDICT_TONES, where
-from tf_hybrid_nb.report import FileReport, FunctionReport, Repair, Restructuring
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Repair, Restructuring
 
 LONGEST_LIST = 6  # of names in a line
 
@@ -38,6 +38,12 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class SlowPath:
+    finding: Finding
+    diffs: list[CellDiff]
+
+
+@dataclass(frozen=True)
 class View:
     index: int | None
     tally: str
@@ -45,6 +51,7 @@ class View:
     without_tensors: str  # their names
     listings: list[Listing]
     suggestions: list[Suggestion]
+    slow_paths: list[SlowPath]
     rewrite: Rewrite | None
     diffs: list[CellDiff]
     sections: Sequence[Section]
@@ -66,6 +73,8 @@ def view(
     tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICT_TONES if counts[verdict]]
     if report.restructurings:
         tally.append(count(len(report.restructurings), "restructuring"))
+    if report.slow_paths:
+        tally.append(count(len(report.slow_paths), "slow path"))
     diffs = repair_hunks(document, rewrite.repair) if rewrite and rewrite.repair else []
     remarks = [
         *filter(None, [report.error]),
@@ -73,7 +82,7 @@ def view(
         *(f"Not fused ({where(loop.place)}): {loop.reason}." for loop in report.unfused),
         *remarks,
     ]
-    has_detail = report.restructurings or rewrite or sections or remarks or listings
+    has_detail = report.restructurings or report.slow_paths or rewrite or sections or remarks or listings
     clean = not has_detail and all(function.verdict == "ready" and not function.trial for function in shown)
     return View(
         index=index,
@@ -83,6 +92,10 @@ def view(
         listings=listings,
         suggestions=[
             Suggestion(each, [] if diffs else hunks(document, each.repair.edits)) for each in report.restructurings
+        ],
+        slow_paths=[
+            SlowPath(each, hunks(document, each.repair.edits) if each.repair and not diffs else [])
+            for each in report.slow_paths
         ],
         rewrite=rewrite,
         diffs=diffs,

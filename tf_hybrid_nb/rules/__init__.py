@@ -6,8 +6,9 @@ import importlib
 import pkgutil
 from collections.abc import Mapping
 
-from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.repair.hazard import Hazard, HazardKey
+from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.caching import kept
 
@@ -24,6 +25,12 @@ def hazards(function: FunctionFacts) -> list[Hazard]:
 def reported(function: FunctionFacts) -> list[Hazard]:
     """Those on which the verdict rests."""
     return [hazard for hazard in _detect(function) if not hazard.latent]
+
+
+def slow_paths(analysis: Analysis) -> list[SlowPath]:
+    """In the document's order."""
+    found = (each for rule in RULES.values() if rule.slow_paths for each in rule.slow_paths(analysis))
+    return sorted(found, key=lambda each: (analysis.index(each.site.source), each.site.span))
 
 
 @kept

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from inspect import cleandoc
 
-from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
+from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Tensor
 from tf_hybrid_nb.knowledge import Row
 from tf_hybrid_nb.repair.hazard import Hazard, Repairer, Trait
+from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.syntax.source import Site
 
 NO_VALUE = "needs the tensor's value, which does not exist while TensorFlow traces"
@@ -22,10 +23,11 @@ class Rule:
     explanation: str
     hazard: str  # a program whose `step` has this fault; the tests run it, and `harmless`, under TensorFlow
     harmless: str
-    detect: Callable[[FunctionFacts], Iterable[Hazard]]
+    detect: Callable[[FunctionFacts], Iterable[Hazard]] = lambda function: ()
     repairers: tuple[Repairer, ...] = ()  # the first that does not decline is used
     traits: Trait = Trait.NONE
     repaired: str = ""  # what `fix --all --unsafe-fixes` makes of `hazard`
+    slow_paths: Callable[[Analysis], Iterable[SlowPath]] | None = None  # in place of `detect`, for a whole document
 
     def manual(self) -> str:
         """The rule's page, in Markdown."""

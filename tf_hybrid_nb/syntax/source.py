@@ -17,6 +17,7 @@ from tf_hybrid_nb.syntax.trees import children
 MAX_CHARACTERS = 2_000_000
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SHELL_COMMENT = re.compile(r"""(?:[^#'"\r\n]|'[^'\r\n]*'|"[^"\r\n]*")*(#[^\r\n]*)""")
+_MOST_LINES = 8  # of an excerpt, after its first
 _IGNORE = re.compile(r"#\s*hybridize:\s*ignore(?:\[([^\]\r\n]*)\])?")
 
 
@@ -116,6 +117,12 @@ class Site(NamedTuple):
     @property
     def span(self) -> tuple[int, int]:
         return self.source.span(self.node)
+
+    @property
+    def lines(self) -> str:
+        """The whole lines that it covers, up to a screenful."""
+        first, last = (self.source.position(offset)[0] for offset in self.span)
+        return "\n".join(self.source.line(number) for number in range(first, min(last, first + _MOST_LINES) + 1))
 
     def at(self, node: ast.AST) -> Site:
         return Site(self.source, node)

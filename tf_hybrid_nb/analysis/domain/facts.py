@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
-from tf_hybrid_nb.analysis.domain.values import Binding, Function, Object, Value, Wrapped
+from tf_hybrid_nb.analysis.domain.values import Binding, Function, Instance, Object, Value, Wrapped
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -56,6 +56,8 @@ class Trace:
     has_tape: bool = False
     longest_loop: int = 0  # trips of the longest Python loop with tensor work, which tracing unrolls
     loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function
+    keras_calls: set[str] = field(default_factory=set)  # such as `predict` and `fit`, which run graphs of their own
+    only_calls_keras: bool = False  # it has no tensor work but those
 
 
 TOO_MANY_TRACES = 5
@@ -104,6 +106,31 @@ class Call:
     result: Value | None = None
 
 
+class KerasRun(NamedTuple):
+    """A call of `fit`, `evaluate` or `predict`, or of an `_on_batch` form."""
+
+    site: Site
+    name: str
+    model: Instance
+    parts: tuple[Value, ...]  # the model, its layers at any depth, and the user's losses and metrics
+    result: Value | None  # of the model, for `predict`
+    repeats: int  # about how often it runs
+    around: Around
+    options: tuple[str, ...]  # the keywords of `compile`
+    may_draw: bool  # while it trains, as dropout does
+    switches: tuple[Site, ...]  # that make it run eagerly
+    steps: tuple[Definition, ...]  # the user's functions that Keras itself calls
+
+
+class GraphRun(NamedTuple):
+    """An eager call of what `tf.function` returned."""
+
+    graph: Wrapped
+    definition: Definition
+    repeats: int
+    switches: tuple[Site, ...]
+
+
 @dataclass(eq=False)
 class Log:
     """What one cell, or one function that nobody calls, added to the analysis."""
@@ -115,6 +142,8 @@ class Log:
     traces: list[Trace] = field(default_factory=list)
     between: list[tuple[Definition, Event]] = field(default_factory=list)
     graphs: list[tuple[Definition, Wrapped]] = field(default_factory=list)
+    keras_runs: list[KerasRun] = field(default_factory=list)
+    graph_runs: list[GraphRun] = field(default_factory=list)
     made: list[Value] = field(default_factory=list)  # functions, classes and instances
     trips: dict[ast.AST, int] = field(default_factory=dict)
     symbols: set[str] = field(default_factory=set)  # the library functions that it calls or imports
@@ -183,6 +212,14 @@ class Analysis:
 
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
+
+    @cached_property
+    def keras_runs(self) -> dict[Site, list[KerasRun]]:
+        """Those in the document's own cells, by place."""
+        found: dict[Site, list[KerasRun]] = {}
+        for run in (run for log in self.logs for run in log.keras_runs if self.index(run.site.source) is not None):
+            found.setdefault(run.site, []).append(run)
+        return found
 
     def maker(self, made: Object) -> Source | None:
         """The cell that made the object."""

@@ -29,6 +29,7 @@ class Dynamic(NamedTuple):
 
     site: Site
     rank_too: bool = False  # not even the number of dimensions is static
+    by_keras: bool = False  # the rows of a batch, which Keras leaves open when it traces a step
 
 
 class Varying(NamedTuple):
@@ -240,6 +241,7 @@ class Wrapped(Value):
     callee: Value
     options: dict[str, Value] = field(default_factory=dict)
     site: Site | None = None
+    copies: int = 1  # about how many real ones it stands for, where a loop makes them
 
 
 @dataclass(slots=True, eq=False)

@@ -28,11 +28,11 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.models import layers, objects, shapes
+from tf_hybrid_nb.analysis.models import keras_runs, layers, objects, shapes, wrappers
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
-_COMPILED, _LOSS = object(), object()
+_LOSS = object()
 # After these, a layer has other Python attributes, variables or tables than a trace saw.
 _RECONFIGURING = ("adapt", "enable_lora", "quantize", "pop", "set_vocabulary", "finalize_state")
 _HOOK = re.compile(r"on_(train_|test_|predict_)?(batch_|epoch_)?(begin|end)")
@@ -49,6 +49,8 @@ _TRAINING = ("fit", "evaluate", "train_on_batch", "test_on_batch", "fit_generato
 
 def call(call: Invocation) -> Value | None:
     m, name = call.m, call.name.removeprefix("tf_")
+    if call.last in ("run_functions_eagerly", "experimental_run_functions_eagerly"):
+        keras_runs.switch_all(call)
     if not name.startswith("keras."):
         return None
     if name in ("keras.Input", "keras.layers.Input"):
@@ -153,7 +155,7 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "compile":
             m.poke(
                 layer,
-                _COMPILED,
+                keras_runs.COMPILED,
                 sequence(
                     "list",
                     [
@@ -164,13 +166,16 @@ def method(call: Invocation, layer: Instance) -> Value | None:
                     ],
                 ),
             )
+            keras_runs.compiled(call, layer)
             m.poke(layer, _LOSS, call.get(1, "loss") or NONE, site)
             if isinstance(optimizer := call.get(0, "optimizer"), Instance):
                 m.poke(layer, "optimizer", optimizer, site)
             return NONE
         case "predict" | "predict_on_batch":
-            m.work(layers.OPERATIONS_PER_LAYER)
-            return _predicted(call, layer)
+            with keras_runs.recorded(call, layer) as results:
+                m.work(layers.OPERATIONS_PER_LAYER)
+                results.append(_outputs(call, layer))
+            return _predicted(call, results[0])
         case "get_weights":
             m.work()
             array = (
@@ -194,18 +199,27 @@ def method(call: Invocation, layer: Instance) -> Value | None:
             return Py("int")
         case "get_config" | "train_step" | "test_step":
             return m.new_dict({CONTENT: UNKNOWN})
-    return _train(call, layer) if name in _TRAINING else None
+    if name not in _TRAINING:
+        return None
+    with keras_runs.recorded(call, layer):
+        return _train(call, layer)
 
 
-def _predicted(call: Invocation, model: Instance) -> Value:
+def _outputs(call: Invocation, model: Instance) -> Value:
     m = call.m
     if m.trace:
         outputs = layers.apply(m, model, [call.first], {}, call.site)
     else:
         with m.playing("graph"):
-            outputs = layers.apply(
-                m, model, [call.first if not isinstance(call.first, Instance) else m.tensor()], {}, call.site
-            )
+            data = call.first if not isinstance(call.first, Instance) else m.tensor()
+            outputs = layers.apply(m, model, [data], {}, call.site)
+            if keras_runs.switches(m, model):
+                layers.apply(m, model, [keras_runs.batch_of(m, model, data, call.site)], {}, call.site)
+    return outputs
+
+
+def _predicted(call: Invocation, outputs: Value) -> Value:
+    m = call.m
     listed = m.frozen(primary(outputs))
     if isinstance(listed, Items) and listed.items is not None:
         return m.list_of(_as_array(call, each) for each in listed.items)
@@ -232,32 +246,42 @@ def _run_hooks(call: Invocation, model: Instance) -> None:
             call.call(m.interpreter.own_attribute(m, callback, str(name), call.site), *counter, logs)
 
 
+def _run_step(call: Invocation, model: Instance) -> None:
+    m, trains = call.m, call.name.startswith(("fit", "train"))
+
+    def batch(data: Value) -> Value:
+        return keras_runs.batch_of(m, model, data, call.site)
+
+    with m.playing("graph"), m.within(tape=trains):
+        if step := m.interpreter.own_attribute(m, model, "train_step" if trains else "test_step", call.site):
+            call.call(step, batch(objects.tensor_or_several(m.tensor())))
+        else:
+            is_data = isinstance(call.first, (Array, Tensor, ListObject))
+            mode: dict[str, Value] = {"training": constant(trains)} if _takes_mode(m, model, call.site) else {}
+            layers.apply(m, model, [batch(layers.as_input(m, call.first) if is_data else m.tensor())], mode, call.site)
+        compiled = m.peek(model, keras_runs.COMPILED)
+        for each in members(compiled) if isinstance(compiled, Items) else ():
+            call.call(each, batch(m.tensor()), batch(m.tensor("float32")))
+
+
+def _takes_mode(m: Machine, model: Instance, site: Site) -> bool:
+    """Whether a model that runs eagerly has a `call` of its own that asks if it is training."""
+    own = m.interpreter.own_attribute(m, model, "call", site) if keras_runs.switches(m, model) else None
+    function = wrappers.innermost(own) if own else None
+    return function is not None and "training" in function.definition.parameters
+
+
 def _train(call: Invocation, model: Instance) -> Value:
     """Keras compiles the model, its loss and its metrics into a graph."""
     m = call.m
     m.touch(call.leaves)
     m.log.symbols.add(f"keras.Model.{call.name}")
     if not m.trace:
-        with m.playing("graph"), m.within(tape=call.name.startswith(("fit", "train"))):
-            step = m.interpreter.own_attribute(
-                m, model, "train_step" if "fit" in call.name or "train" in call.name else "test_step", call.site
-            )
-            batch = call.first
-            if step:
-                call.call(step, objects.tensor_or_several(m.tensor()))
-            else:
-                layers.apply(
-                    m,
-                    model,
-                    [layers.as_input(m, batch) if isinstance(batch, (Array, Tensor, ListObject)) else m.tensor()],
-                    {},
-                    call.site,
-                )
-            compiled = m.peek(model, _COMPILED)
-            for each in members(compiled) if isinstance(compiled, Items) else ():
-                call.call(each, m.tensor(), m.tensor("float32"))
+        _run_step(call, model)
         with m.playing("py_function"):
             _run_hooks(call, model)
+        if keras_runs.switches(m, model):  # an eager step sees what the callbacks have changed
+            _run_step(call, model)
     return (
         m.instance("opaque", "keras.callbacks.History", call.site) if call.name == "fit" else m.unknown_from(call.args)
     )

@@ -202,7 +202,7 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
         with m.within(autograph=False):
             control.python_truth(m, kwargs["training"], site)
     if m.trace and not layer.cls and _may_be_training(m, kwargs) and _asks_if_training(m, layer):
-        m.emit(TrainingMode(site, not is_keras_3(layer) and _may_draw(m, layer)))
+        m.emit(TrainingMode(site, not is_keras_3(layer) and may_draw(m, layer)))
     if _is_plain(m, layer):
         return masks.through(m, layer, first, forward(m, layer, first, site), site)
     # Keras 3 does not have AutoGraph convert the code that a layer runs.
@@ -219,9 +219,9 @@ def _may_be_training(m: Machine, kwargs: dict[str, Value]) -> bool:
     return any(step.definition.name.endswith(".call") for step in m.context.chain)
 
 
-def _may_draw(m: Machine, layer: Value) -> bool:
+def may_draw(m: Machine, layer: Value) -> bool:
     if parts := inner(m, layer) if isinstance(layer, Instance) else ():
-        return any(_may_draw(m, each) for each in parts)
+        return any(may_draw(m, each) for each in parts)
     return isinstance(layer, Instance) and _asks_if_training(m, layer) and "Normalization" not in layer.library
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tf_hybrid_nb.analysis.domain import dtypes
 from tf_hybrid_nb.analysis.domain.events import CallbackCapture, LibraryCall, UnseenCall
+from tf_hybrid_nb.analysis.domain.facts import GraphRun
 from tf_hybrid_nb.analysis.domain.lattice import primary, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -27,6 +28,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Wrapped,
 )
+from tf_hybrid_nb.analysis.models import keras_runs
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -37,7 +39,7 @@ def graph(call: Invocation) -> Value:
     if target is None:
         return Bound(Symbol(call.name), (), call.kwargs, method=False)
     options = {key: call.m.frozen(value) for key, value in call.kwargs.items()}
-    wrapped, function = Wrapped("graph", target, options, call.site), innermost(target)
+    wrapped, function = Wrapped("graph", target, options, call.site, call.m.repeats), innermost(target)
     if function and (old := _replaced(call)) and old.options.keys() == options.keys():
         call.m.poke(call.m.records, function.definition, Table(()))  # its traces are gone
         return old
@@ -78,6 +80,8 @@ def call(
             trace.steps, trace.operations_in_graphs = trace.steps + 1, trace.operations - outside
             return result
         case "graph":
+            if m.role != "graph" and (function := innermost(wrapped)):
+                m.log.graph_runs.append(GraphRun(wrapped, function.definition, m.repeats, keras_runs.switches(m)))
             return run(wrapped)
         case "eager":
             return outside_graph(

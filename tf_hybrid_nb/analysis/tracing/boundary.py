@@ -98,7 +98,8 @@ def relaxes_shapes(graph: Wrapped | None) -> bool:
 
 def _relaxed(value: Value, graph: Wrapped | None) -> Value:
     if isinstance(value, Tensor) and not value.symbolic and not value.variable:  # an eager tensor has every size
-        value = replace(value, shape=tuple(None if isinstance(dim, Dynamic) else dim for dim in value.shape))
+        sizes = (None if isinstance(dim, Dynamic) and not dim.by_keras else dim for dim in value.shape)
+        value = replace(value, shape=tuple(sizes))
     if isinstance(value, (Tensor, Array)) and graph and graph.site and relaxes_shapes(graph):
         free = Dynamic(graph.site)
         return replace(value, shape=tuple(free if isinstance(dim, Varying) else dim for dim in value.shape))

@@ -118,7 +118,7 @@ def variations(m: Machine, name: str, value: Value, depth: int = 0) -> Iterator[
             inside = (Shaped(None, frames.shape_of(m, frame)),)
         case Instance(copies=copies, kind=kind) if copies > 1 and kind not in _KEYED_BY_SPEC:
             yield Variation(name, "object", min(copies, m.repeats))
-        case Function(copies=copies) | Bound(copies=copies) if copies > 1:
+        case Function(copies=copies) | Bound(copies=copies) | Wrapped(copies=copies) if copies > 1:
             yield Variation(name, "object", min(copies, m.repeats))
         case OneOf(options=inside):
             objects = sum(isinstance(each, (Instance, Function)) for each in inside)

@@ -23,6 +23,8 @@ from tf_hybrid_nb.analysis.models import layers
 from tf_hybrid_nb.analysis.tracing import eager
 from tf_hybrid_nb.syntax.definitions import Definition
 
+KERAS_STEPS = ("train_step", "test_step", "predict_step")
+
 
 def outermost_first(definitions: Iterable[Definition]) -> list[Definition]:
     """Callers before their helpers, so that the helpers get the callers' arguments rather than guesses."""
@@ -60,7 +62,18 @@ def call(
         own = arguments[first]
         if isinstance(own, Instance) and own.kind == "layer" and definition.short_name not in ("build", "__init__"):
             layers.build(m, own, [Items("shape", None, Py("int"))], definition.site)
+        if _is_keras_step(function):
+            m.role = "graph"
+            eager.call(m, function, arguments, None, graph)
+            m.role = "assumed"
+            return
     eager.call(m, function, arguments, None, graph)
+
+
+def _is_keras_step(function: Function) -> bool:
+    """Whether Keras would call it, in a graph of its own."""
+    library = (function.owner and function.owner.library) or ""
+    return function.definition.short_name in KERAS_STEPS and library.endswith((".Model", ".Sequential"))
 
 
 def call_with(m: Machine, function: Function, arguments: dict[str, Value]) -> None:

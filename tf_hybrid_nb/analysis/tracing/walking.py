@@ -43,6 +43,8 @@ def trace(
         m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel = state
         m.trace, m.fuel = None, m.fuel - spent
         m.heap.undo(mark)
+    if result.keras_calls and not result.touches_tensors:
+        result.only_calls_keras = result.touches_tensors = True
     for event in result.events:
         if not event.context.chain:
             event.context = own

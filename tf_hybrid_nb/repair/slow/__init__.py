@@ -1,0 +1,1 @@
+"""Repairs of code that is slow in a way that no decorator mends."""

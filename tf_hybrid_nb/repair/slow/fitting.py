@@ -1,0 +1,214 @@
+"""`fit` becomes the same updates, made with `train_on_batch`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from textwrap import indent
+
+from tf_hybrid_nb.analysis.domain.facts import Analysis
+from tf_hybrid_nb.analysis.domain.values import Instance
+from tf_hybrid_nb.analysis.models.layers import is_keras_3
+from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, patched
+from tf_hybrid_nb.edit.draft import Draft
+from tf_hybrid_nb.repair.assumptions import seeds_tensorflow
+from tf_hybrid_nb.repair.fixes import syntax
+from tf_hybrid_nb.repair.slow.calls import MOST_BATCHES, KerasCall
+from tf_hybrid_nb.repair.slow.on_batch import if_one_batch, require_same_meaning
+from tf_hybrid_nb.syntax.definitions import FunctionNode
+from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.trees import walk
+
+_DATA = {"x": "inputs", "y": "targets", "sample_weight": "weights"}  # each with the name for one that has none
+_HISTORY = "$types.SimpleNamespace(history={name: [value] for name, value in $logs.items()})"
+_SHUFFLED = "$tf.random.experimental.stateless_shuffle($tf.range($rows), seed=[$epoch, 0]).numpy()"
+
+
+def fit(draft: Draft, it: KerasCall, unsafe: bool) -> None:
+    model = require_same_meaning(draft, it)
+    _require_only_updates(it.analysis)
+    shuffles = it.constant("shuffle", True)
+    if shuffles not in (True, False):
+        raise Decline("it is not known whether it shuffles")
+    # Within one batch, the order decides only which row gets which dropout mask.
+    order_shows = shuffles and it.rows != 1 and any(run.may_draw for run in it.runs) and seeds_tensorflow(it.analysis)
+    has_several = it.rows is not None and it.batch_size is not None and not it.is_one_batch
+    if order_shows or has_several or ((unsafe or not shuffles) and not it.is_one_batch):
+        try:
+            with draft.attempt():
+                return _batch_by_batch(draft, it, model, bool(shuffles))
+        except Decline:
+            if has_several or (order_shows and not it.has_own_code):
+                raise
+    if order_shows:
+        draft.change("`fit` no longer shuffles the rows of its one batch, so any random draws fall on other rows")
+    return _one_batch(draft, it, model)
+
+
+def _require_only_updates(analysis: Analysis) -> None:
+    for node in (node for source in analysis.sources for node in source.parents):
+        if isinstance(node, ast.keyword) and node.arg == "use_ema" and getattr(node.value, "value", True) is not False:
+            raise Decline("only `fit` overwrites the weights with their averages")
+        if isinstance(node, ast.Attribute) and node.attr == "history" and syntax.is_load(node):
+            if any(isinstance(each, Instance) and each.kind == "layer" for each in analysis.eager(node.value)):
+                raise Decline("the model's `history` is read")
+
+
+def _update(it: KerasCall, model: ast.expr, data: dict[str, Filler], *, logs: bool) -> Code:
+    keywords = {name: each for name, each in data.items() if name == "sample_weight"}
+    keywords |= {name: each for name, each in it.arguments.items() if name == "class_weight"}
+    keywords |= {"return_dict": "True"} if logs else {}
+    arguments = (each for name, each in data.items() if name != "sample_weight")
+    return call(code("$model.train_on_batch", model=model), *arguments, **keywords)
+
+
+def _epochs(it: KerasCall) -> ast.expr | None:
+    """None for one epoch."""
+    node = it.arguments.get("epochs")
+    return None if node is None or syntax.integer(node) == 1 else node
+
+
+def _one_batch(draft: Draft, it: KerasCall, model: ast.expr) -> None:
+    above, epochs = syntax.parent(it.site), _epochs(it)
+    is_certain = it.rows == 1 or it.is_given_whole
+    given: dict[str, Filler] = {name: it.arguments[name] for name in _DATA if name in it.arguments}
+    if isinstance(above, ast.Expr) and not _is_shown(it.site):
+        lines, fillers, data = ([], {}, given) if is_certain else _named(draft, it)
+        body = "$update"
+        if epochs:
+            body, fillers["epochs"] = f"for {draft.fresh_name('epoch')} in range($epochs):\n    $update", epochs
+        if not is_certain:
+            body = _or_else(it, data, fillers, body, it.batch_size_code)
+        update = _update(it, model, data, logs=False)
+        draft.replace(above, code("\n".join([*lines, body]), update=update, **fillers))
+        return
+    if epochs and it.constant("epochs", 1) != 1:
+        raise Decline("its history of several epochs is used")
+    if epochs:
+        draft.change("it assumes that `fit` goes on running for one epoch")
+    _keys_read(draft, it)
+    logs = _update(it, model, given, logs=True)
+    match syntax.around(it.site)[:3]:
+        case [ast.Attribute(attr="history"), ast.Subscript(slice=key), ast.Subscript(slice=epoch) as whole] if (
+            is_certain and syntax.integer(epoch) in (0, -1)
+        ):
+            draft.replace(whole, code("$logs[$key]", logs=logs, key=key))
+        case [ast.Assign([ast.Name(name)]), *_] if not is_certain:
+            lines, fillers, data = _named(draft, it)
+            body = f"$logs = $update\n{name} = {_HISTORY}"
+            lines.append(_or_else(it, data, fillers, body, it.batch_size_code, f"{name} = "))
+            update = _update(it, model, data, logs=True)
+            draft.replace(above, code("\n".join(lines), update=update, logs=draft.fresh_name("logs"), **fillers))
+        case _:
+            history = code(_HISTORY, logs=logs)
+            draft.replace(it.node, history if is_certain else if_one_batch(it, history))
+
+
+def _batch_by_batch(draft: Draft, it: KerasCall, model: ast.expr, shuffles: bool) -> None:
+    above, epochs, count = syntax.parent(it.site), _epochs(it), it.constant("epochs", 1)
+    if any(it.kind(name) in ("several", "frame") for name in _DATA if name in it.arguments):
+        raise Decline("its inputs cannot be cut into batches")
+    if shuffles and not all(map(is_keras_3, it.models)):
+        raise Decline("Keras 2 shuffles the rows in an order that only `fit` draws")
+    if shuffles:
+        draft.change("the rows are shuffled in the fixed order of Keras 3.16, where other releases may draw another")
+    lines, fillers, data = _named(draft, it)
+    epoch, rows, order = (draft.fresh_name(each) for each in ("epoch", "rows", "order"))
+    fillers |= {"rows": code("len($x)", x=data["x"]), "size": it.batch_size_code, "epoch": epoch if epochs else "0"}
+    ordering = f"{order} = {_SHUFFLED}  # as `fit` shuffles" if shuffles else f"{order} = $np.arange($rows)"
+    batches = f"$np.split({order}, range($size, $rows, $size))"
+    picked: dict[str, Filler] = {
+        name: code(f"$it[{rows}]" if it.kind(name) == "array" else f"$np.asarray($it)[{rows}]", it=each)
+        for name, each in data.items()
+    }
+    target = ""
+    match above:
+        case ast.Expr() if not _is_shown(it.site):
+            body = f"{ordering}\nfor {rows} in {batches}:\n    $update"
+            if epochs:
+                body, fillers["epochs"] = f"for {epoch} in range($epochs):\n{indent(body, '    ')}", epochs
+        case ast.Assign([ast.Name(name)]) if not epochs and _keys_read(draft, it) <= {"loss"}:
+            parts, losses, target = draft.fresh_name("batches"), draft.fresh_name("losses"), f"{name} = "
+            mean = f"float($np.average({losses}, weights=[len({rows}) for {rows} in {parts}]))"
+            body = f'{ordering}\n{parts} = {batches}\n{losses} = [$update["loss"] for {rows} in {parts}]\n'
+            body += f'{name} = $types.SimpleNamespace(history={{"loss": [{mean}]}})'
+        case _:
+            raise Decline("its history of several batches is used")
+    size, most = it.batch_size, max(1, MOST_BATCHES // count if isinstance(count, int) and count else 1)
+    limit = str(size * most) if size else code(f"{most} * $size", size=it.batch_size_code)
+    if it.rows is None or "unknown" in (it.kind(name) for name in data):
+        body = _or_else(it, data, fillers, body, limit, target, cuts=True)
+    update = _update(it, model, picked, logs=bool(target))
+    draft.replace(above, code("\n".join([*lines, body]), update=update, **fillers))
+
+
+def _named(draft: Draft, it: KerasCall) -> tuple[list[str], dict[str, Filler], dict[str, Filler]]:
+    """Statements that name the data, so that it is computed once; their fillers; and the data by its names."""
+    lines, fillers, data = [], dict[str, Filler](), dict[str, Filler]()
+    for name, node in ((name, node) for name, node in it.arguments.items() if name in _DATA):
+        data[name] = node
+        if not syntax.is_path(node):
+            data[name], fillers[f"given_{name}"] = draft.fresh_name(_DATA[name]), node
+            lines.append(f"{data[name]} = $given_{name}")
+    return lines, fillers, {name: data[name] for name in _DATA if name in data}
+
+
+def _or_else(
+    it: KerasCall,
+    data: dict[str, Filler],
+    fillers: dict[str, Filler],
+    body: str,
+    most: Filler,
+    target: str = "",
+    cuts: bool = False,
+) -> str:
+    """The body for a small input, and `fit` as it was for any other."""
+    is_listed = it.kind("x") == "several"
+    if is_listed and isinstance(it.arguments["x"], ast.Dict):
+        first = "next(iter($data_x.values()))"
+    elif is_listed and not isinstance(it.arguments["x"], ast.List | ast.Tuple):
+        it.length()
+        first = "$data_x[0]"
+    else:
+        first = "$data_x[0]" if is_listed else "$data_x"
+    unknown = [name for name in data if it.kind(name) == "unknown" and (cuts or name == "x")]
+    tests = [
+        *(f"isinstance($data_{name}, ($np.ndarray, $tf.Tensor))" for name in unknown),
+        f"0 < len({first}) <= $most",
+    ]
+    fillers |= {f"data_{name}": each for name, each in data.items()}
+    fillers |= {"most": most, "whole": patched(it.node, ((it.arguments[name], each) for name, each in data.items()))}
+    return f"if {' and '.join(tests)}:\n{indent(body, '    ')}\nelse:\n    {target}$whole"
+
+
+def _is_shown(site: Site) -> bool:
+    """Whether a notebook displays its value."""
+    return site.source.tree.body[-1] is syntax.parent(site)
+
+
+def _keys_read(draft: Draft, it: KerasCall) -> set[object]:
+    """The entries of the history that the code reads. None stands for any."""
+    keys = set[object]()
+    for use in _uses(it):
+        match syntax.around(use)[:2]:
+            case [ast.Attribute(attr="history"), above]:
+                keys.add(syntax.last_key(above) if isinstance(above, ast.Subscript) else None)
+            case [ast.Attribute(attr=other), _]:
+                raise Decline(f"the `{other}` of its result is read")
+            case _:
+                keys.add(None)
+                draft.change("the result of `fit` keeps its `history`, and is no `History` callback any more")
+    return keys
+
+
+def _uses(it: KerasCall) -> Iterator[Site]:
+    match syntax.parent(it.site):
+        case ast.Assign([ast.Name(name)]):
+            scope = next((each for each in syntax.around(it.site) if isinstance(each, FunctionNode)), None)
+            is_local = scope and not any(isinstance(each, ast.Global | ast.Nonlocal) for each in walk(scope))
+            roots = [it.site.at(scope)] if scope and is_local else [Site(s, s.tree) for s in it.analysis.with_users]
+            for root in roots:
+                found = (each for each in walk(root.node) if isinstance(each, ast.Name) and each.id == name)
+                yield from (root.at(each) for each in found if syntax.is_load(each))
+        case _:
+            yield it.site

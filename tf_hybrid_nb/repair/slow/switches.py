@@ -1,0 +1,114 @@
+"""Removing a switch that turns graphs off. The planner has made the functions that it covers fit for a graph."""
+
+from __future__ import annotations
+
+import ast
+
+from tf_hybrid_nb.analysis.domain.facts import Analysis, KerasRun
+from tf_hybrid_nb.analysis.domain.values import Instance, Symbol, Value
+from tf_hybrid_nb.analysis.models.wrappers import innermost
+from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.edit.draft import Draft
+from tf_hybrid_nb.repair.fixes import syntax
+from tf_hybrid_nb.repair.slow.on_batch import is_loaded
+from tf_hybrid_nb.syntax.definitions import FunctionNode
+from tf_hybrid_nb.syntax.quoting import quote
+from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.trees import walk
+
+_UNWALKED = ("predict_step", "compute_loss", "compute_metrics")
+
+
+def keyword_of(switch: Site) -> ast.keyword | None:
+    return next((each for each in getattr(switch.node, "keywords", ()) if each.arg == "run_eagerly"), None)
+
+
+def turn_graphs_on(switch: Site, draft: Draft, unsafe: bool) -> None:
+    analysis = draft.analysis
+    runs = [run for log in analysis.logs for run in log.keras_runs if switch in run.switches]
+    for run in runs:
+        _require_judged(draft, run)
+    if runs and _toggles_trainable(analysis, switch):
+        raise Decline("`trainable` changes later, which a step that Keras has traced would not see")
+    statement = next(each for each in (switch.node, *syntax.around(switch)) if isinstance(each, ast.stmt))
+    match switch.node, statement:
+        case ast.Call(ast.Attribute(attr="compile"), args, keywords), _ if keyword := keyword_of(switch):
+            value = keyword.value
+            _remove_argument(draft, switch, keyword, sorted([*args, *keywords], key=syntax.position))
+        case (ast.Call(args=[value]) | ast.Call(keywords=[ast.keyword(value=value)]), ast.Expr()) if (
+            "functions_eagerly" in switch.text
+        ):
+            draft.remove(statement)
+        case _, ast.Assign([ast.Attribute(attr="run_eagerly")], value):
+            draft.remove(statement)
+        case _:
+            raise Decline("the switch is not spelt out here")
+    if not isinstance(value, ast.Constant):
+        if not syntax.is_path(value):
+            raise Decline("the switch is computed")
+        draft.change(f"{quote(switch.at(value))} no longer turns graphs off")
+
+
+def _require_judged(draft: Draft, run: KerasRun) -> None:
+    """Only the notebook's own `def`s get a verdict."""
+    if is_loaded(run.model):
+        draft.change("it assumes that the loaded model can run as a graph")
+    classes = run.model.cls.mro if run.model.cls else ()
+    if own := next((name for name in _UNWALKED for cls in classes if name in cls.slots), None):
+        raise Decline(f"the model's own `{own}` is not judged as Keras would call it")
+    for part in run.parts:
+        if not _is_judged(draft.analysis, part):
+            raise Decline("the model runs code that cannot be judged")
+
+
+def _is_judged(analysis: Analysis, part: Value) -> bool:
+    if isinstance(part, Instance):
+        classes = part.cls.mro if part.cls else ()
+        return not any(cls.opaque or (cls.site and cls.site.source.path) for cls in classes)
+    function = innermost(part)
+    if function and isinstance(function.definition.node, ast.Lambda):
+        return all(_is_an_operation(analysis, each) for each in walk(function.definition.node.body))
+    return function is not None and function.definition in analysis.functions
+
+
+def _is_an_operation(analysis: Analysis, node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        called = analysis.eager(node.func)
+        names = [each.name if isinstance(each, Symbol) else "" for each in called]
+        return bool(names) and all(it.startswith(("tensorflow.", "keras.")) and "random" not in it for it in names)
+    return not isinstance(node, ast.IfExp | ast.BoolOp | ast.comprehension) and syntax.last_key(node) != "shape"
+
+
+def _toggles_trainable(analysis: Analysis, switch: Site) -> bool:
+    """Whether it may be set after the first step has run."""
+    first = min(
+        (analysis.index(each.source) or 0, each.span) for each in (*analysis.keras_runs, switch) if each != switch
+    )
+    for index, source in enumerate(analysis.sources):
+        for node in source.parents if "trainable" in source.text else ():
+            if isinstance(node, ast.Attribute) and node.attr == "trainable" and not syntax.is_load(node):
+                site = Site(source, node)
+                around = syntax.around(site)
+                holders = [each for each in around if isinstance(each, FunctionNode)]
+                if holders and not any(syntax.last_key(it) == "compile" for it in walk(holders[0])):
+                    return True
+                loops = [each for each in around if isinstance(each, ast.For | ast.While)]
+                trains = any(syntax.inside(each.node, loops) for each in analysis.keras_runs)
+                if trains or (not holders and (index, site.span) > first):
+                    return True
+    return False
+
+
+def _remove_argument(draft: Draft, call: Site, argument: ast.keyword, arguments: list[ast.expr | ast.keyword]) -> None:
+    source, position = call.source, arguments.index(argument)
+    start, end = source.span(argument)
+    if position + 1 < len(arguments):
+        end = source.span(arguments[position + 1])[0]
+    elif position:
+        start = source.text.index(",", source.span(arguments[position - 1])[1])
+    else:
+        end = call.span[1] - 1
+    if "#" in source.text[start:end]:  # the comment may be about another argument
+        draft.replace(argument.value, "False")
+    else:
+        draft.replace_range(source, start, end, "")
