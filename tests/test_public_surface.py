@@ -18,7 +18,8 @@ from tf_hybrid_nb.testing import assert_hybridizable
 
 ROOT = Path(__file__).parents[1]
 FILE_OPTIONS = "--format --select --ignore --exclude --fuse --jobs text json sarif github html"
-RULES = """analysis-limit array-method branch-mismatch builtin-on-tensor callback-capture dataclass-boundary
+RULES = """eager-switch keras-call-in-loop remade-in-loop
+analysis-limit array-method branch-mismatch builtin-on-tensor callback-capture dataclass-boundary
 discarded-write dtype-mismatch eager-only-call format-tensor frozen-clock frozen-input frozen-random
 keras-tensor-argument library-on-tensor list-in-tensor-loop loop-variable-change lost-mask lost-static-shape
 numeric-condition numpy-on-tensor outer-tape outside-effect pruned-operation python-print python-state repeated-seed
@@ -101,7 +102,7 @@ def test_json_keys(tmp_path, capsys):
     (function,) = file["functions"]
     finding = next(each for each in function["findings"] if each["related"])
     restructuring = file["restructurings"][0]
-    assert not missing("path error functions restructurings note skipped unfused", file)
+    assert not missing("path error functions restructurings note skipped unfused slow_paths", file)
     assert not missing(
         f"name {PLACE} decorated verdict suggested trial findings notes conversion example_call", function
     )

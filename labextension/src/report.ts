@@ -41,7 +41,7 @@ export interface Finding extends Place {
   message: string;
   via: string[];
   related: (Place & { message: string })[];
-  effect: 'raises' | 'differs' | 'retraces' | 'unknown';
+  effect: 'raises' | 'differs' | 'retraces' | 'unknown' | 'slow';
   excerpt: string;
   repair: Repair | null;
 }
@@ -90,6 +90,7 @@ export interface Report {
   restructurings: Restructuring[];
   skipped: Skipped[];
   unfused?: Skipped[];
+  slow_paths?: Finding[];
   export?: ExportReport;
 }
 

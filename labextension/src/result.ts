@@ -26,6 +26,7 @@ export class Result {
       name(func, func.name);
       func.findings.forEach(finding => name(finding, func.name, finding.rule, finding.excerpt, finding.column));
     }
+    report.slow_paths?.forEach(finding => name(finding, finding.rule, finding.excerpt, finding.column));
     report.restructurings.forEach(restructuring => name(restructuring, restructuring.kind, restructuring.name));
   }
 

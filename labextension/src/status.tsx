@@ -17,7 +17,8 @@ const NOTIFICATION_MS = 15000;
 export function addStatusCount(statusBar: IStatusBar, workspace: Workspace, openPanel: () => void): void {
   const count = () => {
     const report = workspace.active?.analysis.result?.report;
-    return report ? report.functions.filter(needsAttention).length + report.restructurings.length : 0;
+    const others = report ? report.restructurings.length + (report.slow_paths?.length ?? 0) : 0;
+    return (report?.functions.filter(needsAttention).length ?? 0) + others;
   };
   const item = ReactWidget.create(
     <UseSignal signal={workspace.changed}>

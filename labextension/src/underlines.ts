@@ -98,13 +98,18 @@ function marksByCell(result: Result): Map<number, Mark[]> {
       }
     }
   }
+  for (const finding of result.report.slow_paths ?? []) {
+    if (finding.index !== undefined) {
+      byCell.set(finding.index, [...(byCell.get(finding.index) ?? []), mark(result, null, finding)]);
+    }
+  }
   return byCell;
 }
 
-function mark(result: Result, func: FunctionReport, finding: Finding): Mark {
+function mark(result: Result, func: FunctionReport | null, finding: Finding): Mark {
   const offers = [
     { item: finding, verb: 'Fix' },
-    { item: func, verb: `${func.decorated ? 'Repair' : 'Convert'} ${func.name}` },
+    ...(func ? [{ item: func, verb: `${func.decorated ? 'Repair' : 'Convert'} ${func.name}` }] : []),
   ];
   const actions = offers.flatMap(({ item, verb }) => {
     const repair = repairOf(item);
@@ -112,8 +117,8 @@ function mark(result: Result, func: FunctionReport, finding: Finding): Mark {
     return repair ? [{ name: unsafe ? `${verb} (unsafe)…` : verb, key: result.keyOf(item), preview: unsafe }] : [];
   });
   // Eager code is not wrong, so only a fault in an existing graph is an error.
-  const matters = finding.effect !== 'unknown' && (func.decorated || func.suggested);
-  return { finding, actions, severity: !matters ? 'hint' : func.decorated ? 'error' : 'warning' };
+  const matters = finding.effect !== 'unknown' && (!func || func.decorated || func.suggested);
+  return { finding, actions, severity: !matters ? 'hint' : func?.decorated ? 'error' : 'warning' };
 }
 
 function diagnostic({ finding, severity, actions }: Mark, doc: Text, session: Session): Diagnostic {

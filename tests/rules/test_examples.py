@@ -4,13 +4,13 @@ import pytest
 
 from tests.analysis.notebooks import rules_of, step
 from tests.oracle import truth
-from tests.repair.harness import assert_same, run
+from tests.repair.harness import assert_same, notebook, run
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.rules import RULES
 
-WITH_EXAMPLES = [rule for rule in RULES.values() if rule.hazard]
+WITH_EXAMPLES = [rule for rule in RULES.values() if rule.hazard and not rule.slow_paths]
 by_id = pytest.mark.parametrize("rule", WITH_EXAMPLES, ids=lambda rule: rule.id)
 
 
@@ -40,4 +40,14 @@ def test_fix_makes_the_repaired_example(rule):
 
 
 def test_only_the_limit_has_no_example():
-    assert set(RULES) - {rule.id for rule in WITH_EXAMPLES} == {"analysis-limit"}
+    assert {rule.id for rule in RULES.values() if not rule.hazard} == {"analysis-limit"}
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES.values() if rule.slow_paths], ids=lambda rule: rule.id)
+def test_the_examples_of_a_slow_path(rule):
+    before, fine = (notebook(cleandoc(text)) for text in (rule.hazard, rule.harmless))
+    assert [each.rule for each in engine.check(before).slow_paths] == [rule.id]
+    after = before.edited(engine.fix(before).edits)
+    assert after.cells[1].source == cleandoc(rule.repaired)
+    assert engine.check(after).slow_paths == engine.check(fine).slow_paths == ()
+    assert_same(run(after)["result"], run(before)["result"])

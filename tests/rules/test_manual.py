@@ -12,5 +12,5 @@ def test_the_manual_is_generated_from_the_rules():
 
 
 def test_each_rule_is_in_the_file_of_its_name():
-    modules = {rule.id: rule.detect.__module__.rpartition(".")[2] for rule in RULES.values()}
+    modules = {rule.id: (rule.slow_paths or rule.detect).__module__.rpartition(".")[2] for rule in RULES.values()}
     assert modules == {name: name.replace("-", "_") for name in RULES}

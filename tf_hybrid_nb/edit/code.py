@@ -9,9 +9,9 @@ A filler is one of:
 - other `Code`, or a node that is `patched`;
 - a `str`, which is written as it is.
 
-`$tf`, `$np`, `$sys` and `$types` need no filler: they are spelt as the notebook imports them, and imported if it does not.
-A filler gets parentheses where its place needs them. Templates indent by four spaces from column 0 and break lines
-with `\\n`; the result follows the cell's own indentation and line ends.
+`$tf`, `$np`, `$sys` and `$types` need no filler: they are spelt as the notebook imports them, and imported if it does
+not. A filler gets parentheses where its place needs them. Templates indent by four spaces from column 0 and break
+lines with `\\n`; the result follows the cell's own indentation and line ends.
 """
 
 from __future__ import annotations

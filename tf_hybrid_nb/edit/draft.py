@@ -41,6 +41,7 @@ class Draft:
         self.additions: list[Edit] = []  # to modules
         self.changes: list[str] = []
         self.notes: list[str] = []
+        self._temporaries: dict[str, str] = {}
         self._likely: list[Source] = []
         self._holders: dict[ast.AST, Source] = {}
 
@@ -113,6 +114,12 @@ class Draft:
     def fresh_name(self, wanted: str) -> str:
         """A name that neither the notebook nor this draft uses."""
         return self._names.fresh(wanted)
+
+    def temporary(self, wanted: str) -> str:
+        """A fresh name for a value that is used at once, so that several rewrites can share it."""
+        if wanted not in self._temporaries:
+            self._temporaries[wanted] = self.fresh_name(wanted)
+        return self._temporaries[wanted]
 
     @cached_property
     def _names(self) -> Names:

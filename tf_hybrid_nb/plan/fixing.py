@@ -1,8 +1,8 @@
 """Which plans `fix` applies, and in which order.
 
-Slow paths are repaired first, and then code moves. Then the outermost functions are converted, together, so that a helper which only they call is
-rewritten where it stands. After each step the document is planned anew, until nothing is left: fixing twice therefore
-changes nothing more.
+Slow paths are repaired first, and then code moves. Then the outermost functions are converted, together, so that a
+helper which only they call is rewritten where it stands. After each step the document is planned anew, until nothing is
+left: fixing twice therefore changes nothing more.
 """
 
 from __future__ import annotations

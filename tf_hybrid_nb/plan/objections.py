@@ -50,6 +50,8 @@ def object_to(
     if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
         return Objection()
     for trace in function.traces:
+        if trace.only_calls_keras:
+            return Objection()
         if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
             return Objection()
     if readers := _reads_of_hidden_names(function, outline):

@@ -8,16 +8,14 @@ from dataclasses import replace
 
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.events import TensorControl
-from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
-from tf_hybrid_nb.plan.applying import MOST_ROUNDS, UNSAFE, make_graphs
+from tf_hybrid_nb.plan.applying import MOST_ROUNDS, UNSAFE, key_after, make_graphs
 from tf_hybrid_nb.plan.lasting import with_changes
 from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
-from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.report import Finding, Repair
@@ -139,30 +137,26 @@ def _lasting(version: Version, key: Key) -> Version:
 
 def _fit_for_a_graph(start: Version, key: Key) -> Version:
     """Repair a function that Keras or its decorator will trace. It gets a decorator only if it needs AutoGraph."""
-    version = start
+    version, name = start, key[0]
     for _ in range(MOST_ROUNDS):
         function = version.functions[key]
         if doubts(function):
-            raise Decline(f"`{key[0]}` calls code that cannot be judged")
-        hazards = _blockers(function)
+            raise Decline(f"`{name}` calls code that cannot be judged")
+        is_keras_step = all(call.role == "graph" for call in function.calls)
+        hazards = [each for each in faults(function) if not (is_keras_step and each.rule.id == "result-type")]
         needs_autograph = not function.graph and bool(function.events(TensorControl))
         if not hazards and not needs_autograph:
             return version
-        conversion = Conversion.alone(version.analysis, function, rules.hazards(function), is_new=True)
-        conversion.is_new = function.graph is not None
+        conversion = Conversion.alone(version.analysis, function, hazards, is_new=function.graph is not None)
+        conversion.is_keras_step = is_keras_step
         for hazard, outcome in write_repairs(conversion, hazards).items():
             if outcome.declined:
-                raise Decline(f"`{key[0]}` has `{hazard.rule.id}`, and {outcome.declined}")
-        if conversion.renamed:
-            raise Decline(f"`{key[0]}` has work that must stay eager")
-        if needs_autograph or conversion.options:
+                raise Decline(f"`{name}` has `{hazard.rule.id}`, and {outcome.declined}")
+        if conversion.renamed and any(call.role == "graph" for call in function.calls):
+            raise Decline(f"`{name}` has work that must stay eager")
+        if needs_autograph or conversion.options or (conversion.needs_decorator and not is_keras_step):
             if function.definition.short_name == "call" and not function.graph:
-                raise Decline(f"`{key[0]}` branches or loops on a tensor, which Keras does not convert")
+                raise Decline(f"`{name}` needs a decorator, which a layer's `call` cannot have")
             decorate(conversion.draft, function, conversion.options)
-        version = version.after(conversion.draft.repair(""))
-    raise Decline(f"`{key[0]}` would still have a hazard")
-
-
-def _blockers(function: FunctionFacts) -> list[Hazard]:
-    """Keras takes a step's result as tensors."""
-    return [each for each in faults(function) if function.graph or each.rule.id != "result-type"]
+        version, key = version.after(conversion.draft.repair("")), key_after(key, conversion)
+    raise Decline(f"`{name}` would still have a hazard")

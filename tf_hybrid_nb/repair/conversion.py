@@ -63,6 +63,7 @@ class Conversion:
     moved: set[ast.stmt] = field(default_factory=set)  # statements that a repair has taken out of the graph
     promoted: list[Promotion] = field(default_factory=list)
     is_new: bool = False  # it has a decorator, but only from an earlier round of this same fix
+    is_keras_step: bool = False  # only Keras calls it, and takes its result as tensors
     needs_decorator: bool = False  # without it, the edits would change what eager execution does
     renamed: str | None = None  # the graph's name, where an eager shell has taken over the function's
 

@@ -15,6 +15,7 @@ from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 from tf_hybrid_nb.syntax.source import Site
 
+_MOST_EPOCHS = 10  # more suggest a whole data set
 _REPAIRS = {"predict": on_batch.predict, "evaluate": on_batch.evaluate, "fit": fitting.fit}
 
 
@@ -34,12 +35,13 @@ def slow_paths(analysis: Analysis) -> Iterator[SlowPath]:
 
 
 def _may_be_small(it: KerasCall) -> bool:
-    epochs = it.constant("epochs", 1)
-    if it.kind("x") == "other" or not isinstance(epochs, int) or epochs > MOST_BATCHES:
+    """A model that is new for each `fit`, as in a search, spends its time on tracing and training."""
+    if it.kind("x") == "other" or (it.name == "fit" and all(run.model.copies >= run.repeats for run in it.runs)):
         return False
     if it.rows is None:
-        return it.input_is_new and not it.extras
-    return epochs * (1 if it.is_given_whole else -(-it.rows // (it.batch_size or KERAS_BATCH))) <= MOST_BATCHES
+        epochs = it.constant("epochs", 1)
+        return it.input_is_new and not it.extras and isinstance(epochs, int) and epochs <= _MOST_EPOCHS
+    return it.is_given_whole or it.rows <= MOST_BATCHES * (it.batch_size or KERAS_BATCH)
 
 
 def _write(site: Site, draft: Draft, unsafe: bool) -> None:

@@ -5,18 +5,18 @@ import { Report, VERDICTS, Verdict, needsAttention } from '../report';
 import { repairOf } from '../result';
 import { plural } from '../text';
 import { Action, Context, PlaceLink } from './parts';
-import { FunctionRow, RestructuringRow, VERDICT_LOOKS } from './rows';
+import { FindingItem, FunctionRow, RestructuringRow, VERDICT_LOOKS } from './rows';
 
 /** A notebook's report: the summary, then what is worth doing, then the rest. */
 export function Overview({ context }: { context: Context }) {
   const { workspace, session, result } = context;
-  const { functions, restructurings, skipped, unfused = [], note } = result.report;
+  const { functions, restructurings, skipped, unfused = [], slow_paths = [], note } = result.report;
   const [chosen, setChosen] = React.useState<Verdict | null>(null);
   const count = (verdict: Verdict) => functions.filter(func => func.verdict === verdict).length;
   const filter = chosen && count(chosen) ? chosen : null;
   const shown = functions.filter(func => !filter || func.verdict === filter);
   const worthwhile = functions.filter(needsAttention);
-  const hasSafeFix = [...worthwhile, ...restructurings].some(item => repairOf(item)?.safety === 'safe');
+  const hasSafeFix = [...worthwhile, ...restructurings, ...slow_paths].some(item => repairOf(item)?.safety === 'safe');
   const rows = (list: typeof functions) =>
     list.map(func => <FunctionRow key={result.keyOf(func)} context={context} func={func} />);
   const reasons = (list: typeof skipped) =>
@@ -65,6 +65,11 @@ export function Overview({ context }: { context: Context }) {
           </Action>
         )}
       </div>
+      <Section title="Slow paths">
+        {(filter ? [] : slow_paths).map(finding => (
+          <FindingItem key={result.keyOf(finding)} context={context} finding={finding} />
+        ))}
+      </Section>
       <Section title="Suggested">{rows(shown.filter(needsAttention))}</Section>
       <Section title="Restructurings">
         {(filter ? [] : restructurings).map(item => (
@@ -80,13 +85,14 @@ export function Overview({ context }: { context: Context }) {
   );
 }
 
-function headline({ functions, restructurings }: Report): string {
+function headline({ functions, restructurings, slow_paths = [] }: Report): string {
   const attention = functions.filter(needsAttention);
   const faulty = attention.filter(func => func.decorated).length;
   const counts = [
     [attention.length - faulty, 'function', 'worth converting'],
     [faulty, 'graph', 'with a fault'],
     [restructurings.length, 'restructuring', ''],
+    [slow_paths.length, 'slow path', ''],
   ] as const;
   const parts = counts.filter(([n]) => n).map(([n, noun, rest]) => `${plural(n, noun)} ${rest}`.trim());
   return parts.join(', ') || 'Nothing to convert';

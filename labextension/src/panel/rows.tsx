@@ -96,7 +96,7 @@ function Row({ context, subject, badge, startsOpen, children }: RowProps) {
   );
 }
 
-function FindingItem({ context, finding }: { context: Context; finding: Finding }) {
+export function FindingItem({ context, finding }: { context: Context; finding: Finding }) {
   return (
     <li className="tfh-finding">
       <Excerpt finding={finding} />

@@ -163,6 +163,8 @@ def unknown_method(call: Invocation, receiver: Value) -> Value:
         return method(
             call, Tensor(symbolic=is_suspect and m.trace is not None, variable="tf" if name in ASSIGNMENTS else None)
         )
+    if name == "reshape" and not m.trace:
+        return arrays.method(call, m.array())
     if rows.only_arrays_have(name) and not m.trace:
         return (
             m.array(dtypes.named(call.first) if name == "astype" else None)

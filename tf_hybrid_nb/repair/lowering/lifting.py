@@ -111,7 +111,7 @@ def _replace(draft: Draft, node: ast.AST, new: Filler) -> None:
 
 def _serve_callers(conversion: Conversion, entry: Entry) -> None:
     result, definition = entry.result, conversion.definition
-    if conversion.was_graph or not conversion.analysis.document.keeps_callers:
+    if conversion.was_graph or conversion.is_keras_step or not conversion.analysis.document.keeps_callers:
         return
     if not result.holds_lifted:
         eagerly = described(call.result for call in conversion.function.calls if call.result)

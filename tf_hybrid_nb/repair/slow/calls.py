@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis, KerasRun
@@ -54,7 +55,7 @@ class KerasCall:
     def arguments(self) -> dict[str, ast.expr]:
         """By name, less those that are given as None."""
         given = dict(zip((*_POSITIONS[self.name], "*"), self.node.args, strict=False))
-        given |= {"*": each for each in self.node.args if isinstance(each, ast.Starred)}
+        given |= dict(zip("*", (each for each in self.node.args if isinstance(each, ast.Starred)), strict=False))
         given |= {each.arg or "**": each.value for each in self.node.keywords}
         return {name: it for name, it in given.items() if not (isinstance(it, ast.Constant) and it.value is None)}
 
@@ -79,6 +80,11 @@ class KerasCall:
         if kinds == {"array", "tensor"}:
             return "tensor"
         return kinds.pop() if len(kinds) == 1 else "other" if "other" in kinds else "unknown"
+
+    def array_types(self, name: str) -> str:
+        """A template of the types to test an argument for."""
+        has_tensors = any(isinstance(each, Tensor) for each in self.values(name))
+        return "($np.ndarray, $tf.Tensor)" if has_tensors else "$np.ndarray"
 
     @cached_property
     def rows(self) -> int | None:
@@ -137,7 +143,7 @@ class KerasCall:
     def is_fallback(self) -> bool:
         """Whether it stands in the `else` of a test that sends small inputs to the `_on_batch` form."""
         path = [self.site.node, *syntax.around(self.site)]
-        for inner, outer in zip(path, path[1:4], strict=False):
+        for inner, outer in pairwise(path[:4]):
             if isinstance(outer, ast.If | ast.IfExp):
                 body = outer.body if isinstance(outer.body, list) else [outer.body]
                 names = {syntax.last_key(each) for root in body for each in walk(root)}
@@ -183,9 +189,10 @@ def is_pure(analysis: Analysis, node: ast.AST) -> bool:
             for it in analysis.eager(each.iter)
         ):
             return False
-        if isinstance(each, ast.Call) and _library_function(analysis, each) not in _PURE_FUNCTIONS:
-            if not (isinstance(each.func, ast.Attribute) and each.func.attr in _PURE_METHODS):
-                return False
+        if isinstance(each, ast.Call) and not (
+            _library_function(analysis, each) in _PURE_FUNCTIONS or getattr(each.func, "attr", "") in _PURE_METHODS
+        ):
+            return False
     return True
 
 
@@ -239,12 +246,12 @@ def _is_one_row(site: Site, node: ast.expr) -> bool:
             return syntax.integer(first) == 1
         case ast.Call(ast.Attribute(attr="reshape"), [first, _, *_]):
             return syntax.integer(first) == 1
-        case ast.Name(name):
-            return (value := _just_assigned(site, name)) is not None and _is_one_row(value, value.node)  # type: ignore[arg-type]
+        case ast.Name(name) if assigned := _just_assigned(site, name):
+            return _is_one_row(site.at(assigned), assigned)
     return False
 
 
-def _just_assigned(site: Site, name: str) -> Site | None:
+def _just_assigned(site: Site, name: str) -> ast.expr | None:
     """The value of the nearest statement above that binds the name, where no other path leads here."""
     for statement in (each for each in syntax.around(site) if isinstance(each, ast.stmt)):
         if isinstance(statement, FunctionNode | ast.ClassDef):
@@ -256,5 +263,5 @@ def _just_assigned(site: Site, name: str) -> Site | None:
         for earlier in reversed(block[: block.index(statement)]):
             if name in _stored(earlier):
                 is_plain = isinstance(earlier, ast.Assign) and all(isinstance(it, ast.Name) for it in earlier.targets)
-                return site.at(earlier.value) if is_plain and isinstance(earlier, ast.Assign) else None
+                return earlier.value if is_plain and isinstance(earlier, ast.Assign) else None
     return None

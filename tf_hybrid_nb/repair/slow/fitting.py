@@ -49,9 +49,9 @@ def _require_only_updates(analysis: Analysis) -> None:
     for node in (node for source in analysis.sources for node in source.parents):
         if isinstance(node, ast.keyword) and node.arg == "use_ema" and getattr(node.value, "value", True) is not False:
             raise Decline("only `fit` overwrites the weights with their averages")
-        if isinstance(node, ast.Attribute) and node.attr == "history" and syntax.is_load(node):
-            if any(isinstance(each, Instance) and each.kind == "layer" for each in analysis.eager(node.value)):
-                raise Decline("the model's `history` is read")
+        owners = analysis.eager(node.value) if isinstance(node, ast.Attribute) and node.attr == "history" else ()
+        if any(isinstance(each, Instance) and each.kind == "layer" for each in owners):
+            raise Decline("the model's `history` is used")
 
 
 def _update(it: KerasCall, model: ast.expr, data: dict[str, Filler], *, logs: bool) -> Code:
@@ -72,15 +72,15 @@ def _one_batch(draft: Draft, it: KerasCall, model: ast.expr) -> None:
     above, epochs = syntax.parent(it.site), _epochs(it)
     is_certain = it.rows == 1 or it.is_given_whole
     given: dict[str, Filler] = {name: it.arguments[name] for name in _DATA if name in it.arguments}
-    if isinstance(above, ast.Expr) and not _is_shown(it.site):
+    if isinstance(above, ast.Expr):
         lines, fillers, data = ([], {}, given) if is_certain else _named(draft, it)
         body = "$update"
         if epochs:
-            body, fillers["epochs"] = f"for {draft.fresh_name('epoch')} in range($epochs):\n    $update", epochs
+            body, fillers["epochs"] = f"for {draft.temporary('epoch')} in range($epochs):\n    $update", epochs
         if not is_certain:
             body = _or_else(it, data, fillers, body, it.batch_size_code)
         update = _update(it, model, data, logs=False)
-        draft.replace(above, code("\n".join([*lines, body]), update=update, **fillers))
+        _replace(draft, above, [*lines, body], None, update=update, **fillers)
         return
     if epochs and it.constant("epochs", 1) != 1:
         raise Decline("its history of several epochs is used")
@@ -93,19 +93,19 @@ def _one_batch(draft: Draft, it: KerasCall, model: ast.expr) -> None:
             is_certain and syntax.integer(epoch) in (0, -1)
         ):
             draft.replace(whole, code("$logs[$key]", logs=logs, key=key))
-        case [ast.Assign([ast.Name(name)]), *_] if not is_certain:
-            lines, fillers, data = _named(draft, it)
+        case _ if (held := _held(draft, it)) and not (is_certain and held[2]):
+            (name, statement, rest), (lines, fillers, data) = held, ([], {}, given) if is_certain else _named(draft, it)
             body = f"$logs = $update\n{name} = {_HISTORY}"
-            lines.append(_or_else(it, data, fillers, body, it.batch_size_code, f"{name} = "))
+            lines.append(body if is_certain else _or_else(it, data, fillers, body, it.batch_size_code, f"{name} = "))
             update = _update(it, model, data, logs=True)
-            draft.replace(above, code("\n".join(lines), update=update, logs=draft.fresh_name("logs"), **fillers))
+            _replace(draft, statement, lines, rest, update=update, logs=draft.temporary("logs"), **fillers)
         case _:
             history = code(_HISTORY, logs=logs)
             draft.replace(it.node, history if is_certain else if_one_batch(it, history))
 
 
 def _batch_by_batch(draft: Draft, it: KerasCall, model: ast.expr, shuffles: bool) -> None:
-    above, epochs, count = syntax.parent(it.site), _epochs(it), it.constant("epochs", 1)
+    above, epochs = syntax.parent(it.site), _epochs(it)
     if any(it.kind(name) in ("several", "frame") for name in _DATA if name in it.arguments):
         raise Decline("its inputs cannot be cut into batches")
     if shuffles and not all(map(is_keras_3, it.models)):
@@ -113,33 +113,38 @@ def _batch_by_batch(draft: Draft, it: KerasCall, model: ast.expr, shuffles: bool
     if shuffles:
         draft.change("the rows are shuffled in the fixed order of Keras 3.16, where other releases may draw another")
     lines, fillers, data = _named(draft, it)
-    epoch, rows, order = (draft.fresh_name(each) for each in ("epoch", "rows", "order"))
+    epoch, rows, order = (draft.temporary(each) for each in ("epoch", "rows", "order"))
     fillers |= {"rows": code("len($x)", x=data["x"]), "size": it.batch_size_code, "epoch": epoch if epochs else "0"}
-    ordering = f"{order} = {_SHUFFLED}  # as `fit` shuffles" if shuffles else f"{order} = $np.arange($rows)"
+    ordering = (
+        f"# The order in which `fit` takes the rows.\n{order} = {_SHUFFLED}"
+        if shuffles
+        else f"{order} = $np.arange($rows)"
+    )
     batches = f"$np.split({order}, range($size, $rows, $size))"
     picked: dict[str, Filler] = {
         name: code(f"$it[{rows}]" if it.kind(name) == "array" else f"$np.asarray($it)[{rows}]", it=each)
         for name, each in data.items()
     }
-    target = ""
+    target, rest = "", None
     match above:
-        case ast.Expr() if not _is_shown(it.site):
+        case ast.Expr():
             body = f"{ordering}\nfor {rows} in {batches}:\n    $update"
             if epochs:
                 body, fillers["epochs"] = f"for {epoch} in range($epochs):\n{indent(body, '    ')}", epochs
-        case ast.Assign([ast.Name(name)]) if not epochs and _keys_read(draft, it) <= {"loss"}:
-            parts, losses, target = draft.fresh_name("batches"), draft.fresh_name("losses"), f"{name} = "
+        case _ if not epochs and (held := _held(draft, it)) and _keys_read(draft, it) <= {"loss"}:
+            name, above, rest = held
+            parts, losses, target = draft.temporary("batches"), draft.temporary("losses"), f"{name} = "
             mean = f"float($np.average({losses}, weights=[len({rows}) for {rows} in {parts}]))"
             body = f'{ordering}\n{parts} = {batches}\n{losses} = [$update["loss"] for {rows} in {parts}]\n'
             body += f'{name} = $types.SimpleNamespace(history={{"loss": [{mean}]}})'
         case _:
             raise Decline("its history of several batches is used")
-    size, most = it.batch_size, max(1, MOST_BATCHES // count if isinstance(count, int) and count else 1)
-    limit = str(size * most) if size else code(f"{most} * $size", size=it.batch_size_code)
+    size = it.batch_size
+    limit = str(size * MOST_BATCHES) if size else code(f"{MOST_BATCHES} * $size", size=it.batch_size_code)
     if it.rows is None or "unknown" in (it.kind(name) for name in data):
         body = _or_else(it, data, fillers, body, limit, target, cuts=True)
     update = _update(it, model, picked, logs=bool(target))
-    draft.replace(above, code("\n".join([*lines, body]), update=update, **fillers))
+    _replace(draft, above, [*lines, body], rest, update=update, **fillers)
 
 
 def _named(draft: Draft, it: KerasCall) -> tuple[list[str], dict[str, Filler], dict[str, Filler]]:
@@ -148,7 +153,7 @@ def _named(draft: Draft, it: KerasCall) -> tuple[list[str], dict[str, Filler], d
     for name, node in ((name, node) for name, node in it.arguments.items() if name in _DATA):
         data[name] = node
         if not syntax.is_path(node):
-            data[name], fillers[f"given_{name}"] = draft.fresh_name(_DATA[name]), node
+            data[name], fillers[f"given_{name}"] = draft.temporary(_DATA[name]), node
             lines.append(f"{data[name]} = $given_{name}")
     return lines, fillers, {name: data[name] for name in _DATA if name in data}
 
@@ -173,7 +178,7 @@ def _or_else(
         first = "$data_x[0]" if is_listed else "$data_x"
     unknown = [name for name in data if it.kind(name) == "unknown" and (cuts or name == "x")]
     tests = [
-        *(f"isinstance($data_{name}, ($np.ndarray, $tf.Tensor))" for name in unknown),
+        *(f"isinstance($data_{name}, {it.array_types(name)})" for name in unknown),
         f"0 < len({first}) <= $most",
     ]
     fillers |= {f"data_{name}": each for name, each in data.items()}
@@ -181,9 +186,25 @@ def _or_else(
     return f"if {' and '.join(tests)}:\n{indent(body, '    ')}\nelse:\n    {target}$whole"
 
 
-def _is_shown(site: Site) -> bool:
-    """Whether a notebook displays its value."""
-    return site.source.tree.body[-1] is syntax.parent(site)
+def _held(draft: Draft, it: KerasCall) -> tuple[str, ast.stmt, Filler | None] | None:
+    """A name for the result, the statement that has the call, and what is left of it once the call comes first."""
+    around = syntax.around(it.site)
+    statement = next(each for each in around if isinstance(each, ast.stmt))
+    match statement:
+        case ast.Assign([ast.Name(name)], value) if value is it.node:
+            return name, statement, None
+        case ast.Assign() | ast.Return() | ast.Expr() | ast.AugAssign(ast.Name()):
+            outer = around[: around.index(statement)]
+            is_plain = all(isinstance(each, ast.Attribute | ast.Subscript | ast.Call) for each in outer)
+            calls = {each for each in walk(statement) if isinstance(each, ast.Call)}
+            if is_plain and calls <= {*outer, *walk(it.node)}:  # so nothing else runs before it
+                name = draft.temporary("history")
+                return name, statement, patched(statement, [(it.node, name)])
+    return None
+
+
+def _replace(draft: Draft, statement: ast.AST, lines: list[str], rest: Filler | None, **fillers: Filler) -> None:
+    draft.replace(statement, code("\n".join([*lines, *(["$rest"] if rest else [])]), rest=rest or "", **fillers))
 
 
 def _keys_read(draft: Draft, it: KerasCall) -> set[object]:

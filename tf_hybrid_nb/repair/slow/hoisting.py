@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.values import Py, Tensor
-from tf_hybrid_nb.edit.code import Block, Decline, Filler, code, joined
+from tf_hybrid_nb.edit import layout
+from tf_hybrid_nb.edit.code import Decline, code
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.repair.fixes import syntax
 from tf_hybrid_nb.syntax.definitions import Definition, FunctionNode
@@ -36,12 +37,12 @@ def make_graph_once(site: Site, definition: Definition, draft: Draft, unsafe: bo
             return node.name
         if not syntax.inside(node, [top]):
             raise Decline("the function is defined in another statement")
-        assert isinstance(site.node, ast.Call)
-        draft.replace(site.node, node.name)
+        wrapping = (*site.span, node.name)
     else:
         decorator_code = site.source.text_of(decorator)
         _require_fixed(site, top, decorator)
-    _move_out(draft, definition, top, name, decorator_code)
+        wrapping = layout.statement_span(site.source, node)[0], definition.site.span[0], ""
+    _move_out(draft, definition, top, name, decorator_code, wrapping)
     return name
 
 
@@ -72,8 +73,13 @@ def _bound_in(site: Site, top: ast.stmt) -> set[str]:
     return names if isinstance(top, ast.FunctionDef | ast.ClassDef) else names | Scope([top]).binders.keys()
 
 
-def _move_out(draft: Draft, definition: Definition, top: ast.stmt, name: str, decorator: str) -> None:
-    """The body becomes a graph at the top level. The old name passes on what the body captured."""
+def _move_out(
+    draft: Draft, definition: Definition, top: ast.stmt, name: str, decorator: str, wrapping: tuple[int, int, str]
+) -> None:
+    """The body becomes a graph at the top level. The old name passes on what the body captured.
+
+    `wrapping` is the edit that takes `tf.function` off it.
+    """
     node, source = definition.node, definition.source
     assert isinstance(node, ast.FunctionDef)
     given = node.args
@@ -88,22 +94,21 @@ def _move_out(draft: Draft, definition: Definition, top: ast.stmt, name: str, de
     changing = _bound_in(definition.site, top) | set(_rebound_globals(draft, definition))
     reads = [each for each in walk(node) if isinstance(each, ast.Name) and each.id in definition.scope.free & changing]
     captured = list(dict.fromkeys(each.id for each in sorted(reads, key=syntax.position)))
-    own = list(definition.parameters)
-    body = Block(tuple(node.body))
-    graph = code(f"@$decorator\ndef {name}({', '.join([*captured, *own])}):\n    $body", decorator=decorator, body=body)
-    draft.insert_before(top, graph, blank_lines=2)
-    passed: list[Filler] = [*captured, *own]
-    start, end = source.span(node)[0], source.span(node.body[0])[0]
-    header = source.text[start : source.text.rindex(":", start, _header_end(definition, end)) + 1]
-    draft.replace(node, code(f"$header\n    return {name}($passed)", header=header, passed=joined(passed)))
-
-
-def _header_end(definition: Definition, body_start: int) -> int:
-    """Where the first comment between the header and the body starts, or else the body."""
-    start = definition.site.span[0]
-    return min(
-        (each[0] for each in definition.source.concrete.comments if start < each[0] < body_start), default=body_start
-    )
+    head = f"{name}({', '.join([*captured, *definition.parameters])})"
+    first, newline, step = source.span(node.body[0])[0], source.newline, layout.indent_step(source)
+    if not layout.starts_line(source, first):
+        raise Decline("its body shares a line with its `def`")
+    indent = layout.indent_at(source, first)
+    body = layout.above_comments(source, first) + len(indent), layout.line_end(source, definition.site.span[1])
+    moved = layout.reindented(source.text[body[0] : body[1]], indent, step)
+    # One edit of the whole statement, since the body's comments move with it.
+    start = layout.above_comments(source, layout.statement_span(source, top)[0])
+    end = layout.line_end(source, source.span(top)[1])
+    text = source.text[start:end]
+    for begin, stop, new in sorted([wrapping, (*body, f"return {head}")], reverse=True):
+        text = text[: begin - start] + new + text[stop - start :]
+    graph = newline.join([f"@{decorator}", f"def {head}:", step + moved, "", "", ""])
+    draft.replace_range(source, start, end, graph + text)
 
 
 def _rebound_globals(draft: Draft, definition: Definition) -> Iterator[str]:

@@ -9,8 +9,9 @@ from tf_hybrid_nb.analysis.models.layers import is_keras_3
 from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.repair.fixes import syntax
-from tf_hybrid_nb.repair.slow.calls import MOST_BATCHES, ON_BATCH, KerasCall, is_pure
+from tf_hybrid_nb.repair.slow.calls import ON_BATCH, KerasCall, is_pure
 
+_MOST_MERGED = 256  # rows
 _OWN_WAYS = {
     "predict": ("predict_step", "make_predict_function"),
     "evaluate": ("test_step", "make_test_function", "compute_loss", "compute_metrics"),
@@ -33,6 +34,9 @@ def require_same_meaning(draft: Draft, it: KerasCall) -> ast.expr:
         raise Decline(f"`{name}` shares a batch out among devices")
     if "other" in map(it.kind, ("x", "y", "sample_weight")):
         raise Decline(f"`{ON_BATCH[name]}` takes only arrays and tensors")
+    has_own_metric = any(isinstance(each, Instance) and each.kind == "metric" for run in it.runs for each in run.parts)
+    if has_own_metric and any(getattr(each, "dtype", None) in (None, "float64") for each in it.values("y")):
+        raise Decline(f"only `{name}` casts the targets to float32 for a metric of your own")
     if not all(is_pure(it.analysis, it.arguments[each]) for each in ("verbose", "shuffle") if each in it.arguments):
         raise Decline("an argument that would be dropped calls something")
     verbose = it.arguments.get("verbose")
@@ -56,7 +60,7 @@ def _when(it: KerasCall, small: Code, *tests: Filler) -> Code:
     if it.kind("x") == "unknown":
         if not is_pure(it.analysis, it.arguments["x"]):
             raise Decline("its input is not known to be an array")
-        tests = (code("isinstance($x, ($np.ndarray, $tf.Tensor))", x=it.arguments["x"]), *tests)
+        tests = (code(f"isinstance($x, {it.array_types('x')})", x=it.arguments["x"]), *tests)
     fillers = {f"test{number}": each for number, each in enumerate(tests)}
     test = " and ".join(f"${name}" for name in fillers)
     return code(f"$small if {test} else $whole", small=small, whole=it.node, **fillers) if tests else small
@@ -70,10 +74,12 @@ def predict(draft: Draft, it: KerasCall, unsafe: bool) -> None:
     model, given = require_same_meaning(draft, it), it.arguments["x"]
     direct = code("$model.predict_on_batch($x)", model=model, x=given)
     gives_one_array = all(isinstance(run.result, Tensor) and not run.result.vague for run in it.runs)
+    can_cut = gives_one_array and it.kind("x") in ("array", "tensor") and is_pure(it.analysis, given)
+    can_cut = can_cut and is_pure(it.analysis, model)
     if it.is_one_batch:
         draft.replace(it.node, direct)
-    elif gives_one_array and it.kind("x") in ("array", "tensor") and is_pure(it.analysis, given) and _is_cheap(model):
-        size, batch = it.batch_size_code, draft.fresh_name("batch")
+    elif can_cut and not (unsafe and _may_merge(it) and it.rows is not None and it.rows <= _MOST_MERGED):
+        size, batch = it.batch_size_code, draft.temporary("rows")
         template = (
             "$np.concatenate([$model.predict_on_batch($batch) for $batch in $np.split($x, range($n, $rows, $n))])"
         )
@@ -94,8 +100,7 @@ def evaluate(draft: Draft, it: KerasCall, unsafe: bool) -> None:
 
 
 def _all_at_once_or_guarded(draft: Draft, it: KerasCall, direct: Code, unsafe: bool) -> None:
-    """Keras's own layers, losses and metrics give the same for one large batch as for several small ones."""
-    may_merge = not it.has_own_code and not any(map(is_loaded, it.models))
+    may_merge = _may_merge(it)
     merged = f"`{it.name}` takes several batches at once, which needs more memory"
     if it.rows is not None and it.batch_size:
         if not may_merge:
@@ -107,7 +112,7 @@ def _all_at_once_or_guarded(draft: Draft, it: KerasCall, direct: Code, unsafe: b
         with draft.attempt():
             if unsafe and may_merge and it.batch_size:
                 draft.change(merged)
-                most = str(it.batch_size * MOST_BATCHES // 4)
+                most = str(max(it.batch_size, _MOST_MERGED))
                 draft.replace(it.node, _when(it, direct, code("0 < $rows <= $most", rows=it.length(), most=most)))
             else:
                 draft.replace(it.node, if_one_batch(it, direct))
@@ -118,5 +123,9 @@ def _all_at_once_or_guarded(draft: Draft, it: KerasCall, direct: Code, unsafe: b
         draft.replace(it.node, direct)
 
 
-def _is_cheap(model: ast.expr) -> bool:
-    return not any(isinstance(each, ast.Call) for each in ast.walk(model))
+def _may_merge(it: KerasCall) -> bool:
+    """Keras's own layers, losses and metrics give the same for one large batch as for several small ones."""
+    is_large = any(
+        symbol.startswith(("keras.applications.", "tf_keras.applications.")) for symbol in it.analysis.symbols()
+    )
+    return not (it.has_own_code or is_large or any(map(is_loaded, it.models)))
