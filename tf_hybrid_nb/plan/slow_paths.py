@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tf_hybrid_nb import rules
-from tf_hybrid_nb.analysis.domain.events import TensorControl
+from tf_hybrid_nb.analysis.domain.events import Result
 from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.plan.applying import MOST_ROUNDS, UNSAFE, key_after, make_graphs
@@ -18,8 +18,10 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.slow.path import SlowPath
+from tf_hybrid_nb.repair.slow.switches import read_rows_when_it_runs
 from tf_hybrid_nb.report import Finding, Repair
 from tf_hybrid_nb.settings import Settings
+from tf_hybrid_nb.syntax.quoting import quote
 
 
 def found(version: Version, settings: Settings) -> list[SlowPath]:
@@ -106,8 +108,10 @@ def _checked(start: Version, path: SlowPath, *, unsafe: bool) -> Version:
         draft = Draft(version.analysis)
         name = path.write(draft, unsafe)
         for key in keys:
-            for each in assumptions(start.analysis, start.functions[key]):
-                draft.change(each.change)
+            function = start.functions[key]
+            for each in assumptions(start.analysis, function):
+                if function.graph or not isinstance(each.event, Result):  # Keras keeps no result
+                    draft.change(each.change)
         version = version.after(draft.repair(""))
         if name:
             version = _lasting(version, version.key_of_new(name))
@@ -137,26 +141,37 @@ def _lasting(version: Version, key: Key) -> Version:
 
 def _fit_for_a_graph(start: Version, key: Key) -> Version:
     """Repair a function that Keras or its decorator will trace. It gets a decorator only if it needs AutoGraph."""
-    version, name = start, key[0]
-    for _ in range(MOST_ROUNDS):
+    function = start.functions[key]
+    try:
+        return _without_hazards(start, key)
+    except Decline:
+        if function.graph or function.definition.short_name == "call":  # a decorator there can cut the gradients
+            raise
+    draft = Draft(start.analysis)
+    decorate(draft, function, {})
+    return _without_hazards(start.after(draft.repair("")), key)
+
+
+def _without_hazards(version: Version, key: Key) -> Version:
+    name = key[0]
+    for _ in range(MOST_ROUNDS + 1):
         function = version.functions[key]
         if doubts(function):
             raise Decline(f"`{name}` calls code that cannot be judged")
         is_keras_step = all(call.role == "graph" for call in function.calls)
         hazards = [each for each in faults(function) if not (is_keras_step and each.rule.id == "result-type")]
-        needs_autograph = not function.graph and bool(function.events(TensorControl))
-        if not hazards and not needs_autograph:
-            return version
         conversion = Conversion.alone(version.analysis, function, hazards, is_new=function.graph is not None)
         conversion.is_keras_step = is_keras_step
+        if not hazards and not read_rows_when_it_runs(conversion):
+            return version
         for hazard, outcome in write_repairs(conversion, hazards).items():
             if outcome.declined:
-                raise Decline(f"`{name}` has `{hazard.rule.id}`, and {outcome.declined}")
+                raise Decline(f"`{name}` is blocked by `{hazard.rule.id}` at {quote(hazard.site)}")
         if conversion.renamed and any(call.role == "graph" for call in function.calls):
             raise Decline(f"`{name}` has work that must stay eager")
-        if needs_autograph or conversion.options or (conversion.needs_decorator and not is_keras_step):
-            if function.definition.short_name == "call" and not function.graph:
-                raise Decline(f"`{name}` needs a decorator, which a layer's `call` cannot have")
+        if function.graph:
             decorate(conversion.draft, function, conversion.options)
+        elif conversion.options or (conversion.needs_decorator and not is_keras_step):
+            raise Decline(f"`{name}` would need a decorator")
         version, key = version.after(conversion.draft.repair("")), key_after(key, conversion)
     raise Decline(f"`{name}` would still have a hazard")

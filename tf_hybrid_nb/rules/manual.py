@@ -7,7 +7,8 @@ from tf_hybrid_nb import rules
 _INTRODUCTION = """\
 # Rules
 
-Each rule is one way in which `@tf.function` would make a function raise, silently differ or keep retracing.
+Each rule is one way in which `@tf.function` would make a function raise, silently differ or keep retracing, or a
+[slow path](repairs.md#slow-paths) that no decorator mends.
 `tf-hybrid-nb rule ID` prints a rule's page. This file is generated from the rules, and the tests run every example
 eagerly and as a graph. The examples take `np` and `tf` as imported, and the function under judgement is `step`.
 

@@ -122,6 +122,7 @@ class Machine:
         self.trace_start = -1  # what was born before it outlives the traced call
         self.control_start = -1  # likewise for the innermost tensor branch or loop
         self.role: Role = "eager"
+        self.converts = True  # AutoGraph would convert what is called now; Keras 3 does not let it
         self.with_body: WithBody | None = None
         self.set_up: set[Site] = set()  # writes that happen on a first call only, so loops do not repeat them
         self.repeats = 1  # about how often the current code runs

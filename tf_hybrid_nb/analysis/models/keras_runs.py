@@ -58,8 +58,12 @@ def recorded(call: Invocation, model: Instance) -> Iterator[list[Value]]:
         trace.touches_tensors, trace.steps = touched, trace.steps + 1
         trace.keras_calls.add(call.name)
         return
-    start, depth = len(m.log.calls), len(m.callers)
-    yield results
+    start, depth, converts = len(m.log.calls), len(m.callers), m.converts
+    m.converts = not (switches(m, model) and layers.is_keras_3(model))
+    try:
+        yield results
+    finally:
+        m.converts = converts
     steps = (each for each in m.log.calls[start:] if len(each.callers) == depth and each.role != "py_function")
     parts = _parts(m, model)
     run = KerasRun(

@@ -25,7 +25,7 @@ def trace(
     state = m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel
     options = graph.options if graph else {}
     autograph = options.get("autograph")
-    m.context = Context(autograph=not (isinstance(autograph, Py) and autograph.value is False))
+    m.context = Context(autograph=(m.converts or graph is not None) and getattr(autograph, "value", None) is not False)
     m.trace, m.values, m.frames, m.repeats, m.passes = result, result.values, [], 1, 1
     m.fuel = budget = min(STEPS_PER_TRACE, m.fuel)
     result.seeded = m.peek(m.records, "seeded") is not None

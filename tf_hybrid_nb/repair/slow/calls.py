@@ -62,7 +62,14 @@ class KerasCall:
     @property
     def extras(self) -> list[str]:
         """The arguments for which the `_on_batch` form has no counterpart."""
-        return [name for name in self.arguments if name not in (*_POSITIONS[self.name], *_KEYWORDS[self.name])]
+        known = (*_POSITIONS[self.name], *_KEYWORDS[self.name], *(["steps"] if self._takes_one_step else []))
+        return [name for name in self.arguments if name not in known]
+
+    @property
+    def _takes_one_step(self) -> bool:
+        """With no batch size, Keras then makes one batch of all rows."""
+        is_array = self.kind("x") in ("array", "tensor", "several")
+        return syntax.integer(self.arguments.get("steps")) == 1 and "batch_size" not in self.arguments and is_array
 
     def values(self, name: str) -> list[Value]:
         node = self.arguments.get(name)
@@ -79,7 +86,7 @@ class KerasCall:
         kinds = {_kind(each) for each in self.values(name) if not (isinstance(each, Py) and each.kind == "none")}
         if kinds == {"array", "tensor"}:
             return "tensor"
-        return kinds.pop() if len(kinds) == 1 else "other" if "other" in kinds else "unknown"
+        return kinds.pop() if len(kinds) == 1 else "unknown"
 
     def array_types(self, name: str) -> str:
         """A template of the types to test an argument for."""
@@ -124,7 +131,8 @@ class KerasCall:
 
     @property
     def is_one_batch(self) -> bool:
-        return self.is_given_whole or (self.rows is not None and self.rows <= (self.batch_size or 1))
+        is_whole = self.is_given_whole or self._takes_one_step
+        return is_whole or (self.rows is not None and self.rows <= (self.batch_size or 1))
 
     @property
     def input_is_new(self) -> bool:

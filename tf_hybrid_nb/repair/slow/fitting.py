@@ -21,7 +21,7 @@ from tf_hybrid_nb.syntax.trees import walk
 
 _DATA = {"x": "inputs", "y": "targets", "sample_weight": "weights"}  # each with the name for one that has none
 _HISTORY = "$types.SimpleNamespace(history={name: [value] for name, value in $logs.items()})"
-_SHUFFLED = "$tf.random.experimental.stateless_shuffle($tf.range($rows), seed=[$epoch, 0]).numpy()"
+_SHUFFLED = "$tf.random.experimental.stateless_shuffle($tf.range($rows), seed=[0, 0]).numpy()"
 
 
 def fit(draft: Draft, it: KerasCall, unsafe: bool) -> None:
@@ -114,7 +114,7 @@ def _batch_by_batch(draft: Draft, it: KerasCall, model: ast.expr, shuffles: bool
         draft.change("the rows are shuffled in the fixed order of Keras 3.16, where other releases may draw another")
     lines, fillers, data = _named(draft, it)
     epoch, rows, order = (draft.temporary(each) for each in ("epoch", "rows", "order"))
-    fillers |= {"rows": code("len($x)", x=data["x"]), "size": it.batch_size_code, "epoch": epoch if epochs else "0"}
+    fillers |= {"rows": code("len($x)", x=data["x"]), "size": it.batch_size_code}
     ordering = (
         f"# The order in which `fit` takes the rows.\n{order} = {_SHUFFLED}"
         if shuffles
@@ -128,9 +128,10 @@ def _batch_by_batch(draft: Draft, it: KerasCall, model: ast.expr, shuffles: bool
     target, rest = "", None
     match above:
         case ast.Expr():
-            body = f"{ordering}\nfor {rows} in {batches}:\n    $update"
+            body = f"for {rows} in {batches}:\n    $update"
             if epochs:
                 body, fillers["epochs"] = f"for {epoch} in range($epochs):\n{indent(body, '    ')}", epochs
+            body = f"{ordering}\n{body}"
         case _ if not epochs and (held := _held(draft, it)) and _keys_read(draft, it) <= {"loss"}:
             name, above, rest = held
             parts, losses, target = draft.temporary("batches"), draft.temporary("losses"), f"{name} = "

@@ -52,7 +52,7 @@ def require_same_meaning(draft: Draft, it: KerasCall) -> ast.expr:
 
 def is_loaded(model: Instance) -> bool:
     node = model.site.node if model.site else None
-    return isinstance(node, ast.Call) and "load" in str(syntax.last_key(node.func))
+    return isinstance(node, ast.Call) and any(each in str(syntax.last_key(node.func)) for each in ("load", "from_"))
 
 
 def _when(it: KerasCall, small: Code, *tests: Filler) -> Code:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import ast
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis, KerasRun
-from tf_hybrid_nb.analysis.domain.values import Instance, Symbol, Value
+from tf_hybrid_nb.analysis.domain.values import Instance, Symbol, Tensor, Value
 from tf_hybrid_nb.analysis.models.wrappers import innermost
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
-from tf_hybrid_nb.repair.fixes import syntax
+from tf_hybrid_nb.repair.conversion import Conversion
+from tf_hybrid_nb.repair.fixes import evidence, shapes, syntax
 from tf_hybrid_nb.repair.slow.on_batch import is_loaded
 from tf_hybrid_nb.syntax.definitions import FunctionNode
 from tf_hybrid_nb.syntax.quoting import quote
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 
+_LEN = "builtins.len"
 _UNWALKED = ("predict_step", "compute_loss", "compute_metrics")
 
 
@@ -47,6 +49,34 @@ def turn_graphs_on(switch: Site, draft: Draft, unsafe: bool) -> None:
         if not syntax.is_path(value):
             raise Decline("the switch is computed")
         draft.change(f"{quote(switch.at(value))} no longer turns graphs off")
+
+
+def read_rows_when_it_runs(conversion: Conversion) -> bool:
+    """A first size that the analysis has lost track of may be the open one. Returns whether there is any."""
+    if any(call.role != "graph" for call in conversion.function.calls) and conversion.function.graph:
+        return False
+    found = [each for each in evidence.traced_nodes(conversion) if _may_read_rows(conversion, each)]
+    for node in found:
+        shapes.make_dynamic(conversion, Site(conversion.draft.source_of(node), node))
+    return bool(found)
+
+
+def _may_read_rows(conversion: Conversion, node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(tensor, "shape") | ast.Call(ast.Attribute(tensor, "get_shape")):
+            above = conversion.draft.source_of(node).parents[node]
+            if isinstance(above, ast.Subscript):
+                lower = above.slice.lower if isinstance(above.slice, ast.Slice) else above.slice
+                if lower is not None and syntax.integer(lower) != 0:
+                    return False
+            elif syntax.last_key(above) in ("rank", "ndims") or evidence.called_name(conversion, above) == _LEN:
+                return False
+        case ast.Call(args=[tensor]) if evidence.called_name(conversion, node) == _LEN:
+            pass
+        case _:
+            return False
+    values = evidence.traced(conversion, tensor)
+    return any(isinstance(each, Tensor) and each.symbolic and not isinstance(each.dim(0), int) for each in values)
 
 
 def _require_judged(draft: Draft, run: KerasRun) -> None:
