@@ -28,6 +28,7 @@ _TAKE_TENSORS = {
 }
 _TAKE_FLOAT_TENSORS = {"normal", "uniform", "truncated_normal", "fill", "stack"}
 _TAKE_A_TENSOR_AT = {"one_hot": 0, "reshape": 0, "expand_dims": 0, "reduce_sum": 0, "roll": 1, "embedding_lookup": 1}
+_TAKE_SHAPES = ("keras.random.", "keras.ops.reshape", "keras.ops.zeros", "keras.ops.ones")
 _PYTHON_MODULES = ("builtins.", "math.", "numpy.")
 
 
@@ -157,7 +158,7 @@ def _check_use(conversion: Conversion, read: Site, top: Site, is_size: bool) -> 
     takes = short in _TAKE_TENSORS or (is_float and short in _TAKE_FLOAT_TENSORS) or name.startswith(_PYTHON_MODULES)
     place = _TAKE_A_TENSOR_AT.get(short)
     takes = takes or (place is not None and syntax.inside(top.node, call.args[place : place + 1]))
-    if not (takes or (is_size and evidence.is_operation(conversion, call))):
+    if not (takes or (is_size and (evidence.is_operation(conversion, call) or name.startswith(_TAKE_SHAPES)))):
         raise Decline(f"`{short}` may need a Python number")
     return []
 
