@@ -293,3 +293,38 @@ def test_a_step_that_keras_compiles_is_left_alone(everything):
         model = Own()
         """)
     assert engine.fix(document, everything=everything, unsafe=True).edits == ()
+
+
+def test_a_sampling_loop_keeps_its_seeded_draws():
+    document = notebook(
+        MODEL,
+        """
+        net = keras.Sequential([keras.Input([None], dtype="int64"), keras.layers.Embedding(9, 9)])
+
+        def sample(start, length):
+            tokens = tf.constant(start, dtype=tf.int64)
+            for _ in range(length):
+                logits = net.predict(tokens, verbose=0)[0, -1:]
+                tokens = tf.concat([tokens, tf.random.categorical(logits / 0.5, 1)], axis=1)
+            return tokens
+
+        result = sample([[1, 2]], 8)
+        """,
+    )
+    assert fix(document, unsafe=True)[0] == fix(document)[0]
+    assert "tf.function" not in assert_repaired(document)
+
+
+def test_keras_2_gives_the_same_too():
+    document = notebook("""
+        import tf_keras
+
+        tf_keras.utils.set_random_seed(0)
+        model = tf_keras.Sequential([tf_keras.Input([3]), tf_keras.layers.Dense(2, kernel_initializer="ones")])
+        model.compile("sgd", "mse")
+        result = []
+        for i in range(8):
+            q = model.predict(np.ones([1, 3]), verbose=0)
+            result.append(model.fit(np.ones([1, 3]), q / 2, verbose=0).history["loss"][0])
+        """)
+    assert ', return_dict=True)["loss"])' in assert_repaired(document)

@@ -50,7 +50,7 @@ def object_to(
     if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
         return Objection()
     for trace in function.traces:
-        if trace.only_calls_keras:
+        if trace.is_mostly_keras:
             return Objection()
         if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
             return Objection()

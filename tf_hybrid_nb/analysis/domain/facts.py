@@ -18,6 +18,7 @@ from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
 
 E = TypeVar("E", bound=Event)
+_FEWEST_BESIDE_KERAS = 12
 Values = dict[ast.AST, list[Value]]  # each value that an expression took; a list shows as its `Items`
 
 # Who makes a call: plain Python; a graph (`tf.function`, `fit`, `Dataset.map`); `tf.py_function`; or the analyser,
@@ -58,6 +59,18 @@ class Trace:
     loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function
     keras_calls: set[str] = field(default_factory=set)  # such as `predict` and `fit`, which run graphs of their own
     only_calls_keras: bool = False  # it has no tensor work but those
+    operations_in_keras: int = 0
+
+    @property
+    def calls_on_batch(self) -> bool:
+        return any(name.endswith("_on_batch") for name in self.keras_calls)
+
+    @property
+    def is_mostly_keras(self) -> bool:
+        """Whether a graph of its own would add little to those that Keras runs for it."""
+        return self.only_calls_keras or (
+            self.calls_on_batch and self.operations - self.operations_in_keras < _FEWEST_BESIDE_KERAS
+        )
 
 
 TOO_MANY_TRACES = 5

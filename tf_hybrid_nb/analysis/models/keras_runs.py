@@ -53,9 +53,10 @@ def recorded(call: Invocation, model: Instance) -> Iterator[list[Value]]:
     """Around the walk of what Keras runs. The list takes the result."""
     m, results = call.m, list[Value]()
     if trace := m.trace:
-        touched = trace.touches_tensors
+        touched, operations = trace.touches_tensors, trace.operations
         yield results
         trace.touches_tensors, trace.steps = touched, trace.steps + 1
+        trace.operations_in_keras += trace.operations - operations
         trace.keras_calls.add(call.name)
         return
     start, depth, converts = len(m.log.calls), len(m.callers), m.converts
