@@ -14,7 +14,7 @@ def is_shell(function: FunctionFacts) -> bool:
     """Whether it does eager work around a graph. Its hazards are then as intended, and not worth a mark."""
     if function.graph or not function.traces:
         return False
-    if all(trace.only_calls_keras and trace.calls_on_batch for trace in function.traces):
+    if function.mostly_repeats_keras and any(trace.calls_on_batch for trace in function.traces):
         return True
     fullest = max(function.traces, key=lambda trace: trace.operations)
     inside, outside = fullest.operations_in_graphs, fullest.operations - fullest.operations_in_graphs

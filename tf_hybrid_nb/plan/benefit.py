@@ -7,7 +7,6 @@ from collections.abc import Set
 from tf_hybrid_nb.analysis.domain.events import Result
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.shells import is_shell
-from tf_hybrid_nb.repair.slow.path import FEWEST_REPEATS
 from tf_hybrid_nb.syntax.definitions import Definition
 
 # A call of a graph costs about as much as five small eager operations.
@@ -48,7 +47,7 @@ def _own_reason(function: FunctionFacts) -> str | None:
             return "It is a callback that has to run as Python."
         if "graph" in roles:
             return "It is only reached from a graph, which Keras or a `tf.function` builds."
-    if traces and all(trace.is_mostly_keras for trace in traces) and sum(it.times for it in eager) >= FEWEST_REPEATS:
+    if function.mostly_repeats_keras:
         return "Nearly all its tensor work is in calls that Keras runs as graphs."
     cls = function.definition.cls
     is_forward_pass = function.definition.short_name == "call" and cls and cls.bases

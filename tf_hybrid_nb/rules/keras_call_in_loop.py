@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from tf_hybrid_nb.analysis.domain.facts import Analysis
+from tf_hybrid_nb.analysis.domain.facts import FEWEST_REPEATS, Analysis
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.repair.slow import fitting, on_batch
 from tf_hybrid_nb.repair.slow.calls import KERAS_BATCH, MOST_BATCHES, ON_BATCH, KerasCall
-from tf_hybrid_nb.repair.slow.path import FEWEST_REPEATS, SlowPath
+from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 from tf_hybrid_nb.syntax.source import Site

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_hybrid_nb.analysis.domain.facts import Analysis, GraphRun, KerasRun
+from tf_hybrid_nb.analysis.domain.facts import FEWEST_REPEATS, Analysis, GraphRun, KerasRun
 from tf_hybrid_nb.repair.slow import hoisting
-from tf_hybrid_nb.repair.slow.path import FEWEST_REPEATS, SlowPath
+from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 from tf_hybrid_nb.syntax.source import Site

@@ -74,6 +74,7 @@ class Trace:
 
 
 TOO_MANY_TRACES = 5
+FEWEST_REPEATS = 8  # for which a fixed cost counts as one that a loop pays again and again
 
 
 class Variation(NamedTuple):
@@ -181,6 +182,12 @@ class FunctionFacts:
     @property
     def called(self) -> bool:
         return any(call.role != "assumed" for call in self.calls)
+
+    @property
+    def mostly_repeats_keras(self) -> bool:
+        """Whether a loop calls it, and it does little beside the graphs that Keras runs."""
+        is_repeated = sum(call.times for call in self.calls) >= FEWEST_REPEATS
+        return is_repeated and bool(self.traces) and all(trace.is_mostly_keras for trace in self.traces)
 
     @cached_property
     def reached(self) -> frozenset[Definition]:

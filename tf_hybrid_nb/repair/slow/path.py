@@ -10,8 +10,6 @@ from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 
-FEWEST_REPEATS = 8  # for which a fixed cost counts as one that a loop pays again and again
-
 
 @dataclass(frozen=True, eq=False)
 class SlowPath:
