@@ -187,7 +187,8 @@ class FunctionFacts:
     def mostly_repeats_keras(self) -> bool:
         """Whether a loop calls it, and it does little beside the graphs that Keras runs."""
         is_repeated = sum(call.times for call in self.calls) >= FEWEST_REPEATS
-        return is_repeated and bool(self.traces) and all(trace.is_mostly_keras for trace in self.traces)
+        working = [trace for trace in self.traces if trace.touches_tensors]
+        return is_repeated and bool(working) and all(trace.is_mostly_keras for trace in working)
 
     @cached_property
     def reached(self) -> frozenset[Definition]:

@@ -64,11 +64,11 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
     if not sets_up or not m.heap.before(start):
         return
     result.events, operations, m.values = [], result.operations, {}
-    m.trace_start, in_graphs = next(clock), result.operations_in_graphs
+    m.trace_start, in_graphs = next(clock), (result.operations_in_graphs, result.operations_in_keras)
     try:
         calls.enter(m, function, arguments, None)
     finally:
-        result.operations_in_graphs = in_graphs
+        result.operations_in_graphs, result.operations_in_keras = in_graphs
         second, result.operations, result.events = result.events, operations, first
     steers = _tensor_nodes(result.values) != _tensor_nodes(m.values)
     for node, values in m.values.items():
