@@ -328,3 +328,15 @@ def test_keras_2_gives_the_same_too():
             result.append(model.fit(np.ones([1, 3]), q / 2, verbose=0).history["loss"][0])
         """)
     assert ', return_dict=True)["loss"])' in assert_repaired(document)
+
+
+REMADE = "x = tf.ones([2])\nfor i in range(9):\n    @tf.function\n    def step(v):\n        return v + {}\n\n    {}"
+
+
+def test_a_remade_graph_that_draws_while_it_is_traced_stays():
+    assert "each time" in declined(notebook(REMADE.format("np.random.rand()", "x = step(x)")))
+
+
+def test_a_capture_that_changes_between_calls_of_one_graph_is_unsafe():
+    (finding,) = engine.check(notebook(REMADE.format("x", "x = step(x)\n    x = step(x)"))).slow_paths
+    assert "the current `x`" in finding.repair.changes[0]

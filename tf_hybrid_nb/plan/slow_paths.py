@@ -16,6 +16,7 @@ from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
+from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.repairing import write_repairs
 from tf_hybrid_nb.repair.slow.path import SlowPath
 from tf_hybrid_nb.repair.slow.switches import read_rows_when_it_runs
@@ -133,6 +134,8 @@ def _lasting(version: Version, key: Key) -> Version:
     function = version.functions[key]
     if doubts(function):
         raise Decline(f"`{key[0]}` calls code that cannot be judged")
+    if acts := [each for each in faults(function) if each.has(Trait.NEW_EACH_CALL | Trait.PRINTS | Trait.WRITES_STATE)]:
+        raise Decline(f"{quote(acts[0].site)} runs each time that it is traced")
     changes = [each.change for each in assumptions(version.analysis, function)]
     if faults(function):
         version = make_graphs(version, [key], unsafe=True, imports_nearby=True)

@@ -26,7 +26,7 @@ _SHUFFLED = "$tf.random.experimental.stateless_shuffle($tf.range($rows), seed=[0
 
 def fit(draft: Draft, it: KerasCall, unsafe: bool) -> None:
     model = require_same_meaning(draft, it)
-    _require_only_updates(it.analysis)
+    _require_only_updates(draft, it.analysis)
     shuffles = it.constant("shuffle", True)
     if shuffles not in (True, False):
         raise Decline("it is not known whether it shuffles")
@@ -45,10 +45,12 @@ def fit(draft: Draft, it: KerasCall, unsafe: bool) -> None:
     return _one_batch(draft, it, model)
 
 
-def _require_only_updates(analysis: Analysis) -> None:
+def _require_only_updates(draft: Draft, analysis: Analysis) -> None:
     for node in (node for source in analysis.sources for node in source.parents):
         if isinstance(node, ast.keyword) and node.arg == "use_ema" and getattr(node.value, "value", True) is not False:
             raise Decline("only `fit` overwrites the weights with their averages")
+        if isinstance(node, ast.Attribute) and node.attr == "trainable" and not syntax.is_load(node):
+            draft.change("Keras may trace the step once more, and then sees `trainable` as it is by then")
         owners = analysis.eager(node.value) if isinstance(node, ast.Attribute) and node.attr == "history" else ()
         if any(isinstance(each, Instance) and each.kind == "layer" for each in owners):
             raise Decline("the model's `history` is used")

@@ -94,6 +94,9 @@ def _move_out(
     changing = _bound_in(definition.site, top) | set(_rebound_globals(draft, definition))
     reads = [each for each in walk(node) if isinstance(each, ast.Name) and each.id in definition.scope.free & changing]
     captured = list(dict.fromkeys(each.id for each in sorted(reads, key=syntax.position)))
+    for each in captured:
+        if each not in _bound_in(definition.site, top) or _changes_between_calls(definition, top, each):
+            draft.change(f"`{node.name}` sees the current `{each}`, where each graph kept the one of its first call")
     head = f"{name}({', '.join([*captured, *definition.parameters])})"
     first, newline, step = source.span(node.body[0])[0], source.newline, layout.indent_step(source)
     if not layout.starts_line(source, first):
@@ -109,6 +112,19 @@ def _move_out(
         text = text[: begin - start] + new + text[stop - start :]
     graph = newline.join([f"@{decorator}", f"def {head}:", step + moved, "", "", ""])
     draft.replace_range(source, start, end, graph + text)
+
+
+def _changes_between_calls(definition: Definition, top: ast.stmt, name: str) -> bool:
+    """Whether the name may be bound again while one of the graphs is still in use."""
+    site = definition.site
+    later = [each for each in walk(top) if isinstance(each, ast.Name) and site.at(each).span[0] > site.span[1]]
+    uses = [site.at(each).span[0] for each in later if each.id == definition.short_name]
+    for binder in (site.at(each) for each in later if each.id == name and not syntax.is_load(each)):
+        loops = [each for each in syntax.around(binder) if isinstance(each, ast.For | ast.While)]
+        end = site.source.span(layout.statement_of(*binder))[1]
+        if any(use > end for use in uses) or (loops and not syntax.inside(site.node, loops[:1])):
+            return True
+    return False
 
 
 def _rebound_globals(draft: Draft, definition: Definition) -> Iterator[str]:
