@@ -41,7 +41,7 @@ export interface Finding extends Place {
   message: string;
   via: string[];
   related: (Place & { message: string })[];
-  effect: 'raises' | 'differs' | 'retraces' | 'unknown';
+  effect: 'raises' | 'differs' | 'retraces' | 'unknown' | 'slow';
   excerpt: string;
   repair: Repair | null;
 }
@@ -91,6 +91,7 @@ export interface Report {
   skipped: Skipped[];
   unfused?: Skipped[];
   left_eager?: Skipped[];
+  slow_paths?: Finding[];
   export?: ExportReport;
 }
 

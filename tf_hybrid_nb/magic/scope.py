@@ -38,7 +38,9 @@ def asked_about(request: Request, report: FileReport) -> FileReport:
     skipped = tuple(each for each in report.skipped if each.place.index == index)
     unfused = tuple(each for each in report.unfused if each.place.index == index)
     left = tuple(each for each in report.left_eager if each.place.index == index)
-    report = replace(report, note=note, skipped=skipped, unfused=unfused, left_eager=left)
+    cells = {index, *(each.place.index for each in functions)}
+    slow = tuple(each for each in report.slow_paths if each.place.index in cells)
+    report = replace(report, note=note, skipped=skipped, unfused=unfused, slow_paths=slow, left_eager=left)
     return replace(report, functions=functions, restructurings=restructurings)
 
 

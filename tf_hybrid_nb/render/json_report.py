@@ -23,6 +23,7 @@ def file_json(report: FileReport) -> Json:
         "skipped": [_skipped(each) for each in report.skipped],
         "left_eager": [_skipped(each) for each in report.left_eager],
         "unfused": [_skipped(each) for each in report.unfused],
+        "slow_paths": [_finding(each) for each in report.slow_paths],
     }
 
 

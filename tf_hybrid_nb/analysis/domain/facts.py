@@ -11,13 +11,14 @@ from typing import Literal, NamedTuple, TypeVar
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
-from tf_hybrid_nb.analysis.domain.values import Binding, Function, Object, Value, Wrapped
+from tf_hybrid_nb.analysis.domain.values import Binding, Function, Instance, Object, Value, Wrapped
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
 
 E = TypeVar("E", bound=Event)
+_FEWEST_BESIDE_KERAS = 12
 Values = dict[ast.AST, list[Value]]  # each value that an expression took; a list shows as its `Items`
 
 # Who makes a call: plain Python; a graph (`tf.function`, `fit`, `Dataset.map`); `tf.py_function`; or the analyser,
@@ -56,9 +57,24 @@ class Trace:
     has_tape: bool = False
     longest_loop: int = 0  # trips of the longest Python loop with tensor work, which tracing unrolls
     loops_over_steps: bool = False  # a loop in it takes gradients, or calls a graph function
+    keras_calls: set[str] = field(default_factory=set)  # such as `predict` and `fit`, which run graphs of their own
+    only_calls_keras: bool = False  # it has no tensor work but those
+    operations_in_keras: int = 0
+
+    @property
+    def calls_on_batch(self) -> bool:
+        return any(name.endswith("_on_batch") for name in self.keras_calls)
+
+    @property
+    def is_mostly_keras(self) -> bool:
+        """Whether a graph of its own would add little to those that Keras runs for it."""
+        return self.only_calls_keras or (
+            self.calls_on_batch and self.operations - self.operations_in_keras < _FEWEST_BESIDE_KERAS
+        )
 
 
 TOO_MANY_TRACES = 5
+FEWEST_REPEATS = 8  # for which a fixed cost counts as one that a loop pays again and again
 
 
 class Variation(NamedTuple):
@@ -105,6 +121,31 @@ class Call:
     result: Value | None = None
 
 
+class KerasRun(NamedTuple):
+    """A call of `fit`, `evaluate` or `predict`, or of an `_on_batch` form."""
+
+    site: Site
+    name: str
+    model: Instance
+    parts: tuple[Value, ...]  # the model, its layers at any depth, and the user's losses and metrics
+    result: Value | None  # of the model, for `predict`
+    repeats: int  # about how often it runs
+    around: Around
+    options: tuple[str, ...]  # the keywords of `compile`
+    may_draw: bool  # while it trains, as dropout does
+    switches: tuple[Site, ...]  # that make it run eagerly
+    steps: tuple[Definition, ...]  # the user's functions that Keras itself calls
+
+
+class GraphRun(NamedTuple):
+    """An eager call of what `tf.function` returned."""
+
+    graph: Wrapped
+    definition: Definition
+    repeats: int
+    switches: tuple[Site, ...]
+
+
 @dataclass(eq=False)
 class Log:
     """What one cell, or one function that nobody calls, added to the analysis."""
@@ -116,6 +157,8 @@ class Log:
     traces: list[Trace] = field(default_factory=list)
     between: list[tuple[Definition, Event]] = field(default_factory=list)
     graphs: list[tuple[Definition, Wrapped]] = field(default_factory=list)
+    keras_runs: list[KerasRun] = field(default_factory=list)
+    graph_runs: list[GraphRun] = field(default_factory=list)
     made: list[Value] = field(default_factory=list)  # functions, classes and instances
     trips: dict[ast.AST, int] = field(default_factory=dict)
     symbols: set[str] = field(default_factory=set)  # the library functions that it calls or imports
@@ -139,6 +182,13 @@ class FunctionFacts:
     @property
     def called(self) -> bool:
         return any(call.role != "assumed" for call in self.calls)
+
+    @property
+    def mostly_repeats_keras(self) -> bool:
+        """Whether a loop calls it, and it does little beside the graphs that Keras runs."""
+        is_repeated = sum(call.times for call in self.calls) >= FEWEST_REPEATS
+        working = [trace for trace in self.traces if trace.touches_tensors]
+        return is_repeated and bool(working) and all(trace.is_mostly_keras for trace in working)
 
     @cached_property
     def reached(self) -> frozenset[Definition]:
@@ -184,6 +234,14 @@ class Analysis:
 
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
+
+    @cached_property
+    def keras_runs(self) -> dict[Site, list[KerasRun]]:
+        """Those in the document's own cells, by place."""
+        found: dict[Site, list[KerasRun]] = {}
+        for run in (run for log in self.logs for run in log.keras_runs if self.index(run.site.source) is not None):
+            found.setdefault(run.site, []).append(run)
+        return found
 
     def maker(self, made: Object) -> Source | None:
         """The cell that made the object."""

@@ -25,7 +25,7 @@ def trace(
     state = m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel
     options = graph.options if graph else {}
     autograph = options.get("autograph")
-    m.context = Context(autograph=not (isinstance(autograph, Py) and autograph.value is False))
+    m.context = Context(autograph=(m.converts or graph is not None) and getattr(autograph, "value", None) is not False)
     m.trace, m.values, m.frames, m.repeats, m.passes = result, result.values, [], 1, 1
     m.fuel = budget = min(STEPS_PER_TRACE, m.fuel)
     result.seeded = m.peek(m.records, "seeded") is not None
@@ -43,6 +43,8 @@ def trace(
         m.context, m.frames, m.frame, m.values, m.repeats, m.passes, m.fuel = state
         m.trace, m.fuel = None, m.fuel - spent
         m.heap.undo(mark)
+    if result.keras_calls and not result.touches_tensors:
+        result.only_calls_keras = result.touches_tensors = True
     for event in result.events:
         if not event.context.chain:
             event.context = own
@@ -62,11 +64,11 @@ def _walk(m: Machine, result: Trace, function: Function, arguments: dict[str, Va
     if not sets_up or not m.heap.before(start):
         return
     result.events, operations, m.values = [], result.operations, {}
-    m.trace_start, in_graphs = next(clock), result.operations_in_graphs
+    m.trace_start, in_graphs = next(clock), (result.operations_in_graphs, result.operations_in_keras)
     try:
         calls.enter(m, function, arguments, None)
     finally:
-        result.operations_in_graphs = in_graphs
+        result.operations_in_graphs, result.operations_in_keras = in_graphs
         second, result.operations, result.events = result.events, operations, first
     steers = _tensor_nodes(result.values) != _tensor_nodes(m.values)
     for node, values in m.values.items():
