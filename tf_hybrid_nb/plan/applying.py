@@ -12,7 +12,7 @@ from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.pieces import sharing_gaps
 from tf_hybrid_nb.plan.lasting import outlasting, with_changes
-from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults
+from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults, has_findings_to_repair
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
@@ -90,7 +90,12 @@ def converted(
         pending = [
             each for each, key in graphs.items() if version.functions[key].graph and faults(version.functions[key])
         ]
-    if left := {each: faults(version.functions[graphs[each]])[0].rule.id for each in pending}:
+    # The open walk should show all that today's does. Where it does not, no fix may rest on it.
+    left = {each: faults(version.functions[graphs[each]])[0].rule.id for each in pending}
+    for each, key in graphs.items():
+        if (today := version.as_today(version.functions[key])).graph and has_findings_to_repair(today):
+            left.setdefault(each, faults(today)[0].rule.id)
+    if left:
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):
         raise Failed({targets[-1]: f"it would put a hazard into `{harmed}`, which is a graph already"})

@@ -59,7 +59,7 @@ def object_to(
         return Objection("it is too little work to pay for the call into a graph")
     for trace in function.traces:
         if trace.is_mostly_keras:
-            return Objection()
+            return Objection("it does little beside calls that Keras runs as graphs")
         if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
             return Objection("tracing would unroll a long loop in what it calls")
     if readers := _reads_of_hidden_names(function, outline):

@@ -72,7 +72,7 @@ def _is_edited(analysis: Analysis, definition: Definition, repair: Repair) -> bo
 def offers(start: Version, functions: Sequence[FunctionFacts]) -> dict[FunctionFacts, Offer]:
     """A function that cannot be converted for all settings of the constants is offered for today's, as unsafe."""
     today = {function: start.as_today(function) for function in functions}
-    robust = [f for f, it in today.items() if it is f or not (f.graph or doubts(f) > doubts(it))]
+    robust = [f for f, it in today.items() if it is f or not (f.graph or _shows_less(f, it))]
     found = _offers(start, robust)
     left = {f: it for f, it in today.items() if it is not f and not (f in found and found[f].conversion)}
     as_set = _offers(start.today, list(left.values()))
@@ -82,6 +82,10 @@ def offers(start: Version, functions: Sequence[FunctionFacts]) -> dict[FunctionF
             offer.conversion = with_changes(offer.conversion, [_what_stays_off(function, twin)])
         found[function] = offer
     return {function: found[function] for function in functions}
+
+
+def _shows_less(function: FunctionFacts, today: FunctionFacts) -> bool:
+    return doubts(function) > doubts(today) or (has_findings_to_repair(today) and not faults(function))
 
 
 def _what_stays_off(function: FunctionFacts, today: FunctionFacts) -> str:

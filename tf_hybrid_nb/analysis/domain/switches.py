@@ -52,7 +52,7 @@ def truth(m: Machine, value: Value, test: ast.expr) -> bool | None:
 
 def counted(m: Machine, over: Items, node: ast.expr) -> Items:
     """What an eager loop goes over, with a second trip where it is open."""
-    each = Py("int") if over.kind == "range" else element(over)
+    each = Py("int") if over.kind == "range" and over.items == () else element(over)
     if m.trace or not (isinstance(each, Py) and each.numeric) or over.kind == "shape":
         return over
     site = m.site(node)
