@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import NegatedOrder
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.fixes.eager_results import keep_the_negation
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import quote
 
@@ -50,4 +50,5 @@ RULE = Rule(
     """,
     detect=detect,
     repairers=(keep_the_negation,),
+    traits=Trait.LOWERED,
 )

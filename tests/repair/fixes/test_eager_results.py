@@ -88,6 +88,7 @@ HAZARDS = {
         on_nan("return tf.where(~(x < 9.0), 0.0, 1.0)"),
         on_nan("is_low = tf.less(x, 9.0)", "return tf.cast(tf.logical_not(tf.identity(is_low)), tf.float32)"),
         on_nan("if not x < 9.0:", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
+        on_nan("if not float(x) < 9.0:", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
         on_nan("if not tf.reduce_all(x >= 0.0):", "    x = tf.zeros_like(x)", "return tf.math.is_nan(x)"),
     ],
     "branch-mismatch": [

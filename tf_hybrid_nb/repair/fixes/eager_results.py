@@ -20,6 +20,8 @@ def keep_the_negation(conversion: Conversion, hazard: Hazard) -> None:
             pass
         case _:
             raise Decline("the comparison has no place of its own")
+    if not evidence.is_real_tensor(conversion, comparison):
+        raise Decline("it compares arrays or Python numbers, which the repair of values rewrites")
     if not all(isinstance(each, Tensor) for each in evidence.eager(conversion, hazard.site.node)):
         evidence.require_no_eager_callers(conversion, hazard.site)
     conversion.draft.replace(hazard.site.node, code("$tf.equal($comparison, False)", comparison=comparison))
