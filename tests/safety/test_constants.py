@@ -94,3 +94,21 @@ def test_the_verdict_is_about_today_and_the_fix_says_what_it_assumes():
     assert "`np.save('x.npy', x)` would go wrong" in assumed(document)
     after, repair = fixed(document, unsafe=True, only={"step"})
     assert "@tf.function\ndef step(" in text_of(after) and repair.safety == "unsafe"
+
+
+def test_a_schedule_in_a_function_that_gets_the_epoch_works_when_it_starts_earlier():
+    definitions = """
+        class Settings:
+            rate = 0.05
+        settings = Settings()
+        def step(x, y):
+            FORWARD
+            w.assign_sub(settings.rate * tape.gradient(loss, w))
+        def run_epoch(epoch):
+            for _ in range(12):
+                if epoch >= LATE:
+                    settings.rate = 0.001
+                step(X, Y)
+    """
+    document = notebook("LATE = 4", definitions, "for epoch in range(4):\n    run_epoch(epoch)")
+    assert_kept(document, again=(0, 1, 2, 3), edit=("LATE = 4", "LATE = 1"))

@@ -46,7 +46,8 @@ def truth(m: Machine, value: Value, test: ast.expr) -> bool | None:
     site = m.site(test)
     is_set = taken is not None and isinstance(value, Py)
     is_open = is_set and m.peek(m.records, site) is not None
-    m.log.decided.setdefault(site, set()).update([bool(taken)] if is_set and not is_open else [True, False])
+    if not m.trace:  # a trace may stand for several calls, and so go a way that none of them does
+        m.log.decided.setdefault(site, set()).update([bool(taken)] if is_set and not is_open else [True, False])
     return None if is_open else taken
 
 
