@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.safety.comparing import assert_kept, assumed, fixed, notebook, text_of
+from tests.repair.restructure.programs import assert_alike
+from tests.safety.comparing import assert_kept, assumed, fixed, notebook, run, text_of
 from tf_hybrid_nb import rules
 from tf_hybrid_nb.rules import folded_constants
 
@@ -348,3 +349,10 @@ def test_an_assertion_that_nothing_catches_stays_before_the_update():
     loop = TOP_LEVEL.replace("error = tf.abs(loss - 1.0)", "assert np.isfinite(loss.numpy())")
     text = text_of(fixed(notebook(loop))[0])
     assert text.index("assert") < text.index("assign_sub")
+
+
+def test_a_batch_that_the_step_turns_into_an_array_stays_one():
+    loop = "for x, y in [(tf.constant(X), Y)] * 45:\n    x = np.clip(tf.tanh(x), 0, 0.5)\n    FORWARD\n    UPDATE"
+    after = fixed(notebook(loop))[0]
+    assert "def train_step" in text_of(after)
+    assert_alike(run(notebook(loop)).names["x"], run(after).names["x"])

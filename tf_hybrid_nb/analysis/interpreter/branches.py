@@ -112,6 +112,8 @@ def fork(m: Machine, arms: Sequence[Arm], tensor_site: Site | None = None) -> Si
         value = join_all(side.value for side in present)
         if key is CONTENT and isinstance(owner, Instance) and len(present) < len(sides):
             value = Unknown()  # a library's object may have been reconfigured, or not yet
+        elif len(present) < len(sides) and isinstance(value, Py) and value.numeric and not isinstance(owner, Scope):
+            value = value if m.trace else Py(value.kind, varies=max(2, value.varies))  # a default may stand in for it
         if tensor_site and isinstance(owner, Scope) and len(sides) == 2:
             value = _out_of_branch(m, str(key), (sides[0], sides[1]), tensor_site)
         written = next((each[slot] for each in everyone if each.get(slot)), None) or present[0]

@@ -228,7 +228,7 @@ class Search:
         flow = liveness.flow(core.parts, core.feeds)
         if self.block.loops and not self.block.scope:
             # Whoever works in the notebook may look at the loss, or at a batch that the step has rebound.
-            rebound = {name for name in flow.reads & flow.assigns if self._is_returnable(core, name)}
+            rebound = flow.reads & flow.assigns
             losses = {name for name in _gradient_targets(core.body) & flow.assigns if self._is_returnable(core, name)}
             needed = needed | losses | rebound
         if self.live.is_read_unnamed(self.block.scope):
