@@ -75,8 +75,8 @@ def test_batching_and_logging_stay_in_the_loop():
 
 def test_numpy_draws_become_arguments_in_their_order():
     noisy = STEP.replace("(x, w)", '(x + np.random.normal(size=(8, 3)).astype("float32"), w)')
-    second = 'y = np.random.normal(size=8).astype("float32")\n'
-    text = agrees(notebook(loop(BATCH, noisy + second + STEP)))
+    second = 'drawn = np.random.normal(size=8).astype("float32")\n'
+    text = agrees(notebook(loop(BATCH, noisy + second + STEP.replace("- y", "- drawn"))))
     assert text.count("@tf.function") == 1
     assert "np.random" not in text.partition("for i in")[0]
 
