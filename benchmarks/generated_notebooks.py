@@ -1,6 +1,6 @@
 """Whether a safe fix changes what generated notebooks do, on the first run or when cells run again.
 
-Usage: python benchmarks/generated_notebooks.py --first SEED --count N [--jobs 2] [--shrink] [--cache FOLDER]
+Usage: python benchmarks/generated_notebooks.py --first SEED --count N [--having PART...] [--shrink] [--cache FOLDER]
        python benchmarks/generated_notebooks.py --show SEED [--shrink]
 
 A notebook counts as converted if the fixed one traces new graphs and executes at most half as many eager operations
@@ -11,6 +11,7 @@ import argparse
 import functools
 import sys
 import time
+from itertools import count, islice
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
@@ -28,6 +29,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--count", type=int, default=100, metavar="N")
+    parser.add_argument("--having", nargs="+", metavar="PART", help="pass over the seeds that have none of these parts")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--shrink", action="store_true", help="cut each failure down, and print it")
     parser.add_argument("--show", type=int, metavar="SEED", help="print one notebook, its fix and the outcome")
@@ -62,14 +64,15 @@ def summarise(verdicts, seconds):
         "tape in a graph": "tape_in_graph",
         f"over {TRACES_PER_CELL} traces in a cell": "retraces",
     }.items():
-        count = sum(bool(getattr(verdict, field)) for verdict in verdicts)
-        print(f"{label:<26}{count:>6}{count / len(verdicts):>8.1%}")
+        number = sum(bool(getattr(verdict, field)) for verdict in verdicts)
+        print(f"{label:<26}{number:>6}{number / len(verdicts):>8.1%}")
 
 
 def main():
     options = parse_arguments()
     showing = options.show is not None
-    seeds = [options.show] if showing else range(options.first, options.first + options.count)
+    fitting = (it for it in count(options.first) if not options.having or recipe(it).variants.keys() & options.having)
+    seeds = [options.show] if showing else list(islice(fitting, options.count))
     judge_cached = functools.partial(judge, cache=options.cache)
     verdicts, start = {}, time.monotonic()
     with workers(min(options.jobs, len(seeds))) as pool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -16,6 +17,8 @@ from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.shells import is_shell
 from tf_hybrid_nb.analysis.tracing.uncalled import KERAS_STEPS
+from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.rewrites import followed_by
 from tf_hybrid_nb.plan import benefit, slow_paths
 from tf_hybrid_nb.plan.applying import Failed, Target, make_graphs
@@ -24,6 +27,7 @@ from tf_hybrid_nb.plan.planner import Planner, offered
 from tf_hybrid_nb.plan.plans import Kind, Plan, summary
 from tf_hybrid_nb.plan.versions import NOTHING, Version, doubts, faults, has_findings_to_repair
 from tf_hybrid_nb.repair.lowering.analysed import described
+from tf_hybrid_nb.repair.optimizers import build_ahead
 from tf_hybrid_nb.report import Repair
 from tf_hybrid_nb.settings import Settings
 
@@ -54,7 +58,19 @@ def fix(
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []
+    if built := _optimizers_built(opened, planner.start):
+        repair = followed_by(start.analysis.document, repair, built)
     return replace(repair, summary=". ".join([*replaced, *([summary(done, start)] if done or not replaced else [])]))
+
+
+def _optimizers_built(before: Version, after: Version) -> Repair | None:
+    """For the graphs that are new."""
+    draft = Draft(after.today.analysis)
+    for key, function in after.today.functions.items():
+        if function.graph and not (key in before.functions and before.functions[key].graph):
+            with suppress(Decline), draft.attempt():
+                build_ahead(draft, function)
+    return draft.repair("") if draft.rewrites else None
 
 
 def apply(start: Version, plans: Sequence[Plan], *, unsafe: bool, imports_nearby: bool) -> tuple[Version, list[Plan]]:

@@ -41,7 +41,7 @@ BUILT, _INNER, _WIDTH, _RETURNS_STATE, _OUTPUTS, _RESULTS, _OWNERS, _UNROLLS, _K
 )
 _MAY_GIVE_SEVERAL = ("Model", "Bidirectional", "RNN", "MultiHeadAttention", "KerasLayer")
 OPERATIONS_PER_LAYER = 4
-ADDED_LOSS, _ADDS_LOSS = object(), object()
+ADDED_LOSS, _ADDS_LOSS, _KNOWS_INPUT = object(), object(), object()
 _COMPILED = ("call", "train_step", "test_step")  # methods that Keras runs in graphs of its own
 
 
@@ -75,7 +75,13 @@ def initialise(call: Invocation, layer: Instance) -> None:
     if name.endswith("Cell") and (call.constant(None, "dropout") or call.constant(None, "recurrent_dropout")):
         m.poke(layer, _KEEPS_DROPOUT, TRUE)
     if outputs or (name == "Sequential" and parts and declares_input(m, parts[0])):
+        m.poke(layer, _KNOWS_INPUT, TRUE)
         build_all(m, layer, call.site)
+
+
+def is_built_at_once(model: Value) -> bool:
+    """Whether it has had all its variables since it was made. For after the walk."""
+    return isinstance(model, Instance) and _KNOWS_INPUT in model.slots and CONTENT not in model.slots
 
 
 def _is_foreign_function(value: Value | None) -> TypeGuard[Value]:
