@@ -33,6 +33,10 @@ class Decline(Exception):
     """The facts do not prove a rewrite right. The message says what is missing."""
 
 
+class OwnFault(Decline):
+    """The rewrite has failed through no fault of the user's code."""
+
+
 @contextmanager
 def own_faults_declined() -> Iterator[None]:
     """A fault in one rewrite costs that rewrite, and not the file."""
@@ -43,7 +47,7 @@ def own_faults_declined() -> Iterator[None]:
     except RecursionError as error:
         raise Decline("the code is nested too deeply") from error
     except Exception as error:
-        raise Decline(own_fault(error)) from error
+        raise OwnFault(own_fault(error)) from error
 
 
 def own_fault(error: Exception) -> str:

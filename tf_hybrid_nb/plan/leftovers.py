@@ -31,6 +31,8 @@ def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
         head = block.loops[-1] if block.loops else block.scope
         if block.host in held or head in told or sum(weights.values()) < _WORTH_A_WORD:
             continue
+        if planner.candidates.shares.is_sliver(sum(weights.values()), block.steps(survey)):
+            continue
         told.add(head)
         each = Statements(survey, lessons, block)
         cause = max(filter(weights.get, left), key=lambda it: (not each.is_tensor_work(it), weights[it]))

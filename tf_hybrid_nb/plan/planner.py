@@ -14,6 +14,7 @@ from tf_hybrid_nb.plan.remembering import Offer
 from tf_hybrid_nb.plan.restructurings import restructurings
 from tf_hybrid_nb.plan.versions import Version, doubts, has_findings_to_repair
 from tf_hybrid_nb.repair.restructure.candidates import Candidates
+from tf_hybrid_nb.repair.restructure.shares import Shares
 from tf_hybrid_nb.repair.restructure.survey import Standing, Survey
 from tf_hybrid_nb.report import Safety, Verdict
 from tf_hybrid_nb.rules import frozen_random
@@ -48,14 +49,20 @@ class Planner:
         redrawn = (
             f.definition for f in self.offers if reasons.get(f.definition, "") is None and _redraws_for_little(f)
         )
-        return reasons | dict.fromkeys(redrawn, "A graph would draw other random numbers, and save little.")
+        reasons |= dict.fromkeys(redrawn, "A graph would draw other random numbers, and save little.")
+        functions = self.start.analysis.functions
+        slivers = [it for it in reasons if reasons[it] is None and self._shares.is_small_function(functions[it])]
+        return reasons | dict.fromkeys(slivers, "It does too little of the work for a graph to matter.")
+
+    @cached_property
+    def _shares(self) -> Shares:
+        return Shares(Survey(self.start.analysis, Standing(), rules.hazards))
 
     @cached_property
     def candidates(self) -> Candidates:
         standing = Standing(self._convertible, set(filter(self.suggests, self.reasons)), self.silenced)
-        return Candidates(
-            Survey(self.start.analysis, standing, rules.hazards), self.start.namespace or (), self.everything
-        )
+        survey = Survey(self.start.analysis, standing, rules.hazards)
+        return Candidates(survey, self._shares, self.start.namespace or (), self.everything)
 
     @cached_property
     def silenced(self) -> set[Definition]:

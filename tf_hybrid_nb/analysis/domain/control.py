@@ -136,16 +136,16 @@ def change(m: Machine, before: Value, binding: Binding, relaxed: bool) -> Litera
             return "shape"
         if isinstance(was, int) and isinstance(now, int) and was != now:
             return "shape"
-    return "shape" if _grows_itself(m, binding, old) else None
+    is_open = any(isinstance(dim, Dynamic) for dim in old.shape)
+    return "shape" if binding.site and extends_itself(binding.site.node) and not is_open else None
 
 
-def _grows_itself(m: Machine, binding: Binding, old: Tensor) -> bool:
+def extends_itself(statement: ast.AST) -> bool:
     """`x = tf.concat([x, more], ...)` changes the shape, also where the sizes are not known."""
-    match binding.site and binding.site.node:
+    match statement:
         case ast.Assign(
-            targets=[ast.Name(name)], value=ast.Call(func=ast.Attribute(attr="concat" | "concatenate")) as call
+            [target], ast.Call(ast.Attribute(attr="concat" | "concatenate" | "append" | "hstack" | "vstack"), arguments)
         ):
-            parts = call.args[0].elts if call.args and isinstance(call.args[0], (ast.List, ast.Tuple)) else []
-            is_open = any(isinstance(dim, Dynamic) for dim in old.shape)
-            return not is_open and any(isinstance(part, ast.Name) and part.id == name for part in parts)
+            parts = [part for each in arguments for part in getattr(each, "elts", [each])]
+            return ast.unparse(target) in map(ast.unparse, parts)
     return False

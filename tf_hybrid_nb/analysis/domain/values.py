@@ -112,6 +112,7 @@ def constant(value: object) -> Py:
 
 NONE, TRUE, FALSE = constant(None), constant(True), constant(False)
 INT, FLOAT, BOOL, STR = Py("int"), Py("float"), Py("bool"), Py("str")
+VARIABLE_COUNT = Py("int")  # the length of a model's list of variables, and of each list that is made from one
 
 
 @dataclass(slots=True, eq=False)

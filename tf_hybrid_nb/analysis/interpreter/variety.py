@@ -5,32 +5,23 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
+from tf_hybrid_nb.analysis.domain.control import extends_itself
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import ANY_SHAPE, Array, Tensor, Value, Varying
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 
-_JOINING = ("concat", "concatenate", "append", "hstack", "vstack")
-
 
 def grown(m: Machine, statement: ast.Assign, value: Value) -> Value:
     """After `seq = tf.concat([seq, token], 1)` in a loop, any size that is not known may be the one that grows."""
-    if m.trace or m.repeats == 1 or not isinstance(value, Tensor | Array) or not _extends_itself(statement):
+    if m.trace or m.repeats == 1 or not isinstance(value, Tensor | Array) or not extends_itself(statement):
         return value
     if any(isinstance(dim, Varying) for dim in value.shape):
         return value
     sizes = Varying(m.repeats)
     shape = (sizes, ...) if value.shape == ANY_SHAPE else tuple(sizes if dim is None else dim for dim in value.shape)
     return replace(value, shape=shape)
-
-
-def _extends_itself(statement: ast.Assign) -> bool:
-    match statement:
-        case ast.Assign([target], ast.Call(ast.Attribute(attr=name), arguments)) if name in _JOINING:
-            parts = [part for each in arguments for part in getattr(each, "elts", [each])]
-            return ast.unparse(target) in map(ast.unparse, parts)
-    return False
 
 
 def changes_in_a_loop(call: Site | None, definition: Definition, parameter: str) -> bool:

@@ -16,6 +16,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     NONE,
     STR,
     UNKNOWN,
+    VARIABLE_COUNT,
     Array,
     Instance,
     Items,
@@ -82,7 +83,8 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
         freezing.read(m, layer, site.node)
         if layer.kind == "layer" and not m.peek(layer, layers.BUILT):
             m.emit(AttributeRead(site, layer, name))
-        return Items("tuple", None, variable) if layer.kind == "module" else m.new_list(Items("list", None, variable))
+        listed = Items("tuple" if layer.kind == "module" else "list", None, variable, VARIABLE_COUNT)
+        return listed if layer.kind == "module" else m.new_list(listed)
     match name:
         case "kernel" | "bias" | "embeddings" | "gamma" | "beta" | "moving_mean" | "moving_variance":
             return variable

@@ -18,6 +18,7 @@ from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
+DOUBT = 10  # a count that the analyser has guessed may be this many times too high
 _CAPTURED_KINDS = ("layer", "optimizer", "module", "loss", "object")
 Loop = ast.For | ast.While
 

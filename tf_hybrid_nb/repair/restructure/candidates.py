@@ -12,15 +12,16 @@ from tf_hybrid_nb.analysis.domain.events import LibraryCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.other_files import users_of
-from tf_hybrid_nb.edit.code import OWN_FAULT, Decline, own_faults_declined
+from tf_hybrid_nb.edit.code import Decline, OwnFault, own_faults_declined
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure import blocks, chunks, fusion
-from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE, Block
+from tf_hybrid_nb.repair.restructure.blocks import DOUBT, STEPS_PER_TRACE, Block
 from tf_hybrid_nb.repair.restructure.cores import Core, Search
 from tf_hybrid_nb.repair.restructure.naming import purpose
 from tf_hybrid_nb.repair.restructure.outlining import Outline, outline
+from tf_hybrid_nb.repair.restructure.shares import Shares
 from tf_hybrid_nb.repair.restructure.statements import Lessons
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.report import Skipped
@@ -32,15 +33,14 @@ from tf_hybrid_nb.syntax.trees import own_nodes
 
 MOST_OUTLINES = 32
 STEPS_TO_FUSE = 500  # fusing saves some 0.2 ms a step, and a loop takes 0.1 s longer to trace
-_DOUBT = 10
 _LEAST_WEIGHT = 5  # a call of a graph costs as much as this many eager operations
 
 
 class Candidates:
     """For one document. With `everything`, a function is split whether or not that pays."""
 
-    def __init__(self, survey: Survey, live_names: Iterable[str], everything: bool) -> None:
-        self.survey, self.everything, self._live_names = survey, everything, live_names
+    def __init__(self, survey: Survey, shares: Shares, live_names: Iterable[str], everything: bool) -> None:
+        self.survey, self.shares, self.everything, self._live_names = survey, shares, everything, live_names
         self.unfused: dict[ast.AST, Skipped] = {}
         self.hot: dict[ast.AST, tuple[Block, Lessons]] = {}  # by the first statement, with the latest search of it
         self.faults: dict[Site, Skipped] = {}  # of our own, each of which cost one outline
@@ -87,7 +87,7 @@ class Candidates:
                 check_builtins(self.survey.analysis.sources, written.edits)
                 outlines.append(written)
             except Decline as reason:
-                if str(reason).startswith(OWN_FAULT):
+                if isinstance(reason, OwnFault):
                     block = each.core.block if isinstance(each, fusion.Fusion) else each.block
                     site = header(Site(block.source, block.statements[0]))
                     self.faults[site] = Skipped(self.survey.analysis.place(site), str(reason))
@@ -171,7 +171,10 @@ class Candidates:
     def _pays(self, core: Core) -> bool:
         """A loop of unknown length is taken to be long if it trains. One that only evaluates is often short."""
         guesses = core.block.guesses(self.survey)
-        is_long = not guesses or core.block.steps(self.survey) / _DOUBT**guesses > MANY
+        is_long = not guesses or core.block.steps(self.survey) / DOUBT**guesses > MANY
+        weight = sum(map(self.survey.weight, core.parts))
+        if not self.everything and self.shares.is_sliver(weight, core.block.steps(self.survey)):
+            return False
         return is_long or purpose(self.survey, core) != "eval"
 
     def held(self, core: Core) -> frozenset[Definition]:

@@ -37,7 +37,10 @@ def wanted_names(survey: Survey, core: Core) -> list[str]:
         by_subject = [f"{each}_step" for each in _models(core)]
     if core.anchor:
         usual = _BY_PURPOSE[aim]
-        return [*by_subject, *usual] if aim == "advance" else [usual[0], *by_subject, *usual[1:]]
+        is_one_of_several = aim == "train" and sum(map(survey.opens_tape, own_nodes([core.anchor]))) > sum(
+            map(survey.opens_tape, own_nodes(core.parts))
+        )
+        return [*by_subject, *usual] if aim == "advance" or is_one_of_several else [usual[0], *by_subject, *usual[1:]]
     own = f"{host}_step" if core.block.loops else f"{host}_graph"
     is_aside = aim == "eval" and any(map(survey.takes_gradients, core.block.statements))
     return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]

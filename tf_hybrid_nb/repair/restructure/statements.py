@@ -74,8 +74,7 @@ class Statements:
     def _ties(self, node: ast.AST, statement: ast.stmt) -> str | None:
         if isinstance(node, ast.Try):
             return "a graph would raise its errors elsewhere than in its `try`"
-        is_long = isinstance(node, ast.For) and not (self.survey.is_unrolled(node) or self._is_in_loss(node, statement))
-        if isinstance(node, ast.While | ast.For) and (is_long or isinstance(node, ast.While)):
+        if isinstance(node, ast.While | ast.For) and not self._is_part_of_a_step(node, statement):
             return f"tracing would unroll the loop on line {node.lineno}"
         if isinstance(node, (*_TIED_TO_THEIR_PLACE, ast.Import, ast.ImportFrom, ast.ClassDef)):
             return f"line {node.lineno} only works in its own function"
@@ -83,10 +82,10 @@ class Statements:
             return "it reads the clock, to time the work beside it"
         return None
 
-    def _is_in_loss(self, loop: ast.For, statement: ast.stmt) -> bool:
-        """A loop under a tape is part of one step. If it is long, it has a repair or is objected to."""
-        is_taped = isinstance(statement, ast.With) and any(map(self.survey.takes_gradients, statement.items))
-        return is_taped and not self.survey.takes_gradients(loop)
+    def _is_part_of_a_step(self, loop: ast.For | ast.While, statement: ast.stmt) -> bool:
+        """A short loop is, and one under a tape. If that is long, it has a repair or is objected to."""
+        is_in_loss = self.survey.opens_tape(statement) and not self.survey.takes_gradients(loop)
+        return isinstance(loop, ast.For) and (is_in_loss or self.survey.is_unrolled(loop))
 
     def _is_plain_text(self, statement: ast.stmt) -> bool:
         source = self.block.source
@@ -188,11 +187,11 @@ class Statements:
             return all(map(self.survey.takes_gradients, statement.items))
         # Each trip must work on a metric of its own, and on nothing that another trip changes.
         state = list(filter(is_state, leaves(self.survey.values(statement.iter))))
-        nodes = [node for node in own_nodes(statement.body) if isinstance(node, ast.Name | ast.Attribute)]
-        used = {each for node in nodes for each in leaves(self.survey.values(node)) if is_state(each)}
+        names = [node for node in own_nodes(statement.body) if isinstance(node, ast.Name)]
+        used = self.survey.state_in(statement.body)
         are_metrics = all(getattr(each, "kind", "") == "metric" for each in state) and len(set(state)) == len(state)
         is_plain = not (statement.orelse or scopes.bound(statement.body) or self.survey.is_impure(statement.iter))
-        roots = {node.id for node in nodes if isinstance(node, ast.Name) and self.survey.state_in([node])}
+        roots = {node.id for node in names if self.survey.state_in([node])}
         return (
             bool(state)
             and are_metrics
@@ -206,7 +205,7 @@ class Statements:
         if reason := self.why_fixed(statement):
             return reason
         if callee := self.survey.eager_callee(statement):
-            hazard = next(each for each in self.survey.hazards(callee) if not each.has(Trait.AT_THE_CALL))
+            hazard = min(self.survey.hazards(callee), key=lambda each: each.has(Trait.AT_THE_CALL))
             return f"it calls `{callee.definition.name}`, which has to stay eager for `{hazard.rule.id}`"
         if statement in self.lessons.reasons:
             return self.lessons.reasons[statement]

@@ -12,6 +12,7 @@ from tf_hybrid_nb.analysis.domain import rows
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import count, members, options
 from tf_hybrid_nb.analysis.domain.values import (
+    VARIABLE_COUNT,
     Array,
     DictObject,
     Instance,
@@ -214,13 +215,15 @@ class Survey:
         return self._holds_state(loop) and not self._trains(loop)
 
     def _holds_state(self, loop: ast.For) -> bool:
-        return any(map(is_state, leaves(self.values(loop.iter))))
+        values = self.values(loop.iter)
+        has_one_for_each = any(isinstance(each, Items) and each.length is VARIABLE_COUNT for each in values)
+        return has_one_for_each or any(map(is_state, leaves(values)))
 
     def _trains(self, loop: ast.For) -> bool:
         """Whether each trip has a tape of its own. It may also just use one from before the loop."""
         nodes = list(own_nodes(loop.body))
-        opens = any(isinstance(node, ast.With) and any(map(self.takes_gradients, node.items)) for node in nodes)
-        return opens or any(trace.has_tape for node in nodes for each in self.callees(node) for trace in each.traces)
+        in_callees = (trace.has_tape for node in nodes for each in self.callees(node) for trace in each.traces)
+        return any(map(self.opens_tape, nodes)) or any(in_callees)
 
     # Python work
 
@@ -244,7 +247,9 @@ class Survey:
 
     def opens_tape(self, statement: ast.AST) -> bool:
         """Such a block is tried whatever it calls: a hazard at a helper's edge may be none inside a larger graph."""
-        return isinstance(statement, ast.With) and self.takes_gradients(statement)
+        if not isinstance(statement, ast.With):
+            return False
+        return any(map(self.takes_gradients, statement.items)) or any(map(self.opens_tape, statement.body))
 
     def stays_eager(self, function: FunctionFacts) -> bool:
         if function.definition in self.standing.convertible:
