@@ -70,6 +70,7 @@ def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None,
     if not moves and not rules.slow_paths(analysis) and not any(function.suggested for function in functions):
         note = notes.only_fit(analysis)
     fused = {each.core.block.loops[-1] for each in outlines.values() if each.kind == "fuse"}
+    fused |= {loop for each in outlines.values() for loop in each.core.rolled}
     unfused = tuple(skipped for loop, skipped in planner.candidates.unfused.items() if loop not in fused)
     skipped = (*_skipped(analysis), *planner.candidates.faults.values())
     told = {(each.place.index, each.place.line) for each in slow}

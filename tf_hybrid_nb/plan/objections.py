@@ -60,7 +60,7 @@ def object_to(
     for trace in function.traces:
         if trace.is_mostly_keras:
             return Objection("it does little beside calls that Keras runs as graphs")
-        if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and outline.kind != "fuse"):
+        if trace.longest_loop > _LONGEST_UNROLLED or (trace.loops_over_steps and not outline.has_loop):
             return Objection("tracing would unroll a long loop in what it calls")
     if readers := _reads_of_hidden_names(function, outline):
         blamed: set[ast.AST] = {
@@ -89,7 +89,7 @@ def object_to(
         retracing = {it.site.node.arg for it in fatal if it.has(Trait.RETRACES) and isinstance(it.site.node, ast.arg)}
         return Objection(reason, blamed_statements(function, outline, fatal), retracing=retracing)
     assumed = assumptions(analysis, function)
-    if outline.kind == "fuse" and any(map(is_check, function.events(LibraryCall))):
+    if outline.has_loop and any(map(is_check, function.events(LibraryCall))):
         return Objection("a step that fails would take the results of its whole chunk along")
     if risky or (assumed and not unsafe):
         events = [each.event for each in assumed if each.event and not unsafe]

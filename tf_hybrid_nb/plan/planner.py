@@ -106,7 +106,7 @@ class Planner:
         """
         moves = restructurings(self.start, self.candidates, fuse=True, unsafe=unsafe) if "fuse" in kinds else []
         if "extract" in kinds or "split" in kinds:
-            moves += restructurings(self.start, self.candidates, fuse=False, unsafe=unsafe)
+            moves += restructurings(self.start, self.candidates, fuse=False, unsafe=unsafe, inner_loops="fuse" in kinds)
         whole = [plan for plan in map(self.conversion, self.offers) if plan and (unsafe or plan.is_safe)]
         displaced = {each for plan in whole if moves and self._displaces(plan, moves) for each in plan.holds}
         losing = [p for p in moves if p.host in displaced or not (p.is_safe or _gains_much(p, safe_rivals(p, moves)))]

@@ -25,16 +25,19 @@ from tf_hybrid_nb.report import Repair
 _MOST_ROUNDS = 5
 
 
-def restructurings(start: Version, candidates: Candidates, *, fuse: bool, unsafe: bool) -> list[Plan]:
+def restructurings(
+    start: Version, candidates: Candidates, *, fuse: bool, unsafe: bool, inner_loops: bool = False
+) -> list[Plan]:
     """The loops to fuse, or else what to extract and split: the unsafe plans, then the safe ones.
 
-    Two plans of the same safety never overlap.
+    Two plans of the same safety never overlap. With `inner_loops`, a step may hold a loop that runs in its graph.
     """
-    safe, given_up = _search(start, candidates, candidates.roots, fuse, False)
+    safe, given_up = _search(start, candidates, candidates.roots, fuse, Lessons(False, inner_loops))
     if not unsafe:
         return safe
     reserved = [each.outline for each in safe if each.outline]
-    return [each for each in _search(start, candidates, given_up, fuse, True, reserved)[0] if not each.is_safe] + safe
+    others, _ = _search(start, candidates, given_up, fuse, Lessons(True, inner_loops), reserved)
+    return [each for each in others if not each.is_safe] + safe
 
 
 def _search(
@@ -42,11 +45,11 @@ def _search(
     candidates: Candidates,
     roots: list[Block],
     fuse: bool,
-    unsafe: bool,
+    lessons: Lessons,
     reserved: Collection[Outline] = (),
 ) -> tuple[list[Plan], list[Block]]:
     """Also gives the roots in which it gave something up for being unsafe."""
-    lessons, plans, given_up = Lessons(unsafe), list[Plan](), set()
+    unsafe, plans, given_up = lessons.accepts_unsafe, list[Plan](), set()
     outcomes: dict[object, Plan | Objection] = {}
     for _ in range(_MOST_ROUNDS if roots else 0):
         outlines = candidates.outlines(roots, lessons, fuse, reserved)

@@ -25,6 +25,7 @@ class Trait(Flag):
     MADE_ELSEWHERE = auto()  # it is repaired where the value is made, and not where it is used
     FINE_EAGERLY = auto()  # in a shell the code works as it did. Printing and random draws would change their order.
     AT_THE_CALL = auto()  # it may come from being the outermost function, and so go away inside a larger graph
+    ONE_GRAPH_FOR_ALL = auto()  # it goes away where each caller has a graph of its own
     NEW_EACH_CALL = auto()  # about a value that is new on each eager call
     WRITES_STATE = auto()
     READS_STATE = auto()
@@ -64,6 +65,7 @@ class Hazard:
     # No call that the notebook makes shows it. It is no finding, and a new graph gets its repair all the same.
     latent: bool = False
     goes_first: bool = False  # its repair changes what the others would find, so they wait for the next round
+    traits: Trait = Trait.NONE  # beside those of its rule
 
     @property
     def key(self) -> HazardKey:
@@ -71,8 +73,8 @@ class Hazard:
         return self.rule.id, self.site.node
 
     def has(self, traits: Trait) -> bool:
-        """Whether its rule has one of these."""
-        return bool(self.rule.traits & traits)
+        """Whether it has one of these."""
+        return bool((self.rule.traits | self.traits) & traits)
 
     def is_silenced(self, settings: Settings) -> bool:
         """Whether the settings, or a comment on one of its lines, hide it."""

@@ -66,6 +66,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             message,
             late,
             ((late.call, "this call brings a new object"),) if late.call else (),
+            traits=Trait.AT_THE_CALL | Trait.ONE_GRAPH_FOR_ALL,
         )
 
 

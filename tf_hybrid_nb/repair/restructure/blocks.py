@@ -7,14 +7,16 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from math import prod
 
 from tf_hybrid_nb.analysis.domain.facts import NO_ERRORS, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY, Function, Instance, Py, Tensor, Value
 from tf_hybrid_nb.repair.decorator import why_never
+from tf_hybrid_nb.repair.lowering.aliases import ancestors
 from tf_hybrid_nb.repair.restructure.survey import Survey, leaves
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
-from tf_hybrid_nb.syntax.source import Source
+from tf_hybrid_nb.syntax.source import Site, Source
 from tf_hybrid_nb.syntax.trees import walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
@@ -83,9 +85,28 @@ def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> 
     for definition, function in survey.analysis.functions.items():
         if definition not in in_graph and _may_be_a_shell(survey, function):
             assert isinstance(definition.node, ast.FunctionDef)
-            block = Block(definition.source, definition.node.body, function, (), 1, _keeps_graphs(survey, function))
-            if block.calls >= least_steps or not looping.isdisjoint(definition.nodes):
+            block = Block(
+                definition.source,
+                definition.node.body,
+                function,
+                (),
+                share_of_calls(survey, function),
+                _keeps_graphs(survey, function),
+            )
+            if block.steps(survey) >= least_steps or not looping.isdisjoint(definition.nodes):
                 yield block
+
+
+def share_of_calls(survey: Survey, function: FunctionFacts) -> float:
+    """The analyser counts a call under `if step % 100 == 0` for each step."""
+    total = sum(call.times for call in function.calls)
+    return sum(call.times * _chance_at(survey, call.site) for call in function.calls) / total if total else 1
+
+
+def _chance_at(survey: Survey, site: Site | None) -> float:
+    path = [site.node, *ancestors(site.source, site.node)] if site else []
+    tests = (outer.test for inner, outer in pairwise(path) if isinstance(outer, ast.If) and inner in outer.body)
+    return prod(chance(survey, test) for test in tests)
 
 
 def _keeps_graphs(survey: Survey, function: FunctionFacts) -> bool:
@@ -127,9 +148,9 @@ def inside(survey: Survey, block: Block, statement: ast.stmt) -> Iterator[Block]
         case ast.For() if survey.is_over_state(statement):
             return
         case ast.For() | ast.While():
-            yield replace(block, statements=statement.body, loops=(*block.loops, statement), share=1)
+            yield replace(block, statements=statement.body, loops=(*block.loops, statement))
         case ast.If():
-            yield replace(block, statements=statement.body, share=block.share * _chance(survey, statement.test))
+            yield replace(block, statements=statement.body, share=block.share * chance(survey, statement.test))
             yield replace(block, statements=statement.orelse)
         case ast.With() if all(_is_neutral(survey, item.context_expr) for item in statement.items):
             yield replace(block, statements=statement.body)
@@ -146,12 +167,13 @@ def _is_interrupt(handler: ast.ExceptHandler) -> bool:
     return isinstance(handler.type, ast.Name) and handler.type.id == "KeyboardInterrupt"
 
 
-def _chance(survey: Survey, test: ast.expr) -> float:
+def chance(survey: Survey, test: ast.expr) -> float:
+    """About how often the test holds, where it is one that picks steps."""
     match test:
         case ast.BoolOp(ast.Or(), parts):
-            return min(1, sum(_chance(survey, part) for part in parts))
+            return min(1, sum(chance(survey, part) for part in parts))
         case ast.BoolOp(ast.And(), parts):
-            return min(_chance(survey, part) for part in parts)
+            return min(chance(survey, part) for part in parts)
         case ast.Compare(ast.BinOp(op=ast.Mod(), right=period), [ast.Eq()]) | ast.UnaryOp(
             ast.Not(), ast.BinOp(op=ast.Mod(), right=period)
         ):

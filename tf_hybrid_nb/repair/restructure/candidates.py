@@ -150,14 +150,19 @@ class Candidates:
         function = block.function
         if _is_ignored(block, _kind(block)):
             return []
-        if not block.loops and (not function or self.survey.standing.convertible.get(function.definition) == "safe"):
+        is_hot = block.steps(self.survey) >= STEPS_PER_TRACE
+        if not (block.loops or function) or not (is_hot or self.everything):
             return []
+        search = Search(self.survey, self._live, lessons, block)
+        if function and not block.loops and self.survey.standing.convertible.get(function.definition) == "safe":
+            has_loop = is_hot and any(map(search.each.is_rolled, block.statements))
+            return [each for each in search.cores(_LEAST_WEIGHT) if each.rolled] if has_loop else []
         cores: list[Core] = []
-        if block.steps(self.survey) >= STEPS_PER_TRACE:
-            cores = [*filter(self._pays, Search(self.survey, self._live, lessons, block).cores(_LEAST_WEIGHT))]
+        if is_hot:
+            cores = [*filter(self._pays, search.cores(_LEAST_WEIGHT))]
         if cores or block.loops or not (self.everything and function and self._is_a_step(function)):
             return cores
-        cores = Search(self.survey, self._live, lessons, block).cores(1)
+        cores = search.cores(1)
         return sorted(cores, key=lambda core: sum(map(self.survey.weight, core.parts)))[-1:]
 
     def _is_a_step(self, function: FunctionFacts) -> bool:
@@ -189,7 +194,7 @@ class Candidates:
 def _is_whole_function(core: Core) -> bool:
     """Then nothing is left for a shell to do, and the function's own conversion is the way."""
     scope = core.block.scope
-    if not scope or core.feeds or core.hoisted or core.sunk or core.block.statements is not scope.body:
+    if not scope or core.rolled or core.feeds or core.hoisted or core.sunk or core.block.statements is not scope.body:
         return False
     rest = [each for each in scope.body if each not in core.body and not _is_idle(each, core)]
     return not rest

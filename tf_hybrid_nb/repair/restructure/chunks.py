@@ -7,10 +7,16 @@ import ast
 from tf_hybrid_nb.edit import imports, layout
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.names import Names, unused
-from tf_hybrid_nb.edit.pieces import Writer, hides_source
+from tf_hybrid_nb.edit.pieces import Writer
 from tf_hybrid_nb.repair.restructure.fusion import Fusion
 from tf_hybrid_nb.repair.restructure.naming import feed_names, purpose
-from tf_hybrid_nb.repair.restructure.outlining import Outline, assignment, local_note
+from tf_hybrid_nb.repair.restructure.outlining import (
+    Outline,
+    assignment,
+    interrupt_note,
+    local_note,
+    tensorflow_for_loops,
+)
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.syntax.trees import walk
 
@@ -22,9 +28,7 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Outline:
     core, loop = fusion.core, fusion.loop
     assert core.anchor
     writer = Writer(survey.analysis, core.block.source)
-    tensorflow = writer.tensorflow(core.anchor)
-    if not tensorflow or hides_source(writer.source):
-        raise Decline("AutoGraph has to convert the loop")
+    tensorflow = tensorflow_for_loops(writer, core.anchor)
     verb = "eval" if purpose(survey, core) == "eval" else "train" if survey.takes_gradients(loop) else "run"
     name = names.fresh(f"{verb}_steps", f"fused_{verb}_steps")
     parts = writer, names, fusion, name, tensorflow
@@ -37,7 +41,7 @@ def fuse(survey: Survey, names: Names, fusion: Fusion) -> Outline:
     how = ", in chunks between its logging points" if fusion.guards else ""
     message = f"This loop only repeats a step, so it can run inside one graph function, `{name}`{how}."
     kept = {*fusion.series, *fusion.carried}
-    notes = (f"An interrupt takes effect when `{name}` returns.", *local_note(core, name, kept))
+    notes = (interrupt_note(name), *local_note(core, name, kept))
     return Outline("fuse", core, name, survey.analysis.place_of(writer.source, *header), message, edits, notes)
 
 

@@ -35,6 +35,7 @@ class Core:
     outputs: list[str] = field(default_factory=list)
     originals: dict[ast.stmt, ast.stmt] = field(default_factory=dict)  # of each block that lost its last statements
     remainders: set[ast.stmt] = field(default_factory=set)  # loops among the `sunk` that lost their first statements
+    rolled: list[ast.For] = field(default_factory=list)  # loops in the body that get `tf.range`
     anchor: Loop | None = None  # the loop before which the function stands; None beside the block's own function
 
     @property
@@ -136,14 +137,19 @@ class Search:
             if part in self.lessons.eager or (self.survey.calls_eager_code(part) and not self.survey.opens_tape(part)):
                 return None
             kept, logging = self._without_logging(core, part, staying[staying.index(part) + 1 :])
-            core.feeds += self._feeds(core, kept, core.assigned)
+            feeds = list(self._feeds(core, kept, core.assigned))
+            if isinstance(kept, ast.Assign) and feeds == [kept.value] and not (core.body or core.feeds or core.sunk):
+                core.hoisted.append(kept)
+                continue
+            core.feeds += feeds
             core.sunk += logging
+            core.rolled += [part] if isinstance(part, ast.For) and self.each.is_rolled(part) else []
             if isinstance(kept, ast.stmt):
                 core.body.append(kept)
         if reason := self._find_outputs(core) or self._find_inputs(core):
             for statement in window:
                 self.lessons.reasons.setdefault(statement, reason)
-        return None if reason else core
+        return None if reason or not core.parts else core
 
     def _without_logging(self, core: Core, part: ast.AST, later: Sequence[ast.AST]) -> tuple[ast.AST, list[ast.stmt]]:
         if not isinstance(part, ast.With | ast.For) or (shorter := self.each.graph_part(part)) is part:
@@ -198,7 +204,9 @@ class Search:
             for position, statement in enumerate(node.body):
                 own = scopes.bound([statement] * (not _is_simple(statement)))
                 yield from self._feeds(core, statement, before | own | scopes.bound(node.body[:position]))
-        elif isinstance(node, ast.For):  # what it goes over is evaluated once, before it
+        elif isinstance(node, ast.For) and not self.each.is_rolled(
+            node
+        ):  # what it goes over is evaluated once, before it
             yield from self._feeds(core, node.iter, assigned)
         elif not isinstance(node, CONDITIONAL) and _is_simple(node):
             for child in operands(node):
@@ -235,6 +243,8 @@ class Search:
             needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
         for name in core.outputs:
+            if any(name in scopes.bound([loop]) - liveness.flow([loop]).reads for loop in core.rolled):
+                return f"later code reads `{name}`, which only a loop assigns"
             if name not in flow.assigns | flow.reads:
                 return f"later code reads `{name}`, which not every step assigns"
             if not self._is_returnable(core, name):

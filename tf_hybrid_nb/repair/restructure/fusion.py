@@ -11,20 +11,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Method, Py, Symbol, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Method, Symbol, Tensor, Value
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Decline
-from tf_hybrid_nb.repair.restructure import preparation
+from tf_hybrid_nb.repair.restructure import blocks, counters, preparation
 from tf_hybrid_nb.repair.restructure.cores import Core, Search
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.syntax import liveness, scopes
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
-_INTEGER_SYNTAX = (
-    *(ast.BoolOp, ast.And, ast.Or, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.FloorDiv),
-    *(ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
-    *(ast.Name, ast.Attribute, ast.Constant, ast.Load),
-)
+_MOST_OFTEN_LOGGED = 0.25  # of the steps
 _PURE_BUILTINS = ("builtins.float", "builtins.int", "builtins.abs", "builtins.min", "builtins.max", "builtins.round")
 
 
@@ -120,7 +116,7 @@ def _header(survey: Survey, loop: ast.For, core: Core) -> Fusion:
         ):
             over, target, counter = inner, element, name
             first = next(iter([*start, *(each.value for each in keywords)]), None)
-    if counter is None and isinstance(target, ast.Name) and _is_range(survey, over):
+    if counter is None and isinstance(target, ast.Name) and counters.is_range(survey, over):
         return Fusion(loop, core, over, target, True, False, target.id)
     values = survey.values(over)
     if values and not _may_be_progress_bar(survey, core, over):
@@ -129,11 +125,6 @@ def _header(survey: Survey, loop: ast.For, core: Core) -> Fusion:
         if counter is None and all(isinstance(each, Tensor) and not each.variable for each in values):
             return Fusion(loop, core, over, target, False, False, None)
     raise Decline("it is not over a range, a dataset or a tensor")
-
-
-def _is_range(survey: Survey, over: ast.expr) -> bool:
-    is_call = isinstance(over, ast.Call) and not any(isinstance(each, ast.Starred) for each in over.args)
-    return is_call and isinstance(over, ast.Call) and survey.library(over) == "builtins.range"
 
 
 def _may_be_progress_bar(survey: Survey, core: Core, over: ast.expr) -> bool:
@@ -151,7 +142,7 @@ def _may_be_progress_bar(survey: Survey, core: Core, over: ast.expr) -> bool:
 
 def _sort_rest(survey: Survey, fusion: Fusion, rest: Sequence[ast.stmt]) -> None:
     for statement in rest:
-        if isinstance(statement, ast.If) and not statement.orelse and _is_on_counter(survey, fusion, statement.test):
+        if isinstance(statement, ast.If) and not statement.orelse and _logs(survey, fusion, statement.test):
             fusion.guards.append(statement)
         elif _collects(survey, fusion, statement) and not _has_to_follow(survey, statement, fusion.guards):
             fusion.collectors.append(statement)
@@ -159,21 +150,10 @@ def _sort_rest(survey: Survey, fusion: Fusion, rest: Sequence[ast.stmt]) -> None
             raise Decline("Python has work to do after every step")
 
 
-def _is_on_counter(survey: Survey, fusion: Fusion, test: ast.expr) -> bool:
-    """Whether it compares whole numbers of which only the counter changes, so that a graph can do the same."""
-    if scopes.reads(test) & scopes.bound([fusion.loop]) != {fusion.counter}:
-        return False
-    for node in walk(test):
-        if not isinstance(node, _INTEGER_SYNTAX) or (isinstance(node, ast.Compare) and len(node.ops) > 1):
-            return False
-        is_number = isinstance(node, ast.Name | ast.Attribute | ast.Constant) and not survey.all_are(node, Instance)
-        if is_number and not all(isinstance(each, Py) and each.kind == "int" for each in survey.values(node)):
-            return False
-    tests = [test]
-    for each in tests:
-        if isinstance(each, ast.BoolOp):
-            tests += each.values
-    return all(isinstance(each, ast.BoolOp | ast.Compare) for each in tests)
+def _logs(survey: Survey, fusion: Fusion, test: ast.expr) -> bool:
+    """Each logging point ends a chunk, and chunks of a step or two would cost more than they save."""
+    is_on_counter = counters.is_on_counter(survey, fusion.loop, fusion.counter, test)
+    return is_on_counter and blocks.chance(survey, test) <= _MOST_OFTEN_LOGGED
 
 
 def _collects(survey: Survey, fusion: Fusion, statement: ast.stmt) -> bool:
@@ -254,8 +234,7 @@ def _find_names(search: Search, fusion: Fusion, rest: Sequence[ast.stmt]) -> Non
 
 
 def _only_indexes(survey: Survey, fusion: Fusion) -> bool:
-    nodes = list(own_nodes(fusion.core.parts))
-    indexes = [node.slice for node in nodes if isinstance(node, ast.Subscript) and survey.all_are(node.value, Tensor)]
+    indexes = counters.indexes(survey, fusion.core.parts)
     return fusion.is_range and all(fusion.counter not in scopes.reads(part, indexes) for part in fusion.core.parts)
 
 

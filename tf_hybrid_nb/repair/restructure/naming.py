@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import keyword
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from tf_hybrid_nb.analysis.domain.events import MethodCall
 from tf_hybrid_nb.edit.names import unused
 from tf_hybrid_nb.repair.restructure.cores import Core
 from tf_hybrid_nb.repair.restructure.survey import Survey
@@ -16,7 +15,6 @@ from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
 Purpose = Literal["train", "gradient", "update", "advance", "eval"]
 _NOT_NAMES_FOR_DATA = ("np", "numpy", "tf", "self", "len", "next", "int", "float")
-_UPDATES = ("assign", "apply", "minimize")
 _OPERATORS = {ast.Add: "plus", ast.Sub: "minus", ast.Mult: "times", ast.Div: "over"}
 _NUMBERS = {0: "zero", 1: "one", 2: "two"}
 _BY_PURPOSE: dict[Purpose, list[str]] = {
@@ -31,24 +29,31 @@ _BY_PURPOSE: dict[Purpose, list[str]] = {
 def wanted_names(survey: Survey, core: Core) -> list[str]:
     """Best first. Those after the usual ones tell it from its neighbours by what it works on."""
     aim, host = purpose(survey, core), core.block.scope.name.strip("_") if core.block.scope else ""
-    subjects = [*_models(core), *_results(core)]
+    models = [*_models(survey, core)]
+    subjects = [*models, *_results(core)]
     by_subject = [f"{'compute' if aim == 'eval' else aim}_{each}" for each in subjects]
     if aim == "train":
-        by_subject = [f"{each}_step" for each in _models(core)]
+        by_subject = [f"{each}_step" for each in models]
     if core.anchor:
         usual = _BY_PURPOSE[aim]
-        is_one_of_several = aim == "train" and sum(map(survey.opens_tape, own_nodes([core.anchor]))) > sum(
-            map(survey.opens_tape, own_nodes(core.parts))
-        )
+        is_one_of_several = aim == "train" and _tapes(survey, [core.anchor]) > _tapes(survey, core.parts)
         return [*by_subject, *usual] if aim == "advance" or is_one_of_several else [usual[0], *by_subject, *usual[1:]]
-    own = f"{host}_step" if core.block.loops else f"{host}_graph"
+    own = f"{host}_steps" if core.rolled else f"{host}_step" if core.block.loops else f"{host}_graph"
     is_aside = aim == "eval" and any(map(survey.takes_gradients, core.block.statements))
     return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]
 
 
-def _models(core: Core) -> Iterator[str]:
+def _tapes(survey: Survey, roots: Iterable[ast.AST]) -> int:
+    nodes = own_nodes(roots)
+    return sum(survey.opens_tape(it) or (bool(survey.callees(it)) and survey.takes_gradients(it)) for it in nodes)
+
+
+def _models(survey: Survey, core: Core) -> Iterator[str]:
     for node in own_nodes(core.parts):
         match node:
+            case ast.Call(args=[ast.Name(model) | ast.Attribute(attr=model) as first, *_]) if survey.callees(node):
+                if any(getattr(each, "kind", "") == "layer" for each in survey.values(first)):
+                    yield model.strip("_")
             case ast.Attribute(
                 ast.Name(model) | ast.Attribute(attr=model), "trainable_variables" | "trainable_weights"
             ):
@@ -64,12 +69,8 @@ def _results(core: Core) -> Iterator[str]:
 
 
 def purpose(survey: Survey, core: Core) -> Purpose:
-    nodes = list(own_nodes(core.parts))
-    called = (event.name for node in nodes for each in survey.callees(node) for event in each.events(MethodCall))
-    methods = {*called, *(node.attr for node in nodes if isinstance(node, ast.Attribute))}
-    updates = any(method.startswith(_UPDATES) for method in methods)
-    is_carried = _carries_on(core)
-    if "train_on_batch" in methods or "minimize" in methods:
+    updates, is_carried = any(map(survey.updates, core.parts)), _carries_on(core)
+    if survey.methods(core.parts) & {"train_on_batch", "minimize"}:
         return "train"
     if any(map(survey.takes_gradients, core.parts)):
         ends_in_gradient = ".gradient(" in core.block.source.text_of(core.parts[-1])
@@ -89,9 +90,12 @@ def feed_names(survey: Survey, core: Core) -> dict[ast.expr, str]:
     taken |= {node.id for part in core.body for node in walk(part) if isinstance(node, ast.Name)} - {
         node.id for feed in core.feeds for node in walk(feed) if isinstance(node, ast.Name)
     }
-    found = {}
+    found: dict[ast.expr, str] = {}
     for feed in core.feeds:
-        found[feed] = unused(list(_stems(survey, core, feed)), taken | set(keyword.kwlist))
+        alike = (
+            name for each, name in found.items() if ast.dump(each) == ast.dump(feed) and not survey.is_impure(feed)
+        )
+        found[feed] = next(alike, None) or unused(list(_stems(survey, core, feed)), taken | set(keyword.kwlist))
         taken.add(found[feed])
     return found
 
@@ -110,6 +114,9 @@ def _stems(survey: Survey, core: Core, feed: ast.expr) -> Iterator[str]:
     elif isinstance(feed, ast.Subscript) and (whole := _spoken(feed.value)):
         yield f"{whole}_batch"
         data = f"{whole}_at_{_spoken(feed.slice) or 'step'}"
+    elif isinstance(feed, ast.Call) and survey.callees(feed) and not survey.weight(feed):
+        yield from filter(None, [_spoken(feed.func).removeprefix("get_").removeprefix("make_")])
+        data = "batch"
     elif isinstance(feed, ast.Call) and survey.weight(feed):
         data = f"encoded_{data}"
     elif isinstance(parent, ast.keyword) and parent.arg and not isinstance(feed, ast.Call):

@@ -10,7 +10,7 @@ from typing import Literal
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.parentheses import TEST, enclosed
-from tf_hybrid_nb.edit.pieces import Writer
+from tf_hybrid_nb.edit.pieces import Writer, hides_source
 from tf_hybrid_nb.repair.restructure.cores import Core
 from tf_hybrid_nb.repair.restructure.naming import feed_names, wanted_names
 from tf_hybrid_nb.repair.restructure.survey import Survey
@@ -30,6 +30,11 @@ class Outline:
     edits: tuple[Edit, ...]
     notes: tuple[str, ...] = ()
 
+    @property
+    def has_loop(self) -> bool:
+        """Whether one call of its graph runs many steps."""
+        return self.kind == "fuse" or bool(self.core.rolled)
+
 
 def outline(survey: Survey, names: Names, core: Core) -> Outline:
     block, writer = core.block, Writer(survey.analysis, core.block.source)
@@ -37,35 +42,55 @@ def outline(survey: Survey, names: Names, core: Core) -> Outline:
     name = names.fresh(*wanted_names(survey, core))
     inputs = [each for each in core.inputs if each != receiver]
     fed = feed_names(survey, core)
+    feeds = {name: feed for feed, name in fed.items()}
     outer = writer.indent_of(home)
     inner = outer + writer.step
 
     # The first statement's comments describe the call that takes its place, unless other work comes between.
     comments_stay = bool(core.body) and not core.hoisted
-    body = writer.pieces(core.body, inner, fed)[len(writer.above(core.body[0])) if comments_stay else 0 :]
+    body = writer.pieces(core.body, inner, fed | _graph_ranges(writer, core, home))[
+        len(writer.above(core.body[0])) if comments_stay else 0 :
+    ]
     results = [*core.outputs]
     if core.tail:
         results.append(enclosed(writer.moved_part(core.tail, core.span[-1], inner, fed), TEST))
     if results:
         body.append(f"return {', '.join(results)}")
-    header = writer.listed(f"def {name}", [*filter(None, [receiver]), *inputs, *fed.values()], ":", outer)
+    header = writer.listed(f"def {name}", [*filter(None, [receiver]), *inputs, *feeds], ":", outer)
     definition = [*writer.decorator(home), writer.compound(header, body, outer)]
 
     callee = f"{receiver}.{name}" if receiver else name
-    arguments = [*inputs, *(writer.source.text_of(feed) for feed in core.feeds)]
+    arguments = [*inputs, *(writer.source.text_of(feed) for feed in feeds.values())]
     shell = writer.replace(core.span[0], core.span[-1], _shell(writer, names, core, callee, arguments))
     edits = writer.define_before(home, definition), writer.with_comments(shell, core.span[0]) if core.hoisted else shell
     start, end = writer.source.span(core.span[0])[0], writer.source.span(core.span[-1])[1]
     place = survey.analysis.place_of(writer.source, start, end)
+    notes = (interrupt_note(name),) * bool(core.rolled)
     if block.loops:
         message = f"The tensor work in this loop can move into a graph function, `{name}`. The rest of the loop stays."
-        return Outline("extract", core, name, place, message, edits, local_note(core, name))
+        return Outline("extract", core, name, place, message, edits, (*notes, *local_note(core, name)))
     assert block.function
     message = (
         f"`{block.function.definition.name}` mixes Python work with tensor work. It can stay eager, with the same "
         f"signature, around a graph function, `{name}`."
     )
-    return Outline("split", core, name, place, message, edits)
+    return Outline("split", core, name, place, message, edits, notes)
+
+
+def _graph_ranges(writer: Writer, core: Core, home: ast.stmt) -> dict[ast.expr, str]:
+    calls = [loop.iter for loop in core.rolled if isinstance(loop.iter, ast.Call)]
+    return {each.func: f"{tensorflow_for_loops(writer, home)}.range" for each in calls}
+
+
+def tensorflow_for_loops(writer: Writer, home: ast.stmt) -> str:
+    tensorflow = writer.tensorflow(home)
+    if not tensorflow or hides_source(writer.source):
+        raise Decline("AutoGraph has to convert the loop")
+    return tensorflow
+
+
+def interrupt_note(name: str) -> str:
+    return f"An interrupt takes effect when `{name}` returns."
 
 
 def _shell(writer: Writer, names: Names, core: Core, callee: str, arguments: list[str]) -> list[str]:

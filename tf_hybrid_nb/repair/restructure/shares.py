@@ -30,7 +30,7 @@ class Shares:
         """One with a loop of its own may be called rarely, and still do much."""
         trips = self.survey.analysis.trips
         inner = (trips[node] for each in function.reached for node in each.nodes if node in trips)
-        steps = max([sum(call.times for call in function.calls), *inner])
+        steps = max([sum(call.times for call in function.calls), *inner]) * blocks.share_of_calls(self.survey, function)
         return function.called and self.is_sliver(max((each.operations for each in function.traces), default=0), steps)
 
     @cached_property
@@ -40,7 +40,11 @@ class Shares:
         roots = [Block(source, source.tree.body, None, ()) for source in survey.analysis.sources]
         for definition, function in survey.analysis.functions.items():
             if function.called and isinstance(definition.node, ast.FunctionDef):
-                roots.append(Block(definition.source, definition.node.body, function, ()))
+                roots.append(
+                    Block(
+                        definition.source, definition.node.body, function, (), blocks.share_of_calls(survey, function)
+                    )
+                )
         return max((work for root in roots for work in self._works(root)), default=0)
 
     def _works(self, block: Block) -> Iterator[float]:

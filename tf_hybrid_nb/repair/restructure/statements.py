@@ -11,6 +11,7 @@ from functools import cached_property
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.repair.hazard import Trait
+from tf_hybrid_nb.repair.restructure import counters
 from tf_hybrid_nb.repair.restructure.blocks import Block
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, is_state, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
@@ -27,6 +28,7 @@ class Lessons:
     """What the analysis of earlier outlines showed."""
 
     accepts_unsafe: bool = False
+    accepts_loops: bool = False  # a loop over `range` may become one in the graph
     eager: set[ast.AST] = field(default_factory=set)  # statements that cannot be traced
     passed: set[str] = field(default_factory=set)  # `lr` or `self.epsilon`, which changes behind the graph's back
     outside: set[str] = field(default_factory=set)  # a string or a list that would take a trace for each value
@@ -85,7 +87,13 @@ class Statements:
     def _is_part_of_a_step(self, loop: ast.For | ast.While, statement: ast.stmt) -> bool:
         """A short loop is, and one under a tape. If that is long, it has a repair or is objected to."""
         is_in_loss = self.survey.opens_tape(statement) and not self.survey.takes_gradients(loop)
-        return isinstance(loop, ast.For) and (is_in_loss or self.survey.is_unrolled(loop))
+        return isinstance(loop, ast.For) and (is_in_loss or self.survey.is_unrolled(loop) or self.is_rolled(loop))
+
+    def is_rolled(self, statement: ast.AST) -> bool:
+        """Whether it is a loop that would be too long unrolled, and runs in the graph."""
+        if not (self.lessons.accepts_loops and isinstance(statement, ast.For) and statement in self.weights):
+            return False
+        return not self.survey.is_unrolled(statement) and counters.can_run_in_graph(self.survey, statement)
 
     def _is_plain_text(self, statement: ast.stmt) -> bool:
         source = self.block.source
@@ -103,8 +111,8 @@ class Statements:
 
     def _uses_new_metric(self, statement: ast.stmt) -> bool:
         """A metric that is made afresh for each epoch would cost a trace for each."""
-        rebound = scopes.reads(statement) & self.block.varying
-        values = (value for name in rebound for value in self.survey.named(name, [statement]))
+        rebound = liveness.flow([statement]).reads & self.block.varying
+        values = leaves(value for name in rebound for value in self.survey.named(name, [statement]))
         return any(isinstance(value, Instance) and value.kind == "metric" and value.copies > 1 for value in values)
 
     @cached_property

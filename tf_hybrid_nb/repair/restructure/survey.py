@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tf_hybrid_nb.analysis.domain import rows
+from tf_hybrid_nb.analysis.domain.events import MethodCall
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import count, members, options
 from tf_hybrid_nb.analysis.domain.values import (
@@ -184,6 +185,8 @@ class Survey:
 
     def _stands_alone(self, function: FunctionFacts) -> bool:
         definition, standing = function.definition, self.standing
+        if self.has_hazard(function, Trait.ONE_GRAPH_FOR_ALL) and not self.stays_eager(function):
+            return False
         return definition in standing.suggested or definition not in standing.convertible or is_shell(function)
 
     def is_graph(self, function: FunctionFacts) -> bool:
@@ -198,6 +201,15 @@ class Survey:
             if any(trace.has_tape for callee in self.callees(node) for trace in callee.traces):
                 return True
         return False
+
+    def updates(self, root: ast.AST) -> bool:
+        """Whether it assigns to a variable or applies gradients, itself or in a function that it calls."""
+        return any(each.startswith(("assign", "apply", "minimize", "train_on_batch")) for each in self.methods([root]))
+
+    def methods(self, roots: Iterable[ast.AST]) -> set[str]:
+        nodes = list(own_nodes(roots))
+        called = (event.name for node in nodes for each in self.callees(node) for event in each.events(MethodCall))
+        return {*called, *(node.attr for node in nodes if isinstance(node, ast.Attribute))}
 
     def is_unrolled(self, loop: ast.For) -> bool:
         """Whether it goes over a few things, such as layers or variables, rather than over steps or data."""
