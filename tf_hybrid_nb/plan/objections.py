@@ -67,7 +67,9 @@ def object_to(
             each for read in readers for each in _blamed(function, outline, read.site, read.context)
         }
         return Objection(f"a function that it calls reads {quote(readers[0].site)} from the loop", blamed)
-    if names := _changed_by_returning(function, outline):
+    # A repair would swap numpy's random stream for another, which is what a restructuring is there to avoid.
+    fatal = [hazard for hazard in hazards if hazard.effect == "unknown" or hazard.has(Trait.NEW_EACH_CALL)]
+    if not fatal and (names := _changed_by_returning(function, outline)):
         blamed = {outline.core.original(each) for each in outline.core.body if scopes.bound([each]) & names}
         return Objection(f"`{min(names)}` would come back from a graph as a tensor", blamed)
     if changing := {text for hazard in hazards if (text := _own_stale_read(function, hazard))}:
@@ -75,8 +77,6 @@ def object_to(
             f"`{min(changing)}` changes between steps", blamed_statements(function, outline, hazards), changing
         )
 
-    # A repair would swap numpy's random stream for another, which is what a restructuring is there to avoid.
-    fatal = [hazard for hazard in hazards if hazard.effect == "unknown" or hazard.has(Trait.NEW_EACH_CALL)]
     risky: list[Hazard] = []
     outcomes: dict[Hazard, Outcome] = {}
     if hazards and not fatal:

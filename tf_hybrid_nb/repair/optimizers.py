@@ -1,4 +1,4 @@
-"""Building an optimizer ahead. A step that makes its optimizer's variables is traced twice.
+"""Building an optimizer outside its graph. A first trace that makes variables is repeated, and a later one raises.
 
 An optimizer only serves the variables that it was built for. So this is done only where the step would surely
 build it for the same ones, and no other code can tell.
@@ -12,38 +12,61 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 
-from tf_hybrid_nb.analysis.domain.events import Creation
+from tf_hybrid_nb.analysis.domain.events import Creation, LateCreation
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import options
 from tf_hybrid_nb.analysis.domain.values import Instance, Value
 from tf_hybrid_nb.analysis.models import layers
-from tf_hybrid_nb.edit.code import Code, Decline, code
+from tf_hybrid_nb.edit.code import Code, Decline, code, joined
 from tf_hybrid_nb.edit.draft import Draft
+from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import syntax
+from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.lowering import callers
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 
 _STOCK = re.compile(r"(tf_)?keras\.optimizers\.(?!LossScale)\w+")
 _HARMLESS = ("learning_rate", "lr", "iterations")
 _FIRST_WITH_BUILD = (2, 11)
+_SHELL = "# A graph can make variables only in its first trace.\n$built\nreturn $inner"
 
 
 def build_ahead(draft: Draft, function: FunctionFacts) -> None:
     """For a function that has become a graph. Raises `Decline` unless that spares its second trace."""
     analysis, made = draft.analysis, {each.site: each for each in function.events(Creation)}
-    if not made or not _can_build() or any(".distribute." in each for each in analysis.symbols()):
-        raise Decline("nothing is to be built")
-    if any(not syntax.is_load(each.node) for each in _spelt(analysis, "trainable")):
-        raise Decline("other variables may be trainable by the first step")
     for site, event in made.items():
-        optimizer, variables = _applied(site)
-        if not (event.instance and not event.instance.cls and _STOCK.fullmatch(event.instance.library)):
-            raise Decline("it is not one of Keras's own optimizers")
+        optimizer, variables = _applied(analysis, site, event.instance)
         if not all(_is_harmless(each, optimizer) for each in _same_name(analysis, site.at(optimizer))):
             raise Decline("other code may see that it is built")
         text, holders = _resolved(function, site.at(variables))
         line = code("$it.build($all)  # or the first step is traced twice", it=ast.unparse(optimizer), all=text)
         _insert(draft, function, [_only_assignment(analysis, each) for each in (site.at(optimizer), *holders)], line)
+
+
+def build_before_each_call(conversion: Conversion, hazard: Hazard) -> None:
+    """In a shell. An optimizer that is built already returns at once."""
+    function = conversion.function
+    if not isinstance(hazard.event, LateCreation):
+        raise Decline("the variables are made on each call")
+    if conversion.renamed:  # for another of them
+        return
+    lines: dict[str, None] = {}
+    for event in function.events(LateCreation):
+        optimizer, variables = _applied(conversion.analysis, event.site, event.instance)
+        text, holders = _resolved(function, event.site.at(variables))
+        if len(event.context.chain) > 1 or not all(
+            _is_known_on_entry(function, it) for it in (optimizer, *(each.node for each in holders))
+        ):
+            raise Decline("the optimizer and its variables have no names outside the step")
+        lines[f"{ast.unparse(optimizer)}.build({text})"] = None
+    callers.wrap_in_shell(conversion, lambda inner: code(_SHELL, built=joined(lines, "\n"), inner=inner))
+
+
+def _is_known_on_entry(function: FunctionFacts, path: ast.AST) -> bool:
+    stored = (each for each in function.definition.nodes if isinstance(getattr(each, "ctx", None), ast.Store))
+    names = {syntax.last_key(each) for each in walk(path)}
+    return syntax.is_path(path) and not any(syntax.last_key(each) in names - {None} for each in stored)
 
 
 @cache
@@ -52,8 +75,14 @@ def _can_build() -> bool:
     return any(tuple(map(int, each)) >= _FIRST_WITH_BUILD for each in releases)
 
 
-def _applied(site: Site) -> tuple[ast.expr, ast.expr]:
-    """The optimizer and the variables."""
+def _applied(analysis: Analysis, site: Site, made: Instance | None) -> tuple[ast.expr, ast.expr]:
+    """The optimizer and the variables, where it can be built for them outside the graph."""
+    if not (made and not made.cls and _STOCK.fullmatch(made.library) and _can_build()):
+        raise Decline("the variables are not those of one of Keras's own optimizers")
+    if any(".distribute." in each for each in analysis.symbols()):
+        raise Decline("it has to be built under its strategy")
+    if any(not syntax.is_load(each.node) for each in _spelt(analysis, "trainable")):
+        raise Decline("other variables may be trainable by its first step")
     match site.node:
         case ast.Call(ast.Attribute(optimizer, "apply_gradients"), [ast.Call(ast.Name("zip"), [_, variables])]):
             return optimizer, variables

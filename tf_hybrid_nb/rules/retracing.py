@@ -14,6 +14,7 @@ from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import header
 
 _CALLS_THAT_PAY_FOR_A_TRACE = 4
+_FEW_OBJECTS, _CALLS_FOR_EACH_OBJECT = 10, 40  # as the members of an ensemble are
 _ADVICE = {
     "number": ("is a Python value that changes from call to call", "Pass it as a tensor."),
     "shape": ("changes its shape from call to call", "Declare an `input_signature`, or set `reduce_retracing=True`."),
@@ -34,6 +35,8 @@ def variations(function: FunctionFacts) -> Iterator[tuple[Variation, Call]]:
     within_calls = [(variation, call) for call in calls for variation in call.variations]
     for variation, call in (*within_calls, *_across_calls(function, calls)):
         is_bounded = variation.parameter in ("", receiver) or variation not in call.variations
+        if variation.kind == "object" and variation.traces <= min(_FEW_OBJECTS, total / _CALLS_FOR_EACH_OBJECT):
+            continue
         if variation.traces >= TOO_MANY_TRACES and not (
             is_bounded and total >= _CALLS_THAT_PAY_FOR_A_TRACE * variation.traces
         ):

@@ -9,6 +9,7 @@ from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.fixes.creation import make_once
 from tf_hybrid_nb.repair.fixes.scratch import only_holds_data
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
+from tf_hybrid_nb.repair.optimizers import build_before_each_call
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 
@@ -65,7 +66,8 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             "raises",
             message,
             late,
-            ((late.call, "this call brings a new object"),) if late.call else (),
+            ((late.call, "this call needs another trace"),) if late.call else (),
+            goes_first=True,
             traits=Trait.AT_THE_CALL | Trait.ONE_GRAPH_FOR_ALL,
         )
 
@@ -76,8 +78,9 @@ RULE = Rule(
     explanation="""
     A `tf.function` may make variables in its first trace and never again. Make them once, outside the function or
     behind an `is None` test. A second optimizer or unbuilt model that reaches the same function later makes its
-    variables too late: build it first, or give it a `tf.function` of its own. A variable that only holds
-    a call's data, such as the points at which a derivative is taken, should be a tensor that the tape watches.
+    variables too late, and so does one that only some values of a Python flag use: build it first, or give it a
+    `tf.function` of its own. A variable that only holds a call's data, such as the points at which a derivative is
+    taken, should be a tensor that the tape watches.
     """,
     hazard="""
     def step(x):
@@ -105,6 +108,6 @@ RULE = Rule(
     result = step(tf.ones([1, 3]))
     """,
     detect=detect,
-    repairers=(make_once,),
+    repairers=(build_before_each_call, make_once),
     traits=Trait.SETS_UP,
 )

@@ -68,6 +68,42 @@ WHOLE = {
                 update(tape, loss)
         result = error.result()
     """,
+    "a loop over the gradients": """
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                result = tf.reduce_mean(tf.square(net(X) - 1.0))
+            clipped = []
+            for each in tape.gradient(result, net.trainable_weights):
+                clipped.append(tf.clip_by_norm(each, 0.5))
+            opt.apply_gradients(zip(clipped, net.trainable_weights))
+    """,
+    "metrics from a comprehension": """
+        means = [tf.keras.metrics.Mean(name=name) for name in "abc"]
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_mean(tf.square(net(X) - 1.0))
+            update(tape, loss)
+            for mean, value in zip(means, [loss, 2 * loss, -loss]):
+                mean.update_state(value)
+        result = [mean.result() for mean in means]
+    """,
+    "an update that Python decides on": """
+        opt = tf.keras.optimizers.Adam(0.01)
+        for i in range(90):
+            with tf.GradientTape() as tape:
+                result = tf.reduce_mean(tf.square(net(X) - 1.0))
+            if i % 2 == 1:
+                update(tape, result)
+    """,
+    "the fields of a batch": """
+        import collections
+        Batch = collections.namedtuple("Batch", "states moves")
+        for i in range(45):
+            batch = Batch(X[:9], [int(np.random.randint(2)) for _ in range(9)])
+            with tf.GradientTape() as tape:
+                result = tf.reduce_mean(tf.square(tf.gather_nd(net(batch.states), list(enumerate(batch.moves)))))
+            update(tape, result)
+    """,
     "an interruptible loop": """
         for i in range(45):
             try:
@@ -256,3 +292,78 @@ def test_two_steps_in_one_notebook_are_told_apart_by_their_models():
     """
     document = notebook(NET, "critic = actor = net", *map(loop.format, ["net", "actor", "critic"]))
     assert [name for _, name in suggested(document)] == ["train_step", "actor_step", "critic_step"]
+
+
+MEMBERS = """
+    tf.keras.utils.set_random_seed(0)
+    def make():
+        return tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(1)])
+    def learn(model, opt, x):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(model(x) - 1.0))
+        opt.apply_gradients(zip(tape.gradient(loss, model.trainable_weights), model.trainable_weights))
+        return loss
+"""
+SHARED_STEP = {
+    "toggled": """
+        judge = make()
+        both = tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(3), judge])
+        first, second = tf.keras.optimizers.Adam(0.01), tf.keras.optimizers.Adam(0.01)
+        def noise():
+            return np.random.normal(size=(4, 3)).astype("float32")
+        for i in range(45):
+            judge.trainable = True
+            one = learn(judge, first, X)
+            judge.trainable = False
+            result = [one, learn(both, second, noise())]
+    """,
+    "a sweep": """
+        result = []
+        for rate in (0.1, 0.01):
+            model, opt = make(), tf.keras.optimizers.Adam(rate)
+            for i in range(45):
+                loss = learn(model, opt, X[i : i + 8])
+            result.append(float(loss))
+    """,
+    "an ensemble": """
+        models = [make() for _ in range(2)]
+        opts = [tf.keras.optimizers.Adam(0.01) for _ in models]
+        for i in range(45):
+            result = []
+            for model, opt in zip(models, opts):
+                result.append(float(learn(model, opt, X[np.random.choice(100, 8)])))
+    """,
+}
+
+
+@pytest.mark.parametrize("name", SHARED_STEP)
+def test_one_step_for_several_optimizers_runs_in_graphs(name):
+    document = notebook(MEMBERS, SHARED_STEP[name])
+    agrees(document)
+    assert not engine.check(fixed(document)).left_eager
+
+
+def test_a_graph_for_a_sliver_of_the_work_is_not_offered():
+    loop = """
+        for epoch in range(45):
+            for i in range(100):
+                with tf.GradientTape() as tape:
+                    loss = tf.reduce_mean(tf.square(net(X) - 1.0))
+                update(tape, loss)
+            shown = tf.nn.softmax(net(X) * 2.0 + 1.0) * 255.0
+            print(shown.numpy().max())
+    """
+    document = notebook(NET, loop)
+    assert suggested(document) == [("extract", "train_step")]
+    assert not engine.check(document).left_eager
+
+
+def test_a_function_that_runs_now_and_then_is_not_hot():
+    loop = """
+        def report():
+            print(float(tf.reduce_mean(tf.nn.softmax(net(X) * 2.0 + 1.0))), np.random.rand())
+        for i in range(200):
+            if i % 50 == 0:
+                report()
+    """
+    assert not suggested(notebook(NET, loop))

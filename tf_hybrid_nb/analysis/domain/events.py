@@ -34,6 +34,7 @@ class Context(NamedTuple):
     autograph: bool = True  # AutoGraph converts this code
     building: bool = False  # inside a Keras `build`
     lifted: bool = False  # inside `tf.init_scope`
+    picked: bool = False  # only some values of a Python argument lead here, and each has a trace of its own
     waits_for: Event | None = None  # the last one before the `tf.control_dependencies` around it
 
 
@@ -440,6 +441,7 @@ class LateCreation(Event):
     """A later trace of one function makes variables, which `tf.function` allows in the first alone."""
 
     call: Site | None
+    instance: Instance | None  # the layer or optimizer whose variables they are
 
 
 @dataclass(eq=False)

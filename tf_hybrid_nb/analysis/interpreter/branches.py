@@ -57,9 +57,14 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
         taken = switches.truth(m, test, node.test)
         if taken is not None:
             return arms[not taken]()
-        return fork(
+        returns, was_picked = len(m.frame.returns), m.context.picked
+        m.context = m.context._replace(picked=_picks_a_trace(m, test))
+        signal = fork(
             m, [partial(_knowing, m, node.test, holds, arm) for holds, arm in zip((True, False), arms, strict=True)]
         )
+        if len(m.frame.returns) == returns:
+            m.context = m.context._replace(picked=was_picked)
+        return signal
     site, returns = m.site(node), len(m.frame.returns)
     m.emit(TensorControl(site, "branch"))
     with control.tensor_control(m, site):
@@ -67,6 +72,10 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
     if len(m.frame.returns) > returns and not signal:  # AutoGraph moves the rest of the function into the other arm
         m.context = m.context._replace(control=(*m.context.control, site))
     return signal
+
+
+def _picks_a_trace(m: Machine, test: Value) -> bool:
+    return m.context.picked or (m.trace is not None and any(getattr(it, "varies", 1) > 1 for it in options(test)))
 
 
 def _knowing(m: Machine, test: ast.expr, holds: bool, arm: Arm) -> Signal | None:
@@ -164,7 +173,8 @@ def conditional(m: Machine, node: ast.IfExp) -> Value:
     if not graph_condition(m, test, m.site(node.test)):
         taken = switches.truth(m, test, node.test)
         if taken is None:
-            return join(m.eval(node.body), m.eval(node.orelse))
+            with m.within(picked=_picks_a_trace(m, test)):
+                return join(m.eval(node.body), m.eval(node.orelse))
         return m.eval(node.body if taken else node.orelse)
     m.emit(TensorControl(site, "branch"))
     with control.tensor_control(m, site):

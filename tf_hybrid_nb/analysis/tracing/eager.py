@@ -17,7 +17,7 @@ from tf_hybrid_nb.analysis.domain.events import (
     StaleRead,
     Write,
 )
-from tf_hybrid_nb.analysis.domain.facts import Call, Read, Trace, Variation
+from tf_hybrid_nb.analysis.domain.facts import TOO_MANY_TRACES, Call, Read, Trace, Variation
 from tf_hybrid_nb.analysis.domain.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -132,7 +132,7 @@ def _trace_if_new(
         receiver = next(iter(arguments.values()), None) if definition.cls else None
         covered = (function, *(signatures.key(m, value) for value in traced.values()))
         row = _Row(covered, kinds, (function, receiver), trace, _is_pure(trace))
-        _check_late_creation(m, rows, row, call.site)
+        _check_late_creation(m, rows, row, call)
         m.poke(m.records, definition, Table((*rows, row)))
         matching.append(row)
     return bool(matching) and not any(stale) and all(row.is_pure for row in matching)
@@ -260,11 +260,19 @@ def _equivalent(read: Read, before: Value, now: Binding) -> bool:
     return same(before, after)
 
 
-def _check_late_creation(m: Machine, rows: tuple[_Row, ...], new: _Row, site: Site | None) -> None:
-    if any(row.owner == new.owner and not signatures.may_coincide(row.signature, new.signature) for row in rows):
-        for event in new.trace.events:
-            if isinstance(event, Creation) and event.once:
-                m.log.between.append((new.trace.definition, LateCreation(event.site, site, context=event.context)))
+def _check_late_creation(m: Machine, rows: tuple[_Row, ...], new: _Row, call: Call) -> None:
+    """One walk may stand for several traces: one for each value of a flag, or for each of a few objects."""
+    is_later = any(it.owner == new.owner and not signatures.may_coincide(it.signature, new.signature) for it in rows)
+    receiver = next(iter(call.arguments), None) if call.definition.cls else None
+    varying = [each for each in call.variations if each.parameter not in ("", receiver)]
+    has_flag = any(each.kind == "number" and each.traces < TOO_MANY_TRACES for each in varying)
+    has_objects = any(each.kind == "object" for each in varying)
+    for event in new.trace.events:
+        if isinstance(event, Creation) and event.once:
+            is_one_of_many = has_objects and event.instance is not None and event.instance.copies > 1
+            if is_later or is_one_of_many or (has_flag and event.context.picked):
+                late = LateCreation(event.site, call.site, event.instance, context=event.context)
+                m.log.between.append((new.trace.definition, late))
 
 
 def _marked(m: Machine, value: Value, mark: Returned, depth: int = 0) -> Value:

@@ -22,7 +22,7 @@ from tf_hybrid_nb.syntax.unparsing import unparse
 _CONVERT_ALONE = {
     **dict.fromkeys(("convert_to_tensor", "constant", "cast", "expand_dims", "reshape", "identity", "stack"), 0),
     **dict.fromkeys(("reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "one_hot", "read_file"), 0),
-    **dict.fromkeys(("gather", "embedding_lookup"), 1),
+    **dict.fromkeys(("gather", "gather_nd", "embedding_lookup"), 1),
 }
 _IN_TURN = ("builtins.zip", "builtins.enumerate")
 _OF_THE_RANK = ("rank", "ndims")
@@ -129,12 +129,13 @@ def _eager_calls(conversion: Conversion) -> list[Call]:
 
 
 def _are_plain_data(values: list[Value]) -> bool:
-    """Strings, or lists of numbers."""
+    """Strings, or lists of numbers or of rows of them."""
     if all(isinstance(each, Py) and each.kind == "str" for each in values):
         return True
     lists = [each for each in values if isinstance(each, Items) and each.kind in ("list", "tuple") and not each.cls]
     items = list(options(item for each in lists for item in members(each)))
-    return len(lists) == len(values) and evidence.are_numbers(items)
+    numbers = [leaf for item in items for leaf in _leaves(item)]
+    return len(lists) == len(values) and evidence.are_numbers(numbers)
 
 
 def _is_converted_at_once(conversion: Conversion, read: Site) -> bool:

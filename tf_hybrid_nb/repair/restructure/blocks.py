@@ -20,6 +20,7 @@ from tf_hybrid_nb.syntax.source import Site, Source
 from tf_hybrid_nb.syntax.trees import walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
+RARELY = 0.25  # of the steps
 DOUBT = 10  # a count that the analyser has guessed may be this many times too high
 _CAPTURED_KINDS = ("layer", "optimizer", "module", "loss", "object")
 Loop = ast.For | ast.While

@@ -141,6 +141,8 @@ class Search:
             if isinstance(kept, ast.Assign) and feeds == [kept.value] and not (core.body or core.feeds or core.sunk):
                 core.hoisted.append(kept)
                 continue
+            if core.body and self.survey.draws_in_python(kept, feeds):
+                return None  # in a core that starts with this statement, the caller can draw
             core.feeds += feeds
             core.sunk += logging
             core.rolled += [part] if isinstance(part, ast.For) and self.each.is_rolled(part) else []
@@ -272,7 +274,10 @@ class Search:
         """Gives the reason where they would take too many traces."""
         block, read = self.block, liveness.flow(core.parts, core.feeds).reads
         changing = block.varying | core.assigned
-        objects = {name for name in read & changing if not self._is_data(name, core)}
+        members = scopes.bound(
+            [it.target for it in block.loops if isinstance(it, ast.For) and self.survey.is_unrolled(it)]
+        )
+        objects = {name for name in read & changing - members if not self._is_data(name, core)}
         depth = sum(not objects.isdisjoint(rebound) for rebound in self.each.rebound)  # of the loops that make new ones
         traces = self.survey.analysis.trips[block.loops[depth - 1]] if depth else 0
         if depth and (depth == len(block.loops) or block.steps(self.survey) < traces * STEPS_PER_TRACE):
@@ -316,7 +321,9 @@ def _in_order(roots: Sequence[ast.AST], context: type[ast.expr_context]) -> list
 
 
 def _gradient_targets(body: Sequence[ast.stmt]) -> set[str]:
-    calls = (node for node in own_nodes(body) if isinstance(node, ast.Call) and node.args)
+    """Less those of a derivative that is part of the loss."""
+    outside_tapes = own_nodes(each for each in body if not isinstance(each, ast.With))
+    calls = (node for node in outside_tapes if isinstance(node, ast.Call) and node.args)
     targets = (call.args[0] for call in calls if isinstance(call.func, ast.Attribute) and call.func.attr == "gradient")
     ends = (each.body[-1] for each in body if isinstance(each, ast.With))  # for a gradient that a helper takes
     return {target.id for target in targets if isinstance(target, ast.Name)} or scopes.bound(list(ends))

@@ -20,7 +20,6 @@ from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.syntax import liveness, scopes
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
-_MOST_OFTEN_LOGGED = 0.25  # of the steps
 _PURE_BUILTINS = ("builtins.float", "builtins.int", "builtins.abs", "builtins.min", "builtins.max", "builtins.round")
 
 
@@ -153,7 +152,7 @@ def _sort_rest(survey: Survey, fusion: Fusion, rest: Sequence[ast.stmt]) -> None
 def _logs(survey: Survey, fusion: Fusion, test: ast.expr) -> bool:
     """Each logging point ends a chunk, and chunks of a step or two would cost more than they save."""
     is_on_counter = counters.is_on_counter(survey, fusion.loop, fusion.counter, test)
-    return is_on_counter and blocks.chance(survey, test) <= _MOST_OFTEN_LOGGED
+    return is_on_counter and blocks.chance(survey, test) <= blocks.RARELY
 
 
 def _collects(survey: Survey, fusion: Fusion, statement: ast.stmt) -> bool:

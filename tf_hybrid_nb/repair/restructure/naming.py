@@ -7,6 +7,7 @@ import keyword
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from tf_hybrid_nb.analysis.domain.values import Instance, Items
 from tf_hybrid_nb.edit.names import unused
 from tf_hybrid_nb.repair.restructure.cores import Core
 from tf_hybrid_nb.repair.restructure.survey import Survey
@@ -34,13 +35,23 @@ def wanted_names(survey: Survey, core: Core) -> list[str]:
     by_subject = [f"{'compute' if aim == 'eval' else aim}_{each}" for each in subjects]
     if aim == "train":
         by_subject = [f"{each}_step" for each in models]
+    is_aside = aim == "eval" and _tapes(survey, [core.anchor] if core.anchor else core.block.statements)
+    if is_aside and (model := _only_model(survey, core)):
+        return [f"run_{model}", *by_subject, *_BY_PURPOSE[aim]]
     if core.anchor:
         usual = _BY_PURPOSE[aim]
         is_one_of_several = aim == "train" and _tapes(survey, [core.anchor]) > _tapes(survey, core.parts)
         return [*by_subject, *usual] if aim == "advance" or is_one_of_several else [usual[0], *by_subject, *usual[1:]]
     own = f"{host}_steps" if core.rolled else f"{host}_step" if core.block.loops else f"{host}_graph"
-    is_aside = aim == "eval" and any(map(survey.takes_gradients, core.block.statements))
     return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]
+
+
+def _only_model(survey: Survey, core: Core) -> str:
+    """Where the core does nothing but call one."""
+    match core.parts:
+        case [ast.Call(model) | ast.Assign(value=ast.Call(model))] if survey.all_are(model, Instance):
+            return _spoken(model)
+    return ""
 
 
 def _tapes(survey: Survey, roots: Iterable[ast.AST]) -> int:
@@ -117,6 +128,8 @@ def _stems(survey: Survey, core: Core, feed: ast.expr) -> Iterator[str]:
     elif isinstance(feed, ast.Call) and survey.callees(feed) and not survey.weight(feed):
         yield from filter(None, [_spoken(feed.func).removeprefix("get_").removeprefix("make_")])
         data = "batch"
+    elif survey.all_are(feed, Items):
+        data = _spoken(feed) or f"{data}_list"
     elif isinstance(feed, ast.Call) and survey.weight(feed):
         data = f"encoded_{data}"
     elif isinstance(parent, ast.keyword) and parent.arg and not isinstance(feed, ast.Call):

@@ -12,7 +12,7 @@ from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure import counters
-from tf_hybrid_nb.repair.restructure.blocks import Block
+from tf_hybrid_nb.repair.restructure.blocks import RARELY, Block, chance
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, is_state, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
 from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
@@ -63,7 +63,7 @@ class Statements:
             return "it shares a line, holds a magic, or reads its own frame"
         if reason := next(filter(None, (self._ties(node, statement) for node in own_nodes([statement]))), None):
             return reason
-        if isinstance(statement, ast.If) and self.weights[statement] and self._is_python_choice(statement.test):
+        if isinstance(statement, ast.If) and self.weights[statement] and self._is_python_choice(statement):
             return "Python decides on each step whether it runs"
         if outer := scopes.bound([statement]) & self._outer_names:
             return f"it assigns `{min(outer)}`, which belongs to an outer scope"
@@ -106,8 +106,16 @@ class Statements:
         is_magic = any(name.id == "_" and source.text_of(name) != "_" for name in names)
         return not is_magic and _READ_THEIR_FRAME.isdisjoint(name.id for name in names)
 
-    def _is_python_choice(self, test: ast.expr) -> bool:
-        return not (self.survey.is_constant(test) or self.survey.all_are(test, Tensor))
+    def _is_python_choice(self, statement: ast.If) -> bool:
+        """Its branches are better off with graphs of their own, unless they are part of a step."""
+        survey, test, statements = self.survey, statement.test, self.block.statements
+        if survey.is_constant(test) or survey.all_are(test, Tensor):
+            return False
+        if not survey.all_are(test, Py) or survey.is_impure(test) or survey.has_effect(statement):
+            return True
+        tapes = scopes.bound([item for each in statements if isinstance(each, ast.With) for item in each.items])
+        is_followed = any(self.weights[each] for each in statements[statements.index(statement) + 1 :])
+        return not (scopes.reads(statement) & tapes or (is_followed and chance(survey, test) > RARELY))
 
     def _uses_new_metric(self, statement: ast.stmt) -> bool:
         """A metric that is made afresh for each epoch would cost a trace for each."""

@@ -185,9 +185,9 @@ class Survey:
 
     def _stands_alone(self, function: FunctionFacts) -> bool:
         definition, standing = function.definition, self.standing
-        if self.has_hazard(function, Trait.ONE_GRAPH_FOR_ALL) and not self.stays_eager(function):
-            return False
-        return definition in standing.suggested or definition not in standing.convertible or is_shell(function)
+        if is_shell(function) or definition in standing.convertible:
+            return is_shell(function) or definition in standing.suggested
+        return not self.has_hazard(function, Trait.ONE_GRAPH_FOR_ALL) or self.stays_eager(function)
 
     def is_graph(self, function: FunctionFacts) -> bool:
         """Whether it is a graph, or a safe fix makes it one."""
@@ -296,6 +296,11 @@ class Survey:
     def is_impure_function(self, call: ast.Call) -> bool:
         return bool(self.library(call)) and self._is_impure(call)
 
+    def draws_in_python(self, root: ast.AST, skip: Iterable[ast.AST]) -> bool:
+        calls = {node for node in own_nodes([root]) if isinstance(node, ast.Call)} - set(own_nodes(skip))
+        in_callees = (self.has_hazard(each, Trait.NEW_EACH_CALL) for call in calls for each in self.callees(call))
+        return any(row.kind == "draws" for call in calls for row in self.rows(call)) or any(in_callees)
+
     def draws_in_graph(self, root: ast.AST) -> bool:
         calls = (node for node in own_nodes([root]) if isinstance(node, ast.Call))
         return any("random" in row.traits for call in calls for row in self.rows(call))
@@ -341,12 +346,14 @@ class Survey:
 
     def is_feed(self, node: ast.expr, varying: Set[str]) -> bool:
         """Whether it prepares a step's data in Python: a batch, a draw, a conversion."""
-        if not isinstance(node, ast.Call | ast.Subscript | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute):
+        if not isinstance(
+            node, ast.Call | ast.Subscript | ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute | ast.ListComp
+        ):
             return False
         if self._is_seeded_draw(node):
             return True
         is_number = self.all_are(node, Py) and all(getattr(each, "numeric", False) for each in self.values(node))
-        if self.all_are(node, Array) or (is_number and self.is_impure(node)):
+        if self.all_are(node, Array) or (is_number and self.is_impure(node)) or self._lists_numbers(node):
             changes = self.is_impure(node) or self.depends_on(node, varying)
         elif not self.all_are(node, Tensor):
             return False
@@ -357,6 +364,12 @@ class Survey:
             converts = isinstance(node, ast.Call) and self.library(node) in (*_CONVERTERS, "builtins.next")
             changes = converts and (self.is_impure(node) or self.depends_on(node, varying))
         return changes and not self.weight(node) and not self.reads_state(node)
+
+    def _lists_numbers(self, node: ast.expr) -> bool:
+        """As `list(enumerate(actions))` and `batch.rewards` do, of however many there are."""
+        values = self.values(node)
+        are_lists = all(isinstance(it, Items) and it.kind in ("list", "tuple") and it.items is None for it in values)
+        return bool(values) and are_lists and all(isinstance(each, Py) and each.numeric for each in leaves(values))
 
     def depends_on(self, node: ast.AST, varying: Set[str]) -> bool:
         """Whether it reads the value, and not just the size, of one of these names."""
