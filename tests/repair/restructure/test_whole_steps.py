@@ -315,7 +315,8 @@ SHARED_STEP = {
             judge.trainable = True
             one = learn(judge, first, X)
             judge.trainable = False
-            result = [one, learn(both, second, noise())]
+            other = learn(both, second, noise())
+        result = [one, other]
     """,
     "a sweep": """
         result = []

@@ -185,7 +185,7 @@ class Search:
     def _can_hoist(self, core: Core, statement: ast.stmt) -> bool:
         if not isinstance(statement, ast.Assign) or core.feeds or self.survey.has_effect(statement):
             return False
-        if self.each.weights[statement] or self.survey.reads_state(statement):
+        if self.each.weights[statement] or self.each.starts_own_list(statement) or self.survey.reads_state(statement):
             return False
         passed_over = [*core.body, *core.sunk]
         used = {name for each in passed_over for name in scopes.reads(each)} | scopes.bound(passed_over)

@@ -177,7 +177,28 @@ class Statements:
             isinstance(value, Py | Array) for value in self.survey.values(statement.target)
         ):
             return False  # a running total
-        return self.survey.opens_tape(statement) or not self.survey.has_effect(self.graph_part(statement))
+        if self.survey.opens_tape(statement) or not self.survey.has_effect(statement, self._own_appends):
+            return True
+        return not self.survey.has_effect(self.graph_part(statement))
+
+    def starts_own_list(self, statement: ast.stmt) -> bool:
+        return statement in self._own_appends.values()
+
+    @cached_property
+    def _own_appends(self) -> dict[ast.AST, ast.stmt]:
+        """Where a short loop collects tensors in a list of this step, each with the statement that makes the list."""
+        found: dict[ast.AST, ast.stmt] = {}
+        empty: dict[str, ast.stmt] = {}
+        for statement in self.block.statements:
+            match statement:
+                case ast.Assign([ast.Name(name)], ast.List([])):
+                    empty[name] = statement
+                case ast.For() if self.survey.is_over_state(statement):
+                    for node in own_nodes(statement.body):
+                        match node:
+                            case ast.Call(ast.Attribute(ast.Name(name), "append"), [item]) if name in empty:
+                                found |= {node: empty[name]} if self.survey.all_are(item, Tensor) else {}
+        return found
 
     def graph_part(self, statement: ast.stmt) -> ast.stmt:
         """A tape's block, or a loop over metrics, without the logging at its end. That can follow the graph's call."""

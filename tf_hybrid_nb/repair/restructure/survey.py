@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -239,9 +239,9 @@ class Survey:
 
     # Python work
 
-    def has_effect(self, statement: ast.stmt) -> bool:
+    def has_effect(self, statement: ast.stmt, but: Container[ast.AST] = ()) -> bool:
         """Whether it writes Python state or output, or calls a function that has to stay eager."""
-        for node in own_nodes([statement]):
+        for node in (each for each in own_nodes([statement]) if each not in but):
             if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
                 return True
             if isinstance(node, ast.Call) and any(map(_acts, self.rows(node))):
