@@ -8,7 +8,7 @@ from tf_hybrid_nb.analysis.domain.events import LibraryCall, Result
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Shaped
 from tf_hybrid_nb.analysis.shells import is_shell
-from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE
+from tf_hybrid_nb.repair.restructure.blocks import LONGEST_SHORT_LOOP, STEPS_PER_TRACE
 from tf_hybrid_nb.repair.restructure.survey import is_state, leaves
 from tf_hybrid_nb.syntax.definitions import Definition
 
@@ -16,7 +16,6 @@ from tf_hybrid_nb.syntax.definitions import Definition
 _FEWEST_OPERATIONS = 6
 _FEWEST_CALLS = 2
 _LONGEST_UNROLLED_LOOP = 100
-_LONGEST_SHORT_LOOP = 8  # such as one over layers
 
 
 def works_on_tensors(function: FunctionFacts) -> bool:
@@ -71,7 +70,8 @@ def _own_reason(function: FunctionFacts) -> str | None:
         return "It is called only once, so tracing would not pay back."
     is_rare = calls < STEPS_PER_TRACE * len({call.signature for call in eager})
     trips = max(trace.longest_loop for trace in traces)
-    if is_rare and trips > _LONGEST_SHORT_LOOP and calls * trips >= STEPS_PER_TRACE:
+    is_unrolled = not any(each.kind == "length" for call in eager for each in call.variations)  # or else repaired
+    if is_rare and is_unrolled and trips > LONGEST_SHORT_LOOP and calls * trips >= STEPS_PER_TRACE:
         return "Tracing would unroll its loop, for only a few calls: convert the loop's step."
     if _only_prepares_data(function) and (is_rare or _draws(function)):
         return "It only prepares data."

@@ -31,7 +31,7 @@ def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
         head = block.loops[-1] if block.loops else block.scope
         if block.host in held or head in told or sum(weights.values()) < _WORTH_A_WORD:
             continue
-        if planner.candidates.shares.is_sliver(sum(weights.values()), block.steps(survey)):
+        if planner.candidates.shares.is_sliver(sum(weights.values()), block.turns(survey)):
             continue
         told.add(head)
         each = Statements(survey, lessons, block)

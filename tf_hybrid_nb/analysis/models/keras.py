@@ -29,7 +29,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.models import freezing, keras_runs, layers, objects, shapes, wrappers
+from tf_hybrid_nb.analysis.models import freezing, keras_runs, layers, objects, precision, shapes, wrappers
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -56,7 +56,7 @@ def call(call: Invocation) -> Value | None:
         return None
     if name in ("keras.Input", "keras.layers.Input"):
         shape = shapes.given(m, call.get(0, "shape"), call.site)
-        return Tensor(dtypes.named(call.get(None, "dtype")) or "float32", (None, *shape), layers=())
+        return Tensor(dtypes.named(call.get(None, "dtype")) or precision.floatx(m), (None, *shape), layers=())
     if name.startswith("keras.datasets."):
         pair = sequence("tuple", [m.array("uint8" if re.search("mnist|cifar", name) else None), m.array()])
         return sequence("tuple", [pair, pair]) if call.last == "load_data" else UNKNOWN
@@ -77,7 +77,7 @@ def call(call: Invocation) -> Value | None:
 
 
 def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | None:
-    variable = Tensor("float32", variable="keras" if layers.is_keras_3(layer) else "tf")
+    variable = Tensor(precision.floatx(m), variable="keras" if layers.is_keras_3(layer) else "tf")
     if name in VARIABLE_LISTS:
         m.read(layer, CONTENT, site.node)
         freezing.read(m, layer, site.node)
@@ -92,7 +92,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
             for caller, added in () if m.trace else m.rows(m.records, layers.ADDED_LOSS):
                 if caller not in m.callers:
                     m.log.between.append((caller, LeakedLoss(added, site)))
-            return m.new_list(Items("list", None, m.tensor("float32", ())))
+            return m.new_list(Items("list", None, m.tensor(precision.floatx(m), ())))
         case "layers" | "submodules":
             is_listed = symbols.last(layer.library) == "Sequential" and layers.inner(m, layer)
             return m.list_of(layers.inner(m, layer)) if is_listed else m.new_list(Items("list", None, layer))
@@ -104,7 +104,7 @@ def attribute(m: Machine, layer: Instance, name: str, site: Site) -> Value | Non
             compiled = m.read(layer, _LOSS if name != "activation" else CONTENT, site.node)
             return compiled if isinstance(compiled, Instance) else objects.ready_made(m, "loss", site)
         case "input" | "output" | "inputs" | "outputs":
-            return Tensor("float32", layers=(layer,))
+            return Tensor(precision.floatx(m), layers=(layer,))
         case "built":
             return (
                 constant(bool(m.peek(layer, layers.BUILT)))
@@ -146,7 +146,7 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "add_weight" | "add_variable":
             m.work()
             m.emit(Creation(site, "variable"))
-            dtype = dtypes.named(call.get(None, "dtype")) if "dtype" in call.kwargs else "float32"
+            dtype = dtypes.named(call.get(None, "dtype")) if "dtype" in call.kwargs else precision.floatx(m)
             return Tensor(
                 dtype,
                 shapes.given(m, call.get(None, "shape"), site),
@@ -183,9 +183,9 @@ def method(call: Invocation, layer: Instance) -> Value | None:
         case "get_weights":
             m.work()
             array = (
-                Tensor("float32", symbolic=True, eagerly="array", origin=site, cause=site)
+                Tensor(precision.floatx(m), symbolic=True, eagerly="array", origin=site, cause=site)
                 if m.trace
-                else m.array("float32")
+                else m.array(precision.floatx(m))
             )
             return m.new_list(Items("list", None, array))
         case "get_layer":
@@ -194,7 +194,7 @@ def method(call: Invocation, layer: Instance) -> Value | None:
             if name == "add_loss":
                 layers.note_added_loss(m, site)
             m.work()
-            return m.tensor("float32", ())
+            return m.tensor(precision.floatx(m), ())
         case "summary" | "save" | "save_weights" | "load_weights" | "adapt" | "export":
             return NONE
         case "get_vocabulary":
@@ -233,7 +233,7 @@ def _predicted(call: Invocation, outputs: Value) -> Value:
 
 
 def _as_array(call: Invocation, output: Value) -> Value:
-    described = output if isinstance(output, Tensor) else Tensor("float32", vague=True)
+    described = output if isinstance(output, Tensor) else Tensor(precision.floatx(call.m), vague=True)
     if not call.m.trace:
         return call.m.array(described.dtype, described.shape)
     return replace(described, symbolic=True, eagerly="array", origin=call.site, cause=call.site)
@@ -264,10 +264,12 @@ def _run_step(call: Invocation, model: Instance) -> None:
         else:
             is_data = isinstance(call.first, (Array, Tensor, ListObject))
             mode: dict[str, Value] = {"training": constant(trains)} if _takes_mode(m, model, call.site) else {}
-            layers.apply(m, model, [batch(layers.as_input(m, call.first) if is_data else m.tensor())], mode, call.site)
+            layers.apply(
+                m, model, [batch(layers.as_input(m, model, call.first) if is_data else m.tensor())], mode, call.site
+            )
         compiled = m.peek(model, keras_runs.COMPILED)
         for each in members(compiled) if isinstance(compiled, Items) else ():
-            call.call(each, batch(m.tensor()), batch(m.tensor("float32")))
+            call.call(each, batch(m.tensor()), batch(m.tensor(precision.floatx(m))))
 
 
 def _takes_mode(m: Machine, model: Instance, site: Site) -> bool:

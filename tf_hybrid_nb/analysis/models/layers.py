@@ -32,7 +32,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Varying,
 )
-from tf_hybrid_nb.analysis.models import freezing, logits, masks, objects, shapes
+from tf_hybrid_nb.analysis.models import freezing, logits, masks, objects, precision, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -47,6 +47,7 @@ _COMPILED = ("call", "train_step", "test_step")  # methods that Keras runs in gr
 
 def initialise(call: Invocation, layer: Instance) -> None:
     m, name = call.m, symbols.last(layer.library)
+    precision.initialise(call, layer)
     if objects.has(layer, "variables"):
         m.emit(Creation(call.site, "layer", layer))  # such as that of a seed generator
     outputs = [each for each in call.leaves if isinstance(each, Tensor) and each.layers is not None]
@@ -94,7 +95,7 @@ def joining_model(m: Machine, callee: Value, args: Sequence[Value]) -> Tensor | 
     """What the functional API is given becomes part of the model, whatever it is."""
     inputs = [each for each in m.leaves(args) if isinstance(each, Tensor) and each.layers is not None]
     earlier = (layer for each in inputs for layer in each.layers or ())
-    return Tensor("float32", layers=tuple(dict.fromkeys((*earlier, callee)))) if inputs else None
+    return Tensor(precision.floatx(m), layers=tuple(dict.fromkeys((*earlier, callee)))) if inputs else None
 
 
 def declares_input(m: Machine, first: Value) -> bool:
@@ -108,7 +109,7 @@ def build_all(m: Machine, model: Instance, site: Site) -> None:
             m.emit(Creation(site, "layer", model))
     else:
         with m.playing("graph"):
-            apply(m, model, [objects.tensor_or_several(m.tensor("float32"))], {}, site)
+            apply(m, model, [objects.tensor_or_several(m.tensor(precision.floatx(m)))], {}, site)
     m.poke(model, BUILT, TRUE)
 
 
@@ -139,38 +140,40 @@ def build(m: Machine, layer: Instance, args: Sequence[Value], site: Site) -> Non
         m.emit(Creation(site, "layer", layer))
 
 
-def as_input(m: Machine, value: Value, depth: int = 0) -> Value:
+def as_input(m: Machine, layer: Instance, value: Value, depth: int = 0) -> Value:
     """Keras converts arrays, and casts floats to its own dtype."""
     chosen = primary(value)
     if isinstance(chosen, Tensor) and chosen.vague:
         return objects.tensor_or_several(m.tensor())
     if isinstance(chosen, Shaped):
-        made = m.tensor("float32" if dtypes.is_float(chosen.dtype) else chosen.dtype, chosen.shape)
+        made = m.tensor(precision.of_layer(m, layer) if dtypes.is_float(chosen.dtype) else chosen.dtype, chosen.shape)
         if isinstance(chosen, Tensor) and chosen.mask:
             made.mask, made.returned = chosen.mask, chosen.returned
         return made
     content = m.frozen(chosen)
     if isinstance(content, Items) and content.items is not None and content.kind != "shape" and depth < 3:
-        converted = sequence(content.kind, [as_input(m, each, depth + 1) for each in content.items], content)
+        converted = sequence(content.kind, [as_input(m, layer, each, depth + 1) for each in content.items], content)
         return m.new_list(converted) if isinstance(chosen, ListObject) else converted
     if isinstance(content, Items) and content.kind != "shape" and depth < 3:
-        return replace(content, element=as_input(m, content.element, depth + 1))
+        return replace(content, element=as_input(m, layer, content.element, depth + 1))
     if isinstance(content, DictObject) and depth < 3:
-        return m.new_dict({key: as_input(m, each, depth + 1) for key, each in m.entries(content).items()})
+        return m.new_dict({key: as_input(m, layer, each, depth + 1) for key, each in m.entries(content).items()})
     is_data = isinstance(chosen, Unknown) and depth == 0 and not chosen.assumed
     return objects.tensor_or_several(m.tensor()) if is_data else value
 
 
 def apply(m: Machine, layer: Instance, args: Sequence[Value], kwargs: dict[str, Value], site: Site) -> Value:
     """`layer(x)`."""
-    inputs = [as_input(m, each) for each in args]
+    inputs = [as_input(m, layer, each) for each in args]
     if _has_activity_loss(m, layer):
         note_added_loss(m, site)
     if (output := joining_model(m, layer, args)) is None:
         return _run(m, layer, inputs, kwargs, site)
     if not m.trace:
         with m.playing("graph"):
-            output.logits = getattr(_run(m, layer, inputs, kwargs, site), "logits", None)
+            result = _run(m, layer, inputs, kwargs, site)
+        output.logits = getattr(result, "logits", None)
+        output.dtype = getattr(result, "dtype", None) or output.dtype
     return output
 
 
@@ -204,7 +207,7 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
         and m.peek(layer, _KEEPS_DROPOUT)
         and not m.peek(layer, _OWNERS)
     ):
-        m.write(layer, "_dropout_mask", m.tensor("float32"), site, "cache")  # only an RNN layer resets it
+        m.write(layer, "_dropout_mask", m.tensor(precision.floatx(m)), site, "cache")  # only an RNN layer resets it
     if "training" in kwargs and is_keras_3(layer) and not layer.cls and _asks_if_training(m, layer):
         with m.within(autograph=False):
             control.python_truth(m, kwargs["training"], site)
@@ -296,7 +299,7 @@ def _through(m: Machine, layer: Instance, parts: Sequence[Value], first: Value, 
         parts = [each for each in parts if not _is_plain(m, each)]
     value = first
     for each in parts:
-        given = value if is_chained else objects.tensor_or_several(m.tensor("float32"))
+        given = value if is_chained else objects.tensor_or_several(m.tensor(precision.floatx(m)))
         value = m.interpreter.call(m, each, [given], {} if isinstance(each, Instance) else {REST: m.tensor()}, site)
     return value
 
@@ -349,12 +352,12 @@ def reconfigure(m: Machine, layer: Instance, value: Value, site: Site, depth: in
 
 
 def _output(m: Machine, layer: Instance, name: str, given: Shaped) -> Value:
-    dtype = None if "Lookup" in name or "Vectorization" in name else "float32"
+    dtype = None if "Lookup" in name or "Vectorization" in name else precision.of_layer(m, layer)
     result, outputs = m.tensor(dtype, _output_shape(m, layer, name, given)), m.peek(layer, _OUTPUTS)
     if isinstance(outputs, Items):
-        return m.list_of(replace(result, logits=getattr(each, "logits", None)) for each in members(outputs))
+        return m.list_of(_like(result, each) for each in members(outputs))
     if isinstance(outputs, Tensor):
-        result.logits = outputs.logits
+        result = _like(result, outputs)
     else:
         result.logits = Logits("unknown") if name == "Model" and not layer.cls else logits.of_layer(m, layer)
     if m.peek(layer, _RETURNS_STATE):
@@ -364,6 +367,11 @@ def _output(m: Machine, layer: Instance, name: str, given: Shaped) -> Value:
         )
     result.vague = name in _MAY_GIVE_SEVERAL and not isinstance(outputs, Tensor)
     return result
+
+
+def _like(result: Tensor, declared: Value) -> Tensor:
+    """One of a functional model's outputs."""
+    return replace(result, dtype=declared.dtype, logits=declared.logits) if isinstance(declared, Tensor) else result
 
 
 def _output_shape(m: Machine, layer: Instance, name: str, given: Shaped) -> Shape:

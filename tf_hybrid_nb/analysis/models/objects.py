@@ -43,6 +43,7 @@ from tf_hybrid_nb.analysis.models import (
     keras,
     layers,
     logits,
+    precision,
     shapes,
     tensors,
 )
@@ -152,7 +153,7 @@ def attribute(m: Machine, instance: Instance, name: str, site: Site, called: boo
     match kind:
         case "optimizer" if name in ("learning_rate", "lr", "iterations"):
             return Tensor(
-                "int64" if name == "iterations" else "float32",
+                "int64" if name == "iterations" else precision.floatx(m),
                 (),
                 variable="keras" if layers.is_keras_3(instance) else "tf",
                 small=True,
@@ -285,7 +286,7 @@ def _measure(call: Invocation, instance: Instance) -> Value | None:
                 if own := m.interpreter.own_attribute(m, instance, hook, call.site):
                     m.interpreter.call(m, own, args if hook != "result" else (), {}, call.site)
     m.work(2)
-    return m.tensor("float32", () if instance.kind == "metric" or m.peek(instance, _REDUCES) else ANY_SHAPE)
+    return m.tensor(precision.floatx(m), () if instance.kind == "metric" or m.peek(instance, _REDUCES) else ANY_SHAPE)
 
 
 def check_loss(m: Machine, loss: Value | None, prediction: Value | None, site: Site) -> None:
@@ -319,7 +320,7 @@ def _optimizer(call: Invocation, optimizer: Instance) -> Value | None:
         if schedule := m.peek(optimizer, _SCHEDULE):
             call.call(schedule, *([m.tensor("int64", ())] if isinstance(schedule, Instance) else []))
         if step := m.interpreter.own_attribute(m, optimizer, "update_step", call.site):
-            call.call(step, m.tensor(), Tensor(variable="keras"), m.tensor("float32", ()))
+            call.call(step, m.tensor(), Tensor(variable="keras"), m.tensor(precision.floatx(m), ()))
     if call.name == "minimize" and call.first in call.callbacks():
         call.call(call.first)
     return NONE

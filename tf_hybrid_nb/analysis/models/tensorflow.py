@@ -41,6 +41,7 @@ from tf_hybrid_nb.analysis.models import (
     objects,
     operations,
     orders,
+    precision,
     results,
     shapes,
     sums,
@@ -59,6 +60,8 @@ def call(call: Invocation) -> Value:
         short = name.removeprefix("tensorflow.")
         if model := MODELS.get(short) or callbacks.MODELS.get(short):
             return model(call)
+    if call.last in precision.SETTERS:
+        precision.choose(call)
     if row is None:
         return _without_row(call)
     if call.has("setting"):

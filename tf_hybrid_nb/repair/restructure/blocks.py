@@ -17,9 +17,11 @@ from tf_hybrid_nb.repair.restructure.survey import Survey, leaves
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
-from tf_hybrid_nb.syntax.trees import walk
+from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
+LONGEST_SHORT_LOOP = 8  # such as one over layers
+_FEWEST_LONG_STEPS = 5
 RARELY = 0.25  # of the steps
 DOUBT = 10  # a count that the analyser has guessed may be this many times too high
 _CAPTURED_KINDS = ("layer", "optimizer", "module", "loss", "object")
@@ -69,6 +71,17 @@ class Block:
     def steps(self, survey: Survey) -> float:
         return self.share * (survey.analysis.trips[self.loops[-1]] if self.loops else self.calls)
 
+    def turns(self, survey: Survey) -> float:
+        """Its steps, or the trips of a loop over each step's samples. A graph can trace that loop's body once."""
+        steps = self.steps(survey)
+        if not _FEWEST_LONG_STEPS <= steps < STEPS_PER_TRACE:
+            return steps
+        taped = [each for each in self.statements if survey.opens_tape(each)]
+        reached = {it for node in own_nodes(taped) for callee in survey.callees(node) for it in callee.reached}
+        nodes = (*own_nodes(taped), *(node for each in reached for node in each.nodes))
+        loops = (node for node in nodes if node in survey.analysis.trips)
+        return max([steps, *(self.share * survey.analysis.trips[each] for each in loops)])
+
     def guesses(self, survey: Survey) -> int:
         """How many factors of `steps` are the analyser's stand-in for a count that the code does not state."""
         totals = [1, self.calls, *(survey.analysis.trips[loop] for loop in self.loops)]
@@ -77,9 +90,9 @@ class Block:
 
 def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> Iterator[Block]:
     """Each cell, and the body of each function that is to stay eager, if anything in it runs that often."""
-    repeated = [loop for loop, trips in survey.analysis.trips.items() if trips >= least_steps]
-    looping = set(repeated)
-    for source in survey.analysis.sources if repeated else ():
+    is_repeated = any(trips >= least_steps for trips in survey.analysis.trips.values())
+    looping = {loop for loop, trips in survey.analysis.trips.items() if trips >= min(least_steps, _FEWEST_LONG_STEPS)}
+    for source in survey.analysis.sources if is_repeated else ():
         compound = (each for each in source.tree.body if isinstance(each, ast.For | ast.While | ast.If | ast.With))
         if any(node in looping for statement in compound for node in walk(statement)):
             yield Block(source, source.tree.body, None, ())
@@ -94,7 +107,7 @@ def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> 
                 share_of_calls(survey, function),
                 _keeps_graphs(survey, function),
             )
-            if block.steps(survey) >= least_steps or not looping.isdisjoint(definition.nodes):
+            if block.turns(survey) >= least_steps or (is_repeated and not looping.isdisjoint(definition.nodes)):
                 yield block
 
 

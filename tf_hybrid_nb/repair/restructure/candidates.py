@@ -104,7 +104,7 @@ class Candidates:
         elif not fuse:
             if (
                 block.statements
-                and block.steps(self.survey) >= STEPS_PER_TRACE
+                and block.turns(self.survey) >= STEPS_PER_TRACE
                 and not _is_ignored(block, _kind(block))
             ):
                 self.hot[block.statements[0]] = block, lessons
@@ -150,7 +150,7 @@ class Candidates:
         function = block.function
         if _is_ignored(block, _kind(block)):
             return []
-        is_hot = block.steps(self.survey) >= STEPS_PER_TRACE
+        is_hot = block.turns(self.survey) >= STEPS_PER_TRACE
         if not (block.loops or function) or not (is_hot or self.everything):
             return []
         search = Search(self.survey, self._live, lessons, block)
@@ -178,7 +178,7 @@ class Candidates:
         guesses = core.block.guesses(self.survey)
         is_long = not guesses or core.block.steps(self.survey) / DOUBT**guesses > MANY
         weight = sum(map(self.survey.weight, core.parts))
-        if not self.everything and self.shares.is_sliver(weight, core.block.steps(self.survey)):
+        if not self.everything and self.shares.is_sliver(weight, core.block.turns(self.survey)):
             return False
         return is_long or purpose(self.survey, core) != "eval"
 
