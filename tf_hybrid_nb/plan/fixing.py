@@ -26,8 +26,8 @@ from tf_hybrid_nb.plan.lasting import with_changes
 from tf_hybrid_nb.plan.planner import Planner, offered
 from tf_hybrid_nb.plan.plans import Kind, Plan, summary
 from tf_hybrid_nb.plan.versions import NOTHING, Version, doubts, faults, has_findings_to_repair
+from tf_hybrid_nb.repair.fixes.optimizers import build_ahead
 from tf_hybrid_nb.repair.lowering.analysed import described
-from tf_hybrid_nb.repair.optimizers import build_ahead
 from tf_hybrid_nb.report import Repair
 from tf_hybrid_nb.settings import Settings
 

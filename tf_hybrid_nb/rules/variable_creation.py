@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import Creation, LateCreation
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.fixes.creation import make_once
+from tf_hybrid_nb.repair.fixes.optimizers import build_before_each_call
 from tf_hybrid_nb.repair.fixes.scratch import only_holds_data
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
-from tf_hybrid_nb.repair.optimizers import build_before_each_call
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
 

@@ -368,3 +368,25 @@ def test_a_function_that_runs_now_and_then_is_not_hot():
                 report()
     """
     assert not suggested(notebook(NET, loop))
+
+
+def test_a_few_long_episodes_are_hot_and_their_moves_may_be_int64():
+    episodes = """
+        given = tf.keras.Input((3,))
+        heads = tf.keras.Model(given, [net(given), tf.keras.layers.Dense(1)(given)])
+        def learn(states, moves):
+            with tf.GradientTape() as tape:
+                terms = []
+                for state, move in zip(states, moves):
+                    scores, _ = heads(state[None, :])
+                    terms.append(tf.square(scores[0, move]))
+                loss = sum(terms)
+            update(tape, loss)
+            return loss
+        result = []
+        for episode in range(10):
+            length = np.random.randint(20, 30)
+            moves = [np.random.choice(2, p=[0.5, 0.5]) for _ in range(length)]
+            result.append(learn([X[i] for i in range(length)], moves))
+    """
+    assert "vectorized_map" in agrees(notebook(NET, episodes), unsafe=True)

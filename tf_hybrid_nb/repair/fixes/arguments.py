@@ -25,6 +25,7 @@ _CONVERT_ALONE = {
     **dict.fromkeys(("gather", "gather_nd", "embedding_lookup"), 1),
 }
 _IN_TURN = ("builtins.zip", "builtins.enumerate")
+_TO_A_NUMBER = ("builtins.int", "builtins.float")
 _OF_THE_RANK = ("rank", "ndims")
 
 
@@ -42,19 +43,21 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
         _let_sizes_vary(conversion, parameter, values)
     else:
         _pass_as_a_tensor(conversion, parameter, values)
-        _pass_other_integers(conversion, parameter)
+        _pass_other_numbers(conversion, parameter)
 
 
-def _pass_other_integers(conversion: Conversion, first: ast.arg) -> None:
-    """An action takes only a few values, and each would still cost a trace."""
+def _pass_other_numbers(conversion: Conversion, first: ast.arg) -> None:
+    """An action or a flag takes only a few values, and each would still cost a trace."""
     calls, flagged = _eager_calls(conversion), {each.site.node for each in conversion.hazards}
     for name in sorted({each.parameter for call in calls for each in call.variations if each.kind == "number"}):
         parameter, values = conversion.definition.parameters[name], list(options(c.arguments[name] for c in calls))
-        if parameter not in (first, *flagged) and all(isinstance(each, Py) and each.kind == "int" for each in values):
-            reads = numbers.parameter_reads(conversion.definition, name)
-            if not any(isinstance(syntax.parent(each), ast.Compare | ast.If | ast.BinOp) for each in reads):
-                with suppress(Decline), conversion.attempt():
-                    _pass_as_a_tensor(conversion, parameter, values)
+        kinds = {getattr(each, "kind", None) for each in values}
+        users = [syntax.parent(each) for each in numbers.parameter_reads(conversion.definition, name)]
+        is_index = kinds == {"int"} and not any(isinstance(it, ast.Compare | ast.If | ast.BinOp) for it in users)
+        is_factor = kinds == {"bool"} and all(evidence.called_name(conversion, it) in _TO_A_NUMBER for it in users)
+        if parameter not in (first, *flagged) and (is_index or is_factor):
+            with suppress(Decline), conversion.attempt():
+                _pass_as_a_tensor(conversion, parameter, values)
 
 
 def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[Value]) -> None:
@@ -62,7 +65,7 @@ def _pass_as_a_tensor(conversion: Conversion, parameter: ast.arg, values: list[V
         return
     reads = numbers.parameter_reads(conversion.definition, parameter.arg)
     dtype = None
-    if evidence.are_numbers(values):
+    if all(isinstance(each, Py) and each.numeric for each in values):
         dtype = numbers.dtype_for(conversion, values, reads)
         conversion.lift(parameter, dtype)
     elif not _are_plain_data(values):

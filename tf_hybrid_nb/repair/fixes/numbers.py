@@ -70,6 +70,8 @@ def dtype_for(conversion: Conversion, values: Sequence[Value], reads: Iterable[S
     computes = follow(conversion, reads)
     if is_integer:
         return "int64"
+    if all(isinstance(each, Py) and each.kind == "bool" for each in values):
+        return "bool"
     seen = (each for node in evidence.traced_nodes(conversion) for each in evidence.traced(conversion, node))
     meets_doubles = any(isinstance(each, Tensor | Array) and each.dtype == "float64" for each in seen)
     return "float64" if computes or meets_doubles else "float32"

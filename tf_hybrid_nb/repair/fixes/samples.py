@@ -40,7 +40,7 @@ _OPERATIONS = frozenset(
     sparse_softmax_cross_entropy_with_logits mse mean_squared_error binary_crossentropy categorical_crossentropy
     sparse_categorical_crossentropy""".split()
 )
-_FROM_EITHER_END = "$tf.where($at < 0, $at + len($row), $at)"  # `tf.gather` refuses a negative index
+_FROM_EITHER_END = "$tf.where($at < 0, $at + $tf.shape($row, $at.dtype)[0], $at)"  # `gather` takes no negative index
 _MOST_EAGER_CALLS = 10
 _LAYERS = re.compile(
     r"Dense|Conv2D|MaxPool(ing)?2D|Flatten|Reshape|Activation|(Leaky)?ReLU|Softmax|Dropout|Concatenate|Add|InputLayer"
@@ -108,7 +108,8 @@ def _vectorize(conversion: Conversion, event: SampleLoop) -> None:
     _require_batched_forms(conversion, event, parts)
     rows = _rows(conversion, event, parts)
 
-    name = conversion.name_for(loop, f"{gathered[0].name.strip('_') or 'term'}_of_sample")
+    subject = "terms" if gathered[1:] else gathered[0].name.strip("_") or "term"
+    name = conversion.name_for(loop, f"{subject}_of_sample")
     sample = next(iter(rows)) if len(rows) == 1 else conversion.name_for("sample", "sample")
     lines: list[Filler] = [f"{', '.join(rows)} = {sample}"] * (len(rows) > 1)
     lines += [Block(tuple(before))] * bool(before)
@@ -127,7 +128,10 @@ def _vectorize(conversion: Conversion, event: SampleLoop) -> None:
 def _collected(conversion: Conversion, event: SampleLoop, mapped: Code) -> Iterator[Code]:
     values: list[Filler] = [mapped]
     if len(event.gathered) > 1:
-        values = [conversion.name_for(each.statement, f"{each.name}_per_sample") for each in event.gathered]
+        values = [
+            conversion.name_for(each.statement, f"{each.name}_per_sample") if each.reads is None else each.name
+            for each in event.gathered
+        ]
         yield code("$names = $mapped", names=joined(values), mapped=mapped)
     for each, value in zip(event.gathered, values, strict=True):
         if each.reads is None:
@@ -138,7 +142,8 @@ def _collected(conversion: Conversion, event: SampleLoop, mapped: Code) -> Itera
         else:
             _drop_the_empty_list(conversion, event, each)
             _read_as_a_tensor(conversion, event, each)
-            yield code(f"{each.name} = $value", value=value)
+            if value != each.name:
+                yield code(f"{each.name} = $value", value=value)
 
 
 def _drop_the_empty_list(conversion: Conversion, event: SampleLoop, gathering: Gathering) -> None:
@@ -248,7 +253,7 @@ def _rows(conversion: Conversion, event: SampleLoop, parts: list[ast.AST]) -> di
             "$tf.reduce_min($all)", all=joined((code("$tf.shape($x)[0]", x=it) for it in given), around="[{}]")
         )
         statement = event.loop if isinstance(event.loop, ast.For) else event.gathered[0].statement
-        conversion.draft.insert_before(statement, code(f"{count} = $least", least=least))
+        conversion.draft.insert_before(statement, code(f"{count} = $least", least=least), blank_lines=1)
     if any(isinstance(each, ast.Call) and not _measured(each) for part in given for each in walk(part)):
         raise Decline("what the loop goes over would be computed twice")
     whole = _measured(given[0]) if kind == "range" else None

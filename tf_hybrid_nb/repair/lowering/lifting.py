@@ -37,12 +37,23 @@ def lift_values(conversion: Conversion, hazards: list[Hazard]) -> dict[Hazard, O
         return outcomes
     if declined:
         raise Decline(declined[0])
+    _require_all_followed(conversion, flow)
     _write(conversion, flow)
     for definition, entry in flow.entries.items():
         for node, what in entry.found.changes.items():
             for hazard in _causes(definition, node, hazards):
                 outcomes[hazard] = Outcome(changes=tuple(dict.fromkeys((*outcomes[hazard].changes, what))))
     return outcomes
+
+
+def _require_all_followed(conversion: Conversion, flow: Flow) -> None:
+    """The flow does not enter what a library calls back, so a number that became a tensor there gets no casts."""
+    unfollowed = {node for each in conversion.function.reached - flow.entries.keys() for node in each.nodes}
+    for node in unfollowed & conversion.lifted.keys():
+        if not isinstance(
+            conversion.draft.source_of(node).parents[node], ast.Call | ast.List | ast.Tuple | ast.keyword
+        ):
+            raise Decline(f"a callback computes with `{ast.unparse(node)}`, which would be a tensor")
 
 
 def _causes(definition: Definition, changed: ast.AST, hazards: list[Hazard]) -> list[Hazard]:

@@ -153,8 +153,8 @@ class Survey:
                     return _METHOD_WEIGHTS[name]
                 case Method(Instance(kind="metric"), "update_state") | Instance(kind="metric"):
                     return _KERAS_WEIGHT
-                case Method(Instance(kind="layer"), "predict" | "predict_on_batch"):
-                    return _KERAS_WEIGHT
+                case Method(Instance(kind="layer"), "predict" | "predict_on_batch" as name):
+                    return 0 if own and name == "predict_on_batch" else _KERAS_WEIGHT
                 case Method(Tensor(), name) if name in ASSIGNMENTS:
                     return 1
         if self.library(node).startswith("builtins.") or not any(map(holds_tensor, self.values(node))):
