@@ -48,10 +48,11 @@ class OutputCheck:
     name: str
     max_error: float | None = None
     rms_error: float | None = None
-    relative_error: float | None = None  # `rms_error` over the spread of the eager values
+    relative_error: float | None = None  # the RMS error over the spread of the eager values, in the worst channel
     agreement: float | None = None  # the share of equal top classes, or of equal values where they are not floats
     scores: tuple[Score, ...] = ()
     failure: str | None = None
+    compared: bool = True  # False where it is random in some call, or empty in all
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class ExportedFile:
     latency: float | None = None  # seconds per call
     outputs: tuple[OutputCheck, ...] = ()
     failure: str | None = None
+    runtime: str | None = None  # the package that ran it
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,17 @@ class Export:
 
     @property
     def written(self) -> bool:
-        """Whether a validated file now stands at `path`."""
+        """Whether a file that passed its checks now stands at `path`."""
         return not self.problems
+
+    @property
+    def uncompared(self) -> list[str]:
+        """The outputs whose values were not held against eager's."""
+        return list(dict.fromkeys(check.name for file in self.files for check in file.outputs if not check.compared))
+
+    @property
+    def values_compared(self) -> bool:
+        return any(file.outputs for file in self.files) and not self.uncompared
 
 
 def is_tflite(path: str) -> bool:

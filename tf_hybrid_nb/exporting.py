@@ -64,7 +64,7 @@ def export(
 
     `examples` is one call or a list of calls. A call is a tuple of arguments, a dict of them by name, or the one
     argument itself. The other parameters are the options of `%hybridize --export`; `metrics` may be a dict by output.
-    Raises `ExportError` if no validated file was written.
+    Raises `ExportError` if no file was written.
     """
     path, name = os.fspath(path), getattr(fn, "__name__", type(fn).__name__)
     try:

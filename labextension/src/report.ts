@@ -100,6 +100,7 @@ export type Skipped = Place & { reason: string };
 export interface ExportReport {
   path: string;
   written: boolean;
+  values_compared?: boolean;
   problems: { kind: string; message: string }[];
 }
 

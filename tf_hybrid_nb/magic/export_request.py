@@ -11,9 +11,10 @@ from tf_hybrid_nb.magic.export_progress import progress_bar
 from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.trials import Captured
 from tf_hybrid_nb.report import FileReport
-from tf_hybrid_nb.runtime.export import forms
+from tf_hybrid_nb.runtime.export import forms, keras_models
 from tf_hybrid_nb.runtime.export.examples import GIVE_A_CALL, recorded_calls
 from tf_hybrid_nb.runtime.export.job import Job, quantizations
+from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.export.scoring import Metric, metric_of
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
@@ -59,7 +60,7 @@ def _name(call: Call, text: str | None, report: FileReport) -> str:
 def _calls(request: Request, captured: Captured, report: FileReport) -> list[Call]:
     text, wanted = request.options.call, request.options.function
     if text and isinstance(ast.parse(text, mode="eval").body, ast.Call):
-        return _evaluated(request, text)[:1]
+        return [keras_models.of_the_model(_evaluated(request, text)[0])]
     wanted = wanted or text
     if calls := recorded_calls(captured.calls, wanted):
         return calls
@@ -73,7 +74,7 @@ def _evaluated(request: Request, text: str) -> list[Call]:
     try:
         return evaluated(text, request.namespace, allow_side_effects=request.options.allow_side_effects)
     except ValueError as error:
-        raise Refusal("usage", str(error)) from None
+        raise Refusal("usage", Private(_unevaluated(request, text)).masked(str(error))) from None
     except Refused as refused:
         raise Refusal("not-run", str(refused)) from None
 
@@ -86,7 +87,7 @@ def _value(request: Request, option: str, text: str | None) -> Any:
         expression = ast.parse(text.strip(), mode="eval")
     except (SyntaxError, ValueError):
         raise Refusal("usage", f"`{option} {text}` is not a Python expression.") from None
-    evaluate = eval(f"lambda: ({ast.unparse(expression)})", request.namespace)
+    evaluate = _unevaluated(request, ast.unparse(expression))
     try:
         if not any(isinstance(node, ast.Call) for node in ast.walk(expression)):
             return evaluate()
@@ -96,7 +97,11 @@ def _value(request: Request, option: str, text: str | None) -> Any:
     except Refused as refused:
         raise Refusal("not-run", f"`{option} {text}` was not evaluated. {refused}") from None
     except Exception as error:
-        raise Refusal("usage", f"`{option} {text}` raised {type(error).__name__}: {error}") from None
+        raise Refusal("usage", f"`{option} {text}` raised {Private(evaluate).described(error)}") from None
+
+
+def _unevaluated(request: Request, expression: str) -> Any:
+    return eval(f"lambda: ({expression}\n)", request.namespace)
 
 
 def _metric(request: Request, text: str) -> Metric:

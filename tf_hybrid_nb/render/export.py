@@ -63,7 +63,7 @@ def export_json(export: Export) -> dict[str, Any]:
     plain: dict[str, Any] = json.loads(json.dumps(asdict(export)), parse_constant=lambda _: None)
     for problem in plain["problems"]:
         problem.update(problem.pop("place") or {})
-    return {**plain, "written": export.written}
+    return {**plain, "written": export.written, "values_compared": export.values_compared}
 
 
 def _wrapped(text: str, first: str) -> list[str]:

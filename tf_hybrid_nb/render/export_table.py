@@ -26,7 +26,11 @@ def headline(export: Export) -> str:
             f"`{export.function}` was not exported to `{export.path}`." if export.function else "Nothing was exported."
         )
     rows = f"{export.rows:,} {'row' if export.batch else 'call'}{'s' * (export.rows != 1)}"
-    return f"`{export.function}` is in `{export.path}` ({export.format}), validated in a fresh process on {rows}."
+    stands = f"`{export.function}` is in `{export.path}` ({export.format})"
+    if export.uncompared:
+        names = ", ".join(f"`{name}`" for name in export.uncompared)
+        return f"{stands}. It ran in a fresh process on {rows}, but the values of {names} were not compared."
+    return f"{stands}, validated in a fresh process on {rows}."
 
 
 def signature(export: Export) -> str:

@@ -67,6 +67,9 @@ export function RunStatus({ context, subject, run }: { context: Context; subject
 function describe({ trial, exported, error }: Run): { headline: string; tone: Tone; details: string[] } {
   if (exported) {
     const details = exported.problems.map(problem => problem.message);
+    if (exported.written && exported.values_compared === false) {
+      return { headline: `Exported, but its values were not compared: ${exported.path}`, tone: 'warn', details };
+    }
     return exported.written
       ? { headline: `Exported and validated: ${exported.path}`, tone: 'good', details }
       : { headline: 'Not exported', tone: 'bad', details };

@@ -61,6 +61,10 @@ def test_without_an_exchange_a_failed_replacement_restores_the_old_folder(monkey
         ("folder.tflite", "is not a file"),
         ("gs://bucket/model", "not a local path"),
         ("", "not a local path"),
+        ("model.onnx", "not a `.onnx` file"),
+        ("out/m.KERAS", "not a `.keras` file"),
+        ("m.weights.h5", "not a `.h5` file"),
+        ("m.tflite/", "not a `.tflite` file"),
     ],
 )
 def test_force_replaces_nothing_but_an_export(path, message):
@@ -68,3 +72,32 @@ def test_force_replaces_nothing_but_an_export(path, message):
     Path("folder.tflite").mkdir()
     with pytest.raises(Refusal, match=message):
         destination.check(path, force=True)
+
+
+@pytest.mark.parametrize("path", ["model.v2", "resnet_0.5", "run.best", "onnx", "m.keras/1"])
+def test_a_dot_alone_names_no_format(path):
+    publish(path, "new", force=False)
+    assert Path(path, "saved_model.pb").exists()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("assets/labels.txt", "assets/more/labels.txt", "variables/variables.index.bak", "variables/.notes"),
+        *("debug/notes.txt", "keras_metadata.pb", "assets/.ipynb_checkpoints/labels-checkpoint.txt"),
+    ],
+)
+def test_force_deletes_no_file_of_the_users(name):
+    mine = saved_model(Path("m"), "old") / name
+    mine.parent.mkdir(parents=True, exist_ok=True)
+    mine.write_text("mine")
+    with pytest.raises(Refusal, match="which an export did not write"):
+        publish("m", "new", force=True)
+    assert mine.read_text() == "mine"
+
+
+def test_what_a_file_browser_leaves_does_not_stand_in_the_way():
+    (saved_model(Path("m"), "old") / "assets" / ".ipynb_checkpoints").mkdir(parents=True)
+    Path("m/.DS_Store").touch()
+    publish("m", "new", force=True)
+    assert os.listdir("m") == ["saved_model.pb"]

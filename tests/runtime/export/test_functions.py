@@ -97,6 +97,8 @@ def test_a_vocabulary_file_travels_with_the_model(tmp_path_factory):
     table = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer(str(vocabulary), tf.string, -2, tf.int64, -1), -1)
     export(lambda words: {"ids": table.lookup(words), "upper": tf.strings.upper(words)}, "m", ["dog", "emu"])
     assert os.listdir("m/assets") == ["words.txt"]
+    export(lambda x: x * 2, "m", X, force=True)
+    assert os.listdir("m/assets") == []
 
 
 def test_a_fused_lstm_says_that_it_keeps_state():

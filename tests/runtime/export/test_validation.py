@@ -1,7 +1,6 @@
 """Damaged files, data, metrics and quantisation."""
 
 import os
-import warnings
 from pathlib import Path
 
 import keras
@@ -10,7 +9,8 @@ import pytest
 import tensorflow as tf
 from sklearn.metrics import f1_score
 
-from tf_hybrid_nb import ExportError, export
+from tests.runtime.export.using import failure, interpreter
+from tf_hybrid_nb import export
 from tf_hybrid_nb.runtime.export import data as data_module
 from tf_hybrid_nb.runtime.export.fresh import WorkerError
 from tf_hybrid_nb.runtime.export.validation import Validator
@@ -35,12 +35,6 @@ def heads(x):
 
 def in_fours(x):
     return logits(tf.reshape(x, [4, 64]))
-
-
-def failure(*args, **options):
-    with pytest.raises(ExportError) as raised:
-        export(*args, **options)
-    return raised.value.report
 
 
 def scores(report, output=0):
@@ -158,10 +152,7 @@ def test_several_quantisations_stand_beside_the_float_file():
     assert files["float"].size > files["float16"].size > max(files["int8"].size, files["dynamic"].size)
     errors = {variant: file.outputs[0].relative_error for variant, file in files.items()}
     assert errors["float"] < 1e-6 < errors["float16"] < 1e-3 < errors["int8"] < 0.05
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        interpreter = tf.lite.Interpreter("m.int8.tflite")
-    assert sum(tensor["dtype"] == np.int8 for tensor in interpreter.get_tensor_details()) >= 3
+    assert sum(tensor["dtype"] == np.int8 for tensor in interpreter("m.int8.tflite").get_tensor_details()) >= 3
 
 
 def test_one_quantisation_takes_the_path():
@@ -180,6 +171,9 @@ def test_a_quantisation_that_ruins_the_output_is_not_written():
     report = export(offset, "m.tflite", X, quantize="int8,dynamic")
     assert sorted(os.listdir()) == ["m.dynamic.tflite", "m.tflite"]
     assert "The int8 file was not written" in report.notes[-1]
+    Path("m.int8.tflite").write_text("old")
+    report = export(offset, "m.tflite", X, quantize="int8,dynamic", force=True)
+    assert report.notes[-1].endswith("`m.int8.tflite` is from an earlier export.")
     assert export(offset, "loose.tflite", X, quantize="int8", rtol=0.01).written
 
 

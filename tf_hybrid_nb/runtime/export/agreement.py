@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import OutputCheck, Variant
-
-Array = np.ndarray[Any, Any]
+from tf_hybrid_nb.runtime.export.batches import joined
+from tf_hybrid_nb.runtime.export.channels import Array, Channels
 
 # The largest error, over the largest eager value, by the coarsest dtype that the graph computes in.
 ROUNDING = {"bfloat16": 5e-2, "float16": 1e-2, "float32": 1e-4}
@@ -19,6 +19,11 @@ _QUANTIZED_RMS = {"float16": 0.05, "dynamic": 0.2, "int8": 0.2}
 # Rounding can tip a tie in an `argmax` or a threshold.
 _UNEQUAL_SHARE, _QUANTIZED_UNEQUAL_SHARE = 0.001, 0.1
 _FEWEST_FOR_SPREAD = 8
+# With fewer values that are not zero, a channel may be small by chance.
+_FEWEST_FOR_RANGE = 4
+# A class that is never likely has no spread to speak of, and int8 keeps probabilities in steps of 1/256.
+_LEAST_BOUNDED_SPREAD = 0.1
+_LOST_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -29,29 +34,45 @@ class Tolerance:
     rtol: float | None = None
     atol: float | None = None
 
+    @property
+    def is_users(self) -> bool:
+        return self.rtol is not None or self.atol is not None
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One output of eager and of the file, batch by batch."""
+
+    name: str
+    expected: Sequence[Array]
+    actual: Sequence[Array]
+
 
 def is_float(array: Array) -> bool:
     dtype = tf.as_dtype(array.dtype)
     return bool(dtype.is_floating or dtype.is_complex)
 
 
-def check_form(name: str, expected: list[Array], actual: list[Array], *, random: bool) -> str | None:
-    """What is wrong with the shapes and dtypes. A random output's shape may be random too."""
-    for want, got in zip(expected, actual, strict=True):
-        if want.ndim != got.ndim or (want.shape != got.shape and not random):
-            return f"`{name}` has the shape {got.shape}, and {want.shape} eagerly"
-        if is_float(want) != is_float(got):
-            return f"`{name}` is {got.dtype}, and {want.dtype} eagerly"
-        if random and is_float(want) and np.isfinite(_wide(want)).all() and not np.isfinite(_wide(got)).all():
-            return f"`{name}` has NaN or infinite values that eager does not have"
+def check_form(name: str, want: Array, got: Array, *, random: bool) -> str | None:
+    """What is wrong with the shape and dtype. A random output's shape may be random too."""
+    if want.ndim != got.ndim or (want.shape != got.shape and not random):
+        return f"`{name}` has the shape {got.shape}, and {want.shape} eagerly"
+    if is_float(want) != is_float(got):
+        return f"`{name}` is {got.dtype}, and {want.dtype} eagerly"
+    if random and is_float(want) and np.isfinite(_wide(want)).all() and not np.isfinite(_wide(got)).all():
+        return f"`{name}` has NaN or infinite values that eager does not have"
     return None
 
 
-def check_values(name: str, expected: Array, actual: Array, variant: Variant, tolerance: Tolerance) -> OutputCheck:
+def check_values(every: Pairs, real: Pairs, channels: Channels, variant: Variant, tolerance: Tolerance) -> OutputCheck:
+    """The output as a whole, and then each channel. `real` lacks the rows that only fill a batch."""
+    name, expected, actual = every.name, joined(every.expected), joined(every.actual)
     if not expected.size:
-        return OutputCheck(name)
+        return OutputCheck(name, compared=False)
     if not is_float(expected):
-        return _check_exact(name, expected, actual, variant, tolerance)
+        failure = _unequal(name, expected, actual, variant, tolerance)
+        failure = failure or (None if tolerance.is_users else next(_lost(real, channels), None))
+        return OutputCheck(name, agreement=float(np.mean(expected == actual)), failure=failure)
     want, got = _wide(expected), _wide(actual)
     finite = np.isfinite(want)
     if not np.isfinite(got[finite]).all() or not np.array_equal(want[~finite], got[~finite], equal_nan=True):
@@ -62,32 +83,78 @@ def check_values(name: str, expected: Array, actual: Array, variant: Variant, to
     largest, rms = float(errors.max()), _rms(errors)
     spread = (float(want.std()) if want.size >= _FEWEST_FOR_SPREAD else 0.0) or _rms(want) or 1.0
 
+    top = float(np.abs(want).max()) or 1.0
+    noise = tolerance.rounding / 100 * top if variant == "float" else 0.0
+    worst = [(rms / spread, name), max(_channel_errors(real, channels, noise), default=(0.0, name))]
+
     failure = None
-    if variant == "float" or tolerance.rtol is not None or tolerance.atol is not None:
-        rtol = tolerance.rounding if tolerance.rtol is None else tolerance.rtol
-        limit = (tolerance.atol or 0.0) + rtol * (float(np.abs(want).max()) or 1.0)
-        if largest > limit:
-            failure = f"`{name}` is off by up to {largest:.3g}, and the limit is {limit:.3g}"
-    elif rms > _QUANTIZED_RMS[variant] * spread:
+    if variant == "float" or tolerance.is_users:
+        allowed = (tolerance.atol or 0.0) + (tolerance.rounding if tolerance.rtol is None else tolerance.rtol) * top
+        if largest > allowed:
+            failure = f"`{name}` is off by up to {largest:.3g}, and the limit is {allowed:.3g}"
+    if not failure and not tolerance.is_users:
+        limit = _QUANTIZED_RMS.get(variant, tolerance.rounding**0.5)
+        share, where = next((each for each in worst[variant == "float" :] if each[0] > limit), (0.0, ""))
         failure = (
-            f"the RMS error of `{name}` is {rms / spread:.0%} of its spread, "
-            f"and the limit is {_QUANTIZED_RMS[variant]:.0%}"
+            f"the RMS error of `{where}` is {share:.0%} of its spread, and the limit is {limit:.0%}" if where else None
         )
-    return OutputCheck(name, largest, rms, rms / spread, failure=failure)
+    return OutputCheck(name, largest, rms, max(worst)[0], failure=failure)
+
+
+def _channel_errors(pairs: Pairs, channels: Channels, noise: float) -> Iterator[tuple[float, str]]:
+    """For each way to slice the output, the largest RMS error over spread, and where. Errors under `noise` are none."""
+    wide = [_wide(each) for each in pairs.expected]
+    finite = [np.isfinite(each) for each in wide]
+    values = [
+        np.where(ok, np.abs(each) if each.dtype.kind == "c" else each, 0) for each, ok in zip(wide, finite, strict=True)
+    ]
+    with np.errstate(invalid="ignore"):
+        errors = [
+            np.where(ok, np.abs(want - _wide(got)) ** 2, 0)
+            for want, got, ok in zip(wide, pairs.actual, finite, strict=True)
+        ]
+    for slicing in channels.slicings(wide) if wide else ():
+        count, nonzero = np.maximum(slicing.totals(finite), 1), slicing.totals([each != 0 for each in values])
+        error, square = np.sqrt(slicing.totals(errors) / count), slicing.totals([each**2 for each in values]) / count
+        variance = square - (slicing.totals(values) / count) ** 2
+        varies = (nonzero >= _FEWEST_FOR_SPREAD) & (variance > square * 1e-10)
+        spread, judged = np.sqrt(np.where(varies, variance, square)), nonzero > 0
+        if not slicing.is_by_part:
+            is_bounded = slicing.totals(channels.bounded(wide)) >= count
+            spread = np.where(is_bounded, np.maximum(spread, _LEAST_BOUNDED_SPREAD), spread)
+            judged = (nonzero >= _FEWEST_FOR_RANGE) & (error > noise)
+        relative = np.divide(error, spread, out=np.zeros_like(error), where=judged & (spread > 0))
+        yield float(relative.max()), slicing.spelt(pairs.name, int(relative.argmax()))
 
 
 def top_agreement(expected: Array, actual: Array) -> float:
     return float(np.mean(_wide(expected).argmax(-1) == _wide(actual).argmax(-1)))
 
 
-def _check_exact(name: str, expected: Array, actual: Array, variant: Variant, tolerance: Tolerance) -> OutputCheck:
+def _unequal(name: str, expected: Array, actual: Array, variant: Variant, tolerance: Tolerance) -> str | None:
     unequal = expected != actual
     if tolerance.atol and expected.dtype.kind in "iu":
         unequal &= np.abs(_wide(expected) - _wide(actual)) > tolerance.atol
     default = _UNEQUAL_SHARE if variant == "float" else _QUANTIZED_UNEQUAL_SHARE
     failed = unequal.mean() > (default if tolerance.rtol is None else tolerance.rtol)
-    failure = f"`{name}` differs in {unequal.sum():,} of {unequal.size:,} values" if failed else None
-    return OutputCheck(name, agreement=float(np.mean(expected == actual)), failure=failure)
+    return f"`{name}` differs in {unequal.sum():,} of {unequal.size:,} values" if failed else None
+
+
+def _lost(pairs: Pairs, channels: Channels) -> Iterator[str]:
+    """A small share of differing values can be all of one channel, or all of a rare class, such as a mask's object."""
+    if not pairs.expected:
+        return
+    unequal = [np.asarray(want != got) for want, got in zip(pairs.expected, pairs.actual, strict=True)]
+
+    def is_lost(wrong: Array, count: Array) -> Array:
+        return (count >= _FEWEST_FOR_SPREAD) & (wrong >= _LOST_SHARE * count)
+
+    for slicing in channels.slicings(unequal):
+        lost = is_lost(slicing.totals(unequal), slicing.totals([np.ones_like(each) for each in unequal]))
+        yield from (f"`{slicing.spelt(pairs.name, int(at))}` differs nearly throughout" for at in np.flatnonzero(lost))
+    _, classes, counts = np.unique(joined(pairs.expected).ravel(), return_inverse=True, return_counts=True)
+    for count in counts[is_lost(np.bincount(classes, joined(unequal).ravel()), counts)]:
+        yield f"`{pairs.name}` has lost a value that eager gives {count:,} times"
 
 
 def _wide(array: Array) -> Array:

@@ -6,18 +6,20 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
-from tf_hybrid_nb.export_report import Port, Refusal
-from tf_hybrid_nb.runtime.export import structure
-from tf_hybrid_nb.runtime.export.inspection import Inspection, reason
+from tf_hybrid_nb.export_report import Port, Refusal, is_tflite
+from tf_hybrid_nb.runtime.export import channels, draws, saving, structure
+from tf_hybrid_nb.runtime.export.frozen import Reads
+from tf_hybrid_nb.runtime.export.inspection import Inspection
 from tf_hybrid_nb.runtime.export.job import Job
 from tf_hybrid_nb.runtime.export.layout import Layout
 from tf_hybrid_nb.runtime.export.signature import Arrays, Signature
-from tf_hybrid_nb.runtime.internals import graphs
+from tf_hybrid_nb.runtime.export.tracing import Tracer
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 from tf_hybrid_nb.runtime.trial.calls import Call
@@ -40,10 +42,13 @@ class Build:
     layout: Layout
     saved_model: Path
     inspection: Inspection
-    outputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]  # in the function's order
+    parts: Arrays  # of each output; see `Channels`
     expected: list[Arrays]  # for each batch of the layout
+    random: list[set[str]]  # for each batch, the outputs that depend on a draw that the call makes
     eager_latency: float
     made_variables: bool
+    frozen: list[str] | None  # the Python state that the graph keeps, where that could be seen
 
 
 def build(job: Job, signature: Signature, layout: Layout, saved_model: Path) -> Build:
@@ -55,40 +60,43 @@ def build(job: Job, signature: Signature, layout: Layout, saved_model: Path) -> 
             made.append(True)
             return create(**options)
 
-        if job.rewrite:
-            job.rewrite.install(box)
+        tracer, reads = Tracer(job, box, signature, layout), Reads(dict(box.reach.objects))
+        tracer.install()
         with tf.variable_creator_scope(note_variable):
-            concrete = _trace(job, box, signature, layout)
+            concrete = _explained(job, box, signature, layout, lambda: tracer.for_the_file(reads.noted()))
         inspection = Inspection(concrete, job.rewrite.locator if job.rewrite else job.locate)
         inspection.refuse_what_cannot_be_served()
-        outputs = tuple(port(name, tensor) for name, tensor in concrete.structured_outputs.items())
-        if not outputs:
+        tensors = concrete.structured_outputs
+        if not tensors:
             raise Refusal("unexportable", f"`{job.name}` returns no tensor. Export a function that returns its result.")
-        _save(concrete, saved_model)
+        saving.save(concrete, saved_model, job.private, for_tflite=is_tflite(job.path))
         box.reset()
+        frozen = reads.state()
         expected = []
         for done, batch in enumerate(layout.batches):
             job.progress("Running eagerly", done, len(layout.batches))
             expected.append(_run_eagerly(job, box, signature, batch.inputs))
         latency = _latency(box, signature.call(signature.as_given(layout.batches[0].inputs)))
-    return Build(layout, saved_model, inspection, outputs, expected, latency, bool(made))
+        drew = [False] * len(layout.batches)
+        if random := draws.random_outputs(concrete):
+            drew = _batches_that_draw(box, tracer, inspection) or [True] * len(drew)
+    # The graph sorts a dict's keys, and so does its list of output tensors.
+    outputs = tuple(port(name, tensors[name]) for name in {**expected[0], **tensors} if name in tensors)
+    parts = dict(zip(sorted(tensors), map(channels.parts_of, concrete.outputs), strict=False))
+    random_by_batch = [random if each else set() for each in drew]
+    return Build(
+        layout, saved_model, inspection, outputs, parts, expected, random_by_batch, latency, bool(made), frozen
+    )
 
 
 def port(name: str, tensor: Any) -> Port:
     return Port(name, tensor.dtype.name, None if tensor.shape.rank is None else tuple(tensor.shape.as_list()))
 
 
-def _trace(job: Job, box: Sandbox, signature: Signature, layout: Layout) -> Any:
-    def serve(*inputs: Any) -> dict[str, Any]:
-        call = signature.call(dict(zip(layout.specs, inputs, strict=True)))
-        call = job.rewrite.graph_call(call) if job.rewrite else call
-        function = getattr(call.function, "python_function", call.function)
-        result = graphs.with_autograph(function)(*call.args, **call.kwargs)
-        return {name: _as_output(name, value) for name, value in structure.named_outputs(result).items()}
-
+def _explained(job: Job, box: Sandbox, signature: Signature, layout: Layout, trace: Callable[[], Any]) -> Any:
+    """The trace, or else whether the fault lies in the function or in the graph."""
     try:
-        with box.running():
-            return tf.function(serve, autograph=False).get_concrete_function(*layout.specs.values())
+        return trace()
     except (Refusal, Refused):
         raise
     except Exception as error:
@@ -100,42 +108,22 @@ def _trace(job: Job, box: Sandbox, signature: Signature, layout: Layout) -> Any:
     except Setback as setback:
         raise setback.refusal from None
     _run_eagerly(job, box, signature, layout.batches[0].inputs)
-    message = f"It cannot become a graph: {failure.message}. Use TensorFlow ops there, or move it out."
+    message = (
+        f"It cannot become a graph: {job.private.masked(failure.message)}. Use TensorFlow ops there, or move it out."
+    )
     raise Setback(Setback.TRACING, Refusal("unexportable", message, failure.place, failure.excerpt))
 
 
-def _as_output(name: str, value: Any) -> Any:
+def _batches_that_draw(box: Sandbox, tracer: Tracer, inspection: Inspection) -> list[bool] | None:
+    """None where that cannot be told."""
+    box.reset()
+    tracer.install()
     try:
-        return tf.convert_to_tensor(value)
-    except (TypeError, ValueError):
-        raise Refusal(
-            "unexportable",
-            f"The output `{name}` is a `{type(value).__name__}`, and a serving signature returns dense tensors. "
-            "Return tensors, alone or in a tuple, dict or dataclass.",
-        ) from None
-
-
-def _save(concrete: Any, path: Path) -> None:
-    """Only what the graph holds is attached. With a Keras model attached, TFLite has been seen to lose the weights."""
-    module = tf.Module()
-    module.weights = list(concrete.variables)
-    owners = (graphs.owner_of(handle) for handle in concrete.captured_inputs if handle.dtype == tf.resource)
-    module.tables = [owner for owner in owners if owner is not None and not isinstance(owner, tf.Variable)]
-    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    logger = tf.get_logger()
-    was_disabled, logger.disabled = logger.disabled, True  # it would name the scratch folder
-    try:
-        tf.saved_model.save(module, str(path), signatures=concrete, options=options)
-    except Exception as error:
-        if "untracked" in str(error):
-            raise Refusal(
-                "unexportable",
-                "The graph holds a resource that is no variable or lookup table, such as an iterator or a summary "
-                "writer. Pass the data in as an argument, and do the logging outside the function.",
-            ) from None
-        raise Refusal("unexportable", f"TensorFlow could not save the graph: {reason(str(error))}.") from None
-    finally:
-        logger.disabled = was_disabled
+        drew = tracer.batches_that_draw(inspection.kinds_of_draw())
+    except tf.errors.OpError:  # validation shows whether the file fails too
+        return None
+    # A variable can carry a draw on to later calls.
+    return list(accumulate(drew, max)) if drew and inspection.state_changes() else drew
 
 
 def _run_eagerly(job: Job, box: Sandbox, signature: Signature, inputs: Arrays) -> Arrays:
@@ -149,7 +137,7 @@ def _run_eagerly(job: Job, box: Sandbox, signature: Signature, inputs: Arrays) -
         box.refuse_if_caused(error)
         failure = explain(error, job.locate, graph=False)
         shapes = ", ".join(f"`{name}` of shape {array.shape}" for name, array in inputs.items()) or "these arguments"
-        message = f"`{job.name}` fails eagerly on {shapes}: {failure.message}."
+        message = f"`{job.name}` fails eagerly on {shapes}: {job.private.masked(failure.message)}."
         raise Setback(Setback.EAGER, Refusal("fails-eagerly", message, failure.place, failure.excerpt)) from None
 
 

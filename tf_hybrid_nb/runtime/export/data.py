@@ -79,8 +79,10 @@ def _dataset_elements(dataset: Any, box: Sandbox) -> Iterator[Any]:
             if element is None:
                 return
             yield element
-    except tf.errors.OpError as error:
-        raise Refusal("usage", f"Reading the dataset failed: {error.message.strip().splitlines()[0]}") from None
+    except tf.errors.OpError as error:  # its message quotes the element, which is not known and so cannot be masked
+        raise Refusal(
+            "usage", f"Reading the dataset raised {type(error).__name__}. Loop over it yourself to see the cause."
+        ) from None
 
 
 def _with_own_shuffling(dataset: Any) -> Any:
@@ -89,13 +91,11 @@ def _with_own_shuffling(dataset: Any) -> Any:
         serialized = tf.raw_ops.DatasetToGraphV2(
             input_dataset=tf.data.experimental.to_variant(dataset), external_state_policy=1
         )
-    except tf.errors.OpError as error:
+    except tf.errors.OpError:
         if not _may_shuffle(dataset):
             return dataset
         raise Refusal(
-            "usage",
-            f"The dataset cannot be copied ({error.message.strip().splitlines()[0]}), and reading it would change "
-            "its order. Pass it without `shuffle`.",
+            "usage", "The dataset cannot be copied, and reading it would change its order. Pass it without `shuffle`."
         ) from None
     graph = tf.compat.v1.GraphDef.FromString(serialized.numpy())
     shuffles = [node for node in graph.node if node.op == "ShuffleDatasetV3"]
@@ -148,8 +148,8 @@ def _matched(element: Any, names: list[str], batched: list[str]) -> dict[str, An
 def _cast(name: str, value: Any, example: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     try:
         array = structure.as_array(value)
-    except (TypeError, ValueError) as error:
-        raise Refusal("usage", f"The data for `{name}` cannot become a tensor: {error}") from None
+    except (TypeError, ValueError):
+        raise Refusal("usage", f"The data for `{name}` cannot become a tensor. {structure.WHAT_CAN}") from None
     if array.size * example.itemsize > MAX_BYTES:
         raise _too_large()
     if (array.dtype == object) == (example.dtype == object):

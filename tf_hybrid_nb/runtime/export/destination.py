@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tf_hybrid_nb.export_report import Refusal, is_tflite
+from google.protobuf.message import DecodeError
 
-_DISPOSABLE = {
-    *("saved_model.pb", "fingerprint.pb", "keras_metadata.pb", "variables", "assets", "debug"),
-    *(".DS_Store", ".ipynb_checkpoints"),
-}
+from tf_hybrid_nb.export_report import Refusal, is_tflite
+from tf_hybrid_nb.runtime.internals import graphs
+
+_OTHER_FORMATS = """
+    .onnx .ort .keras .h5 .hdf5 .hdf .pb .pbtxt .ckpt .weights .pt .pth .pte .torchscript .safetensors .gguf .bin
+    .mlmodel .mlmodelc .mlpackage .engine .trt .plan .xml .pmml .task .litert .litertlm .lite .tfl .tfjs .js .json
+    .pkl .pickle .joblib .npy .npz .zip .tar .gz .tgz .bz2 .xz
+""".split()
+_WRITTEN = re.compile(r"saved_model\.pb|fingerprint\.pb|variables/variables\.(index|data-\d+-of-\d+)")
 _AT_FDCWD, _EXCHANGE = -100, 2
 
 
@@ -28,19 +34,27 @@ def check(path: str, *, force: bool) -> None:
     """Refuse a path that may not be written. Even `force` replaces only an export, never a folder of other things."""
     if not path.strip() or "://" in path or "\0" in path:
         raise Refusal("usage", f"`{path}` is not a local path. Export to a local one, then copy the result.")
+    suffix = Path(path.strip()).suffix.lower()
+    if suffix in _OTHER_FORMATS or (suffix == ".tflite" and not is_tflite(path)):
+        raise Refusal(
+            "usage",
+            f"`{path}` would be a SavedModel folder, not a `{suffix}` file. "
+            "End the path in `.tflite` for TFLite, or leave the suffix out for a SavedModel.",
+        )
     target = _resolved(path)
     if not target.exists():
         if not (folder := _nearest_existing(target)).is_dir():
-            raise Refusal("usage", f"`{path}` cannot be written, because `{folder}` is a file.")
+            raise Refusal("usage", f"`{path}` cannot be written, because `{folder.name}` is a file.")
         return
     if is_tflite(path):
         if not target.is_file():
             raise Refusal("usage", f"`{path}` is not a file, so a TFLite file will not replace it. Use another path.")
     elif not target.is_dir():
         raise Refusal("usage", f"`{path}` is a file, and a SavedModel is a folder. Use another path.")
-    elif others := _foreign_entries(target):
+    elif other := next(_foreign_entries(target), None):
         raise Refusal(
-            "usage", f"`{path}` holds `{others[0]}`, which an export did not write and would delete. Use another path."
+            "usage",
+            f"`{path}` holds `{other}`, which an export did not write and would delete. Move it, or use another path.",
         )
     if not force:
         raise Refusal("exists", f"`{path}` exists. Use `--force` (`force=True`) to replace it.")
@@ -71,9 +85,20 @@ def _nearest_existing(path: Path) -> Path:
     return next(candidate for candidate in (path, *path.parents) if candidate.exists())
 
 
-def _foreign_entries(folder: Path) -> list[str]:
-    names = {entry.name for entry in folder.iterdir()}
-    return sorted(names - _DISPOSABLE if "saved_model.pb" in names else names)
+def _foreign_entries(folder: Path) -> Iterator[str]:
+    """An export wrote the graph, its variables, and the assets that the graph loads. Finder's own file is no loss."""
+    graph, assets = folder / "saved_model.pb", set[str]()
+    with suppress(DecodeError, FileNotFoundError, IsADirectoryError):
+        assets = {f"assets/{name}" for name in graphs.asset_names(graph.read_bytes())}
+    pending = sorted(folder.iterdir())
+    for entry in pending:
+        name = entry.relative_to(folder).as_posix()
+        if entry.is_symlink() or not (graph.is_file() or entry.name == ".DS_Store"):
+            yield name
+        elif entry.is_dir() and (name in ("variables", "assets") or entry.name == ".ipynb_checkpoints"):
+            pending += sorted(entry.iterdir())
+        elif entry.is_dir() or not (_WRITTEN.fullmatch(name) or name in assets or entry.name == ".DS_Store"):
+            yield name
 
 
 def _exchange(first: Path, second: Path) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
-from tf_hybrid_nb.runtime.export import signature, structure
+from tf_hybrid_nb.runtime.export import keras_models, structure
 from tf_hybrid_nb.runtime.trial.calls import Call, name_of
 
 GIVE_A_CALL = "`%hybridize --export PATH predict(x)`"
@@ -24,19 +24,19 @@ def given_calls(fn: Function, examples: Any) -> list[Call]:
     is_one_argument = not isinstance(examples, list) or structure.is_literal(examples) or _fills_model(fn, examples)
     if not is_one_argument and not examples:
         raise Refusal("usage", "`examples` is empty. Give the arguments of at least one call.")
-    return [_call(fn, example) for example in ([examples] if is_one_argument else examples)]
+    return [keras_models.of_the_model(_call(fn, each)) for each in ([examples] if is_one_argument else examples)]
 
 
 def _fills_model(fn: Function, examples: list[Any]) -> bool:
     """A Keras model with several inputs takes them as one list."""
-    inputs = getattr(fn, "inputs", None)
+    inputs = getattr(getattr(fn, "__self__", fn), "inputs", None)
     return isinstance(inputs, list) and len(inputs) == len(examples) > 1 and all(map(structure.is_array, examples))
 
 
 def _call(fn: Function, example: Any) -> Call:
     if type(example) is tuple:
         return Call.of(fn, example, {})
-    names = signature.parameters(Call.of(fn, (), {}).bound()[0]).parameters
+    names = keras_models.parameters(Call.of(fn, (), {}).bound()[0]).parameters
     if type(example) is dict and example and example.keys() <= names.keys():
         return Call.of(fn, (), example)
     return Call.of(fn, (example,), {})
@@ -86,7 +86,7 @@ def _of_one_object(calls: Sequence[Call]) -> list[Call]:
     if len({(id(call.function), id(call.args[0]) if call.method else None) for call in calls}) > 1:
         name = name_of(calls[0])
         raise Refusal("usage", f"`{name}` was called on several objects. Give the call to export, with `--call`.")
-    return list(calls)
+    return [keras_models.without_mode(keras_models.of_the_model(call)) for call in calls]
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -95,10 +95,11 @@ def _described(export: Export, repair: Repair | None, function: FunctionReport |
     notes = []
     if repair:
         changes = f" What the repair changes: {'; '.join(repair.changes)}." if repair.changes else ""
-        notes.append(f"`{export.function}` was exported in its repaired form, and compared with your own.{changes}")
+        compared = ", and compared with your own" if export.values_compared else ""
+        notes.append(f"`{export.function}` was exported in its repaired form{compared}.{changes}")
     frozen = [each for each in function.findings if each.effect == "differs"] if function else []
     if lines := dict.fromkeys(f"`{_first_line(each)}`" for each in frozen if not (repair and each.fix)):
-        notes.append(f"The outputs agree, but the file holds only what this did while tracing: {', '.join(lines)}.")
+        notes.append(f"The file holds only what this did while tracing: {', '.join(lines)}.")
     return replace(export, notes=(*notes, *export.notes))
 
 

@@ -3,37 +3,44 @@
 from __future__ import annotations
 
 import linecache
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
 from tf_hybrid_nb.report import Place
+from tf_hybrid_nb.runtime.export import draws
 from tf_hybrid_nb.runtime.export.agreement import ROUNDING
+from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.internals import graphs
+from tf_hybrid_nb.runtime.internals.graphs import Nesting
 from tf_hybrid_nb.runtime.origins import is_user_file
 from tf_hybrid_nb.runtime.places import Locator
 
-Nesting = tuple[Any, ...]  # an operation, then the calls, branches and loops that it stands in
+Line = tuple[Place | None, str]  # and its text
+
+DROPPED_PRINT = "dropped_print"  # the name of the op that stands where a `tf.print` was
 
 _PYTHON = re.compile("EagerPyFunc|PyFunc|PyFuncStateless")
-_WRITES = re.compile(r"Assign\w*VariableOp|Resource(Scatter|Apply|SparseApply|StridedSliceAssign)\w*")
-_RANDOM = re.compile(r"Random\w+|\w*CandidateSampler|(Parameterized)?TruncatedNormal|Multinomial")
+_CHECKS = re.compile(r"Assert|CheckNumerics(V2)?")
+_SEEDED = re.compile(r"Stateless\w*(Random|Normal|Multinomial|Shuffle|Sample)\w*")
+_TRACER = os.path.join(os.path.dirname(__file__), "tracing.py")
 _LACKING = re.compile(r"'tf\.(\w+)' op")
 _LONGEST_REASON = 240
 
 
 class Inspection:
     def __init__(self, concrete: Any, locate: Locator) -> None:
-        self._concrete, self._locate = concrete, locate
-        self._operations = list(_walk(concrete.graph, ()))
+        self._locate = locate
+        self._operations = list(graphs.walk(concrete.graph))
 
     def refuse_what_cannot_be_served(self) -> None:
         gradient = self._first(lambda operation: "gradient_tape/" in operation.name)
         later = self._operations[self._operations.index(gradient) :] if gradient else []
-        if update := next((each for each in later if _WRITES.fullmatch(each[0].type)), None):
+        if update := next((each for each in later if graphs.writes_variable(each[0])), None):
             raise self._refusal(
                 "This updates weights from gradients, so the function is a training step. "
                 "Export a function that only predicts, and keep the optimizer in a checkpoint.",
@@ -46,39 +53,42 @@ class Inspection:
                 python,
             )
 
-    def conversion_refusal(self, error: str) -> Refusal:
+    def conversion_refusal(self, error: str, private: Private) -> Refusal:
         """The converter's message, which runs to pages, as a sentence at the line of the first op that it names."""
         for name in _LACKING.findall(error):
             if found := self._of_type(re.compile(name)):
                 return self._refusal(_lacking(name, [tensor.dtype for tensor in found[0].outputs]), found)
         if lacking := _LACKING.search(error):
             return Refusal("unexportable", _lacking(lacking[1], []))
-        return Refusal("unexportable", f"The TFLite converter failed: {reason(error)}. Export a SavedModel instead.")
+        cause = private.masked(reason(error))
+        return Refusal("unexportable", f"The TFLite converter failed: {cause}. Export a SavedModel instead.")
 
-    def state_change(self) -> str | None:
-        """The line at which the graph first writes to a variable, if it does."""
-        found = self._of_type(_WRITES)
-        return self._source(found)[1] if found else None
+    def state_changes(self) -> list[Line]:
+        return self._lines(graphs.writes_variable)
 
-    def draw(self) -> str | None:
-        found = self._of_type(_RANDOM)
-        return self._source(found)[1] if found else None
+    def draws(self) -> list[Line]:
+        return self._lines(draws.is_draw)
 
-    def random_outputs(self) -> set[str]:
-        tainted = {each[-1] for each in self._operations if _RANDOM.fullmatch(each[0].type)}
-        if not tainted:
-            return set()
-        for operation in self._concrete.graph.get_operations():  # in order of creation, so inputs come first
-            if operation.type != "Shape" and any(tensor.op in tainted for tensor in operation.inputs):
-                tainted.add(operation)
-        outputs = zip(sorted(self._concrete.structured_outputs), self._concrete.outputs, strict=False)
-        return {name for name, tensor in outputs if tensor.op in tainted}
+    def seeded_draws(self) -> list[Line]:
+        return self._lines(lambda operation: _SEEDED.fullmatch(operation.type))
+
+    def checks(self) -> list[Line]:
+        return self._lines(lambda operation: _CHECKS.fullmatch(operation.type))
+
+    def dropped_prints(self) -> list[Line]:
+        return self._lines(lambda operation: operation.type == "NoOp" and DROPPED_PRINT in operation.name)
+
+    def kinds_of_draw(self) -> set[str]:
+        return {each[0].type for each in self._operations if draws.is_draw(each[0])}
 
     def rounding(self) -> float:
         dtypes = {tensor.dtype.name for each in self._operations for tensor in each[0].outputs}
         if tf.config.list_logical_devices("GPU") and tf.config.experimental.tensor_float_32_execution_enabled():
             dtypes.add("float16")  # TensorFloat-32 has as few digits, and the file is validated on the CPU
         return max(limit for dtype, limit in ROUNDING.items() if dtype in dtypes or dtype == "float32")
+
+    def _lines(self, matches: Callable[[Any], object]) -> list[Line]:
+        return list(dict.fromkeys(self._source(each) for each in self._operations if matches(each[0])))
 
     def _first(self, matches: Callable[[Any], object]) -> Nesting | None:
         return next((each for each in self._operations if matches(each[0])), None)
@@ -89,10 +99,10 @@ class Inspection:
     def _refusal(self, message: str, nesting: Nesting) -> Refusal:
         return Refusal("unexportable", message, *self._source(nesting))
 
-    def _source(self, nesting: Nesting) -> tuple[Place | None, str]:
+    def _source(self, nesting: Nesting) -> Line:
         for operation in nesting:
             for frame in reversed(list(operation.traceback or ())):
-                if frame.filename.endswith("building.py") and frame.name.endswith("serve"):
+                if frame.filename == _TRACER and frame.name.endswith("serve"):
                     break  # further out is the line that asked for the export
                 if is_user_file(frame.filename) and "__autograph_generated" not in frame.filename:
                     excerpt = linecache.getline(frame.filename, frame.lineno).strip()
@@ -115,11 +125,3 @@ def reason(error: str) -> str:
     line = next((line.rpartition("error: ")[2] for line in lines if "error: " in line), lines[0])
     line = line.partition(" Please consider")[0].strip().rstrip(".")  # what follows is about the converter's own flags
     return line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON] + "…"
-
-
-def _walk(graph: Any, outer: Nesting) -> Iterator[Nesting]:
-    for operation in graph.get_operations():
-        nesting = (operation, *outer)
-        yield nesting
-        for body in graphs.called_graphs(operation):
-            yield from _walk(body, nesting)

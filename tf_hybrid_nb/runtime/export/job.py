@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tf_hybrid_nb.export_report import Quantization, Refusal
+from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.export.scoring import Metric
 from tf_hybrid_nb.runtime.guard import unwatched
 from tf_hybrid_nb.runtime.places import Locator
@@ -35,6 +36,7 @@ class Job:
     atol: float | None = None
     allow_side_effects: bool = False
     progress: Progress = lambda stage, done, total: None
+    private: Private = field(default_factory=Private)
 
     @contextmanager
     def sandbox(self, roots: Sequence[Any]) -> Iterator[Sandbox]:

@@ -33,6 +33,9 @@ def layouts(signature: Signature, batching: Batching, batches: Sequence[Batch]) 
     if batching.names:
         probe, size = batching.probe(batches), batching.size(signature.calls[0])
         choices = [(None, [*batches, *filter(None, [probe])]), (size, batching.regrouped(batches, size, pad=True))]
+    for _, cut in choices:
+        if len(cut) == 1:  # what tracing froze, such as a draw or a counter, still agrees in the first call
+            cut.append(Batch(cut[0].inputs, spare=batching.size(cut[0].inputs)))
     wide = tuple(signature.numpy_float64())
     return [
         Layout(_specs(signature, batching, cut, size, narrowed), cut, size, narrowed)

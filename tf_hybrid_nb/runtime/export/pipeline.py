@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from tf_hybrid_nb.export_report import QUANTIZATIONS, Export, ExportedFile, Problem, Refusal, Variant, is_tflite
-from tf_hybrid_nb.runtime.export import data, destination, notes
+from tf_hybrid_nb.runtime.export import data, destination, notes, positions
 from tf_hybrid_nb.runtime.export.batches import Batch, Batching
 from tf_hybrid_nb.runtime.export.building import Build, Setback, build, port
 from tf_hybrid_nb.runtime.export.fresh import FreshProcess, WorkerError
 from tf_hybrid_nb.runtime.export.inspection import reason
 from tf_hybrid_nb.runtime.export.job import Job
 from tf_hybrid_nb.runtime.export.layout import layouts
+from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.export.signature import Signature
 from tf_hybrid_nb.runtime.export.validation import Validator
 
@@ -24,6 +25,8 @@ _CALIBRATION_BATCHES = 200
 def run(job: Job) -> Export:
     """Whatever stands in the way comes back as a problem in the report."""
     report = Export.of(job.name, job.path)
+    given = [(call.function, call.args, call.kwargs) for call in job.calls]
+    job = replace(job, private=Private(given, job.labels, [metric.function for metric in job.metrics]))
     try:
         paths = _paths(job)
         signature = Signature(job.calls)
@@ -61,6 +64,7 @@ class _Pipeline:
         if not all(map(self._batching.size, signature.calls)):
             raise Refusal("usage", "A call has an empty batch, on which nothing can be validated.")
         self._data = self._read_data()
+        job.private.add([batch.inputs for batch in self._data.batches], self._data.labels)
 
     def run(self, report: Export, paths: dict[Variant, str]) -> Export:
         built, validator, baseline = self._best_float()
@@ -86,9 +90,10 @@ class _Pipeline:
                 destination.publish(self._staged(built, file.variant), paths[file.variant], force=self._job.force)
                 files[index] = replace(file, path=paths[file.variant])
         remarks = (
+            *notes.on_comparison(built, baseline),
             *notes.on_signature(self._signature, built, self._setbacks, is_batched=batch is not None),
-            *notes.on_graph(built, keeps_state=validator.keeps_state),
-            *notes.on_files(files, rows),
+            *notes.on_graph(built, is_tflite=self._is_tflite, keeps_state=validator.keeps_state),
+            *notes.on_files(files, paths, rows),
         )
         return replace(report, files=tuple(files), notes=remarks)
 
@@ -129,13 +134,17 @@ class _Pipeline:
         try:
             return self._convert(built, "float") if self._is_tflite else built.saved_model
         except WorkerError as error:
-            raise Setback(Setback.CONVERTING, built.inspection.conversion_refusal(str(error))) from None
+            raise Setback(
+                Setback.CONVERTING, built.inspection.conversion_refusal(str(error), self._job.private)
+            ) from None
 
     def _quantized(self, built: Build, validator: Validator, variant: Variant) -> ExportedFile:
         try:
             return validator.validate(self._convert(built, variant), variant)
         except WorkerError as error:
-            return ExportedFile(variant, failure=f"the converter failed: {reason(str(error))}")
+            return ExportedFile(
+                variant, failure=f"the converter failed: {self._job.private.masked(reason(str(error)))}"
+            )
 
     def _convert(self, built: Build, variant: Variant) -> Path:
         self._job.progress(f"Converting the {variant} file", 0, None)
@@ -143,6 +152,7 @@ class _Pipeline:
         spread = batches[:: math.ceil(len(batches) / _CALIBRATION_BATCHES) or 1]
         path = self._staged(built, variant)
         self._process.ask("convert", str(built.saved_model), str(path), variant, list(map(built.layout.fed, spread)))
+        positions.put_in_order(path, list(built.layout.specs), [output.name for output in built.outputs])
         return path
 
     def _staged(self, built: Build, variant: Variant) -> Path:
@@ -153,7 +163,7 @@ def _failed(file: ExportedFile) -> Problem:
     way_out = (
         "`--verify` shows whether the graph itself differs from eager."
         if file.variant == "float"
-        else "Try a finer quantisation, or more data."
+        else "Return values of different ranges as separate outputs, try a finer quantisation, or give more data."
     )
     limits = " `--rtol` and `--atol` set other limits." if file.outputs else ""
     return Problem("validation", f"The {file.variant} file failed validation: {file.failure}. {way_out}{limits}")

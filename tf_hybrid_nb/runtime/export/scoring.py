@@ -10,7 +10,9 @@ import numpy as np
 
 from tf_hybrid_nb.export_report import Refusal, Score
 from tf_hybrid_nb.runtime.export import structure
-from tf_hybrid_nb.runtime.export.agreement import Array, is_float
+from tf_hybrid_nb.runtime.export.agreement import is_float
+from tf_hybrid_nb.runtime.export.channels import Array
+from tf_hybrid_nb.runtime.export.privacy import Private
 
 Classifier = Callable[[Array], Array]
 
@@ -27,8 +29,8 @@ class Metric:
 class Scorer:
     """What kind of task each output solves is decided once, from the eager outputs and the labels."""
 
-    def __init__(self, expected: Mapping[str, Array], labels: Any, metrics: Sequence[Metric]) -> None:
-        self._expected = expected
+    def __init__(self, expected: Mapping[str, Array], labels: Any, metrics: Sequence[Metric], private: Private) -> None:
+        self._expected, self._private = expected, private
         self._labels = _labels_by_output(labels, expected, must_fit=not metrics)
         self._metrics: dict[str, list[tuple[Metric, float]]] = {name: [] for name in expected}
         for metric in metrics:
@@ -63,9 +65,12 @@ class Scorer:
             try:
                 self._metrics[name].append((metric, self._evaluate(metric, name, self._expected[name])))
             except Exception as error:
-                errors.append(f"`{name}`: {type(error).__name__}: {error}")
+                errors.append((name, error))
         if len(errors) == len(names):
-            raise Refusal("usage", f"`{metric.name}(y_true, y_pred)` raised on {errors[0]}")
+            name, first = errors[0]
+            raise Refusal(
+                "usage", f"`{metric.name}(y_true, y_pred)` raised on `{name}`: {self._private.described(first)}"
+            )
 
     def _evaluate(self, metric: Metric, name: str, predicted: Array) -> float:
         """Without labels, the truth is the eager output."""
@@ -80,8 +85,8 @@ def _labels_by_output(labels: Any, expected: Mapping[str, Array], *, must_fit: b
         return {}
     try:
         given = {name: structure.as_array(value) for name, value in structure.named_outputs(labels).items()}
-    except (TypeError, ValueError) as error:
-        raise Refusal("usage", f"The labels are not arrays: {error}") from None
+    except (TypeError, ValueError):
+        raise Refusal("usage", f"The labels cannot become an array. {structure.WHAT_CAN}") from None
     if given.keys() <= expected.keys() and (isinstance(labels, Mapping) or len(given) == len(expected)):
         by_output = given
     elif len(given) == len(expected) and (len(given) == 1 or not isinstance(labels, Mapping)):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +11,13 @@ import numpy as np
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
-from tf_hybrid_nb.runtime.export import structure
+from tf_hybrid_nb.runtime.export import keras_models, privacy, structure
 from tf_hybrid_nb.runtime.export.structure import Path
 from tf_hybrid_nb.runtime.trial.calls import Call
 
 Arrays = dict[str, np.ndarray[Any, Any]]
+
+_EITHER_WAY = inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
 class Signature:
@@ -24,16 +25,15 @@ class Signature:
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self._call = calls[0]
-        self._parameters = parameters(calls[0].bound()[0])
+        self._parameters = keras_models.parameters(calls[0].bound()[0])
         self._declared = _declared_specs(calls[0].decorator, self._parameters)
         arguments = _bound(self._parameters, calls)
         self._template = arguments[0]
         flat = [structure.leaves(call) for call in arguments]
         for other in flat[1:]:
             if difference := flat[0].keys() ^ other.keys():
-                raise Refusal(
-                    "usage", f"Only some calls pass `{_spelt(min(difference, key=str))}`. Export one kind of call."
-                )
+                name = min(str(path[0]) for path in difference)
+                raise Refusal("usage", f"`{name}` has other keys or items in some calls. Export one kind of call.")
         self._first = flat[0]
         self._names = structure.names(self._input_paths(flat), "input")
         self._is_graph_function = calls[0].decorator is not None
@@ -45,12 +45,14 @@ class Signature:
 
     @property
     def constants(self) -> list[str]:
-        """The Python values that the graph keeps, as `name=value`."""
-        return [
-            f"{_spelt(path)}={reprlib.repr(value)}"
-            for path, value in self._first.items()
-            if path not in self._names and structure.is_literal(value)
-        ]
+        """The Python values that the graph keeps. A container with no input in it is named whole: keys can be data."""
+        with_inputs = {path[:length] for path in self._names for length in range(len(path) + 1)}
+        listed = []
+        for path, value in self._first.items():
+            if path not in self._names and structure.is_literal(value):
+                outermost = next(path[:end] for end in range(1, len(path) + 1) if path[:end] not in with_inputs)
+                listed.append(privacy.named(_spelt(outermost), value if outermost == path else None))
+        return list(dict.fromkeys(listed))
 
     def declared_free(self, name: str) -> set[int]:
         """The axes that the user's own `input_signature` leaves free."""
@@ -64,13 +66,19 @@ class Signature:
         return [name for name in wide if not isinstance(given[name], tf.Tensor)]
 
     def call(self, inputs: Mapping[str, Any]) -> Call:
-        """The first call, with its structure and constants, on these inputs."""
+        """The first call, with its structure, constants and keywords, on these inputs."""
         arguments = structure.mapped(
             self._template, lambda path, leaf: inputs[self._names[path]] if path in self._names else leaf
         )
-        bound = inspect.BoundArguments(self._parameters, arguments)
-        instance = self._call.args[: self._call.method]
-        return replace(self._call, args=(*instance, *bound.args), kwargs=bound.kwargs, device="")
+        by_position = list(self._parameters.parameters)[: len(self._call.bound()[1])]
+        by_name = {
+            name: value
+            for name, value in arguments.items()
+            if name not in by_position and self._parameters.parameters[name].kind is _EITHER_WAY
+        }
+        rest = inspect.BoundArguments(self._parameters, {k: v for k, v in arguments.items() if k not in by_name})
+        args = (*self._call.args[: self._call.method], *rest.args)
+        return keras_models.as_predicted(replace(self._call, args=args, kwargs={**by_name, **rest.kwargs}, device=""))
 
     def as_given(self, arrays: Arrays) -> dict[str, Any]:
         """The inputs in the types that the user passed, since eager code can tell an array from a tensor."""
@@ -99,7 +107,7 @@ class Signature:
                 if not all(structure.is_literal(value) and not isinstance(value, bool) for value in values):
                     raise Refusal(
                         "usage",
-                        f"`{_spelt(path)}` differs between the calls and is not a tensor. Export one kind of call.",
+                        f"`{path[0]}` differs between the calls and is not a tensor. Export one kind of call.",
                     )
                 paths.append(path)
         literals = [
@@ -112,17 +120,11 @@ class Signature:
         for path, name in self._names.items():
             try:
                 array = structure.as_array(call[path])
-            except (TypeError, ValueError) as error:
-                raise Refusal("usage", f"`{_spelt(path)}` cannot become a tensor: {error}") from None
+            except (TypeError, ValueError):
+                raise Refusal("usage", f"`{_spelt(path)}` cannot become a tensor. {structure.WHAT_CAN}") from None
             spec = self._declared.get(path)
             arrays[name] = array if spec is None else array.astype(spec.dtype.as_numpy_dtype)
         return arrays
-
-
-def parameters(function: Callable[..., Any]) -> inspect.Signature:
-    """A Keras layer's own parameters are those of its `call`."""
-    is_layer = hasattr(function, "trainable_variables") and hasattr(function, "call")
-    return inspect.signature(function.call if is_layer else function)  # type: ignore[attr-defined]
 
 
 def _bound(signature: inspect.Signature, calls: Sequence[Call]) -> list[dict[str, Any]]:
@@ -130,7 +132,8 @@ def _bound(signature: inspect.Signature, calls: Sequence[Call]) -> list[dict[str
     try:
         bound = [signature.bind(*call.bound()[1], **call.kwargs) for call in calls]
     except TypeError as error:
-        raise Refusal("usage", f"The example does not fit the parameters `{signature}`: {error}.") from None
+        names = ", ".join(signature.parameters)
+        raise Refusal("usage", f"The example does not fit the parameters `({names})`: {error}.") from None
     passed = {name for call in bound for name in call.arguments}
     for call in bound:
         call.apply_defaults()

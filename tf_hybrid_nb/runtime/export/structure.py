@@ -13,6 +13,8 @@ import tensorflow as tf
 
 Path = tuple[str | int, ...]
 
+WHAT_CAN = "It must hold only numbers or only strings, in rows of one length."
+
 
 def mapped(value: Any, replace: Callable[[Path, Any], Any], path: Path = ()) -> Any:
     """`value` with each leaf replaced. A container in which nothing changed is returned itself."""

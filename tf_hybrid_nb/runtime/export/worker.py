@@ -36,14 +36,22 @@ class Worker:
         with open(path, "wb") as file:
             file.write(content)
 
-    def load(self, path: str) -> None:
+    def load(self, path: str) -> str:
+        """Returns the name of the package that runs the file."""
         self._is_tflite = os.path.isfile(path)
-        if self._is_tflite:
-            self._model = self._tf.lite.Interpreter(model_path=path)
-            self._serve = self._model.get_signature_runner(_SIGNATURE)
-        else:
+        if not self._is_tflite:
             self._model = self._tf.saved_model.load(path)
             self._serve = self._model.signatures[_SIGNATURE]
+            return "tensorflow"
+        try:
+            from ai_edge_litert import interpreter as lite
+
+            runtime = "ai_edge_litert"
+        except ImportError:
+            lite, runtime = self._tf.lite, "tensorflow"
+        self._model = lite.Interpreter(model_path=path)
+        self._serve = self._model.get_signature_runner(_SIGNATURE)
+        return runtime
 
     def unload(self) -> None:
         self._model = self._serve = None

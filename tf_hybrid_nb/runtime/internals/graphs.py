@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from tensorflow.core.protobuf import saved_model_pb2
+from tensorflow.lite.python import schema_py_generated
 from tensorflow.python.autograph.core import ag_ctx
 from tensorflow.python.autograph.impl import api
+
+Nesting = tuple[Any, ...]  # an operation, then the calls, branches and loops that it stands in
+
+_WRITES = re.compile(r"Assign\w*VariableOp|Resource(Scatter|Apply|SparseApply|StridedSliceAssign)\w*")
 
 
 def with_autograph(function: Callable[..., Any]) -> Any:
@@ -23,7 +30,35 @@ def called_graphs(operation: Any) -> list[Any]:
     return [function.graph for function in functions if function is not None]
 
 
+def walk(graph: Any, outer: Nesting = ()) -> Iterator[Nesting]:
+    for operation in graph.get_operations():
+        nesting = (operation, *outer)
+        yield nesting
+        for body in called_graphs(operation):
+            yield from walk(body, nesting)
+
+
+def writes_variable(operation: Any) -> bool:
+    return bool(_WRITES.fullmatch(operation.type))
+
+
 def owner_of(handle: Any) -> Any:
     """The table or variable behind a captured resource handle, or None."""
     reference = getattr(handle, "_parent_trackable", None)
     return reference() if reference else None
+
+
+def table_source(table: Any) -> Any:
+    """What filled a static table, or None."""
+    return getattr(table, "_initializer", None) if hasattr(table, "export") else None
+
+
+def asset_names(saved_model: bytes) -> set[str]:
+    """The files in `assets/` that a `saved_model.pb` loads. Raises protobuf's `DecodeError`."""
+    meta_graphs = saved_model_pb2.SavedModel.FromString(saved_model).meta_graphs
+    return {asset.filename for each in meta_graphs for asset in each.asset_file_def}
+
+
+def tflite_model(content: Any) -> Any:
+    """A view of the flatbuffer."""
+    return schema_py_generated.Model.GetRootAsModel(content, 0)
