@@ -50,6 +50,13 @@ def test_a_wrong_file_cannot_hide_behind_a_draw_that_is_not_made():
     assert failure(lambda x: noisy_if_negative(x) + stream.normal(), "m", X).problems[0].kind == "validation"
 
 
+def test_a_draw_from_a_generator_is_repeated_by_the_file_and_named():
+    generator = tf.random.Generator.from_seed(1)
+    report = export(lambda x: x + generator.normal([3]), "m", X)
+    assert report.values_compared
+    assert note(report, "The file draws random numbers")
+
+
 def rarely_random(x):
     return x + 1 if tf.random.uniform([]) < 1e-6 else x
 

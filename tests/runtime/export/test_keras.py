@@ -73,6 +73,13 @@ def test_training_mode_that_was_asked_for_is_kept_and_named():
     assert note(export(MODEL, "b", {"inputs": TILES, "training": True}), "The file draws random numbers")
 
 
+@pytest.mark.parametrize("holder", [dict, lambda inputs: list(inputs.values())])
+def test_inputs_given_by_name_stand_in_the_models_order(holder):
+    inputs = {name: keras.Input((4, 4, 1), name=name) for name in ("z", "a")}
+    model = keras.Model(holder(inputs), inputs["z"] - inputs["a"])
+    assert [port.name for port in export(model, "m", {"a": TILES, "z": -TILES}).inputs] == ["inputs_z", "inputs_a"]
+
+
 def test_a_keyword_stays_a_keyword():
     def signed(x, shift=0.0, sign=1.0):
         return x * sign + shift
@@ -85,6 +92,7 @@ def test_a_keyword_stays_a_keyword():
     np.testing.assert_allclose(served(report, TILES, 3.0)["output_0"], TILES * 3 + 2)
 
 
+@pytest.mark.filterwarnings("ignore:.*does not support masking")
 @pytest.mark.parametrize("path", ["m", "m.tflite"])
 def test_a_kernel_with_a_gpu_exports_no_cudnn(monkeypatch, path):
     """The device check and the eager kernel are stand-ins. A graph would get the real op, which no CPU runs."""

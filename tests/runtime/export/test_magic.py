@@ -27,10 +27,32 @@ def state():
     return hash(str(numbers)), id(predict), id(centred), hash(centred.__code__)
 """
 
+TOKEN = "marzipan"
+PILOT = """
+import os
+
+class Pilot:
+    def __init__(self):
+        self.seen = 0
+
+    def steer(self, obs, greedy=False, token=""):
+        if self.seen > 50:
+            greedy = True
+        u = model(obs)
+        if not greedy:
+            u += tf.random.normal([3], stddev=0.1)
+        return tf.tanh(u)
+
+pilot, obs = Pilot(), tf.ones((1, 4))
+for _ in range(60):
+    pilot.steer(obs)
+    pilot.seen += 1
+"""
+
 
 @pytest.fixture(scope="module")
 def kernel():
-    with Kernel() as kernel:
+    with Kernel(env={"TOKEN": TOKEN}) as kernel:
         kernel.ok("%load_ext tf_hybrid_nb")
         kernel.ok(SETUP)
         yield kernel
@@ -63,6 +85,19 @@ def test_a_line_exports_one_call(kernel):
     export = kernel.ok("%hybridize --export m.tflite --quantize float16 model(x[:2])").report["export"]
     assert (export["function"], export["format"]) == ("model", "TFLite")
     assert [file["path"] for file in export["files"]] == [None, "m.tflite"]
+
+
+def test_a_branch_that_a_repair_keeps_in_the_graph_draws_nothing_and_its_state_is_listed(kernel):
+    kernel.ok(PILOT)
+    run = kernel.ok('%hybridize --export pilot pilot.steer(obs, True, os.environ["TOKEN"])')
+    assert run.report["export"]["values_compared"]
+    assert "Fixed in the graph: `greedy=True`, `token`, `self.seen=60`." in run.text
+    failed = [
+        kernel.run(f"%hybridize --export p {line}")
+        for line in ('other(float(os.environ["TOKEN"]))', '--data {}[os.environ["TOKEN"]] other(x)')
+    ]
+    assert [each.status for each in failed] == ["error", "error"]
+    assert TOKEN not in str([each.outputs for each in (run, *failed)])
 
 
 def test_several_candidates_need_a_name(kernel):

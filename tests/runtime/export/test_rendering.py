@@ -1,6 +1,9 @@
 import base64
 import json
+from itertools import pairwise
 from xml.etree import ElementTree
+
+import pytest
 
 from tf_hybrid_nb.export_report import Export, ExportedFile, OutputCheck, Port, Problem, Score
 from tf_hybrid_nb.render.export import export_html, export_json, export_section, export_text
@@ -40,6 +43,20 @@ def test_the_chart_puts_smaller_files_left_and_larger_errors_higher():
     assert sorted(points) == sorted(points, key=lambda point: point[1])
     assert "<svg" not in export_html(compared)
     assert chart(report(file("float", 80_000, 0.0))) is None
+
+
+@pytest.mark.parametrize("errors", [(0, 0, 0, 0), (1e-7, 0.9, 0.95, 0.93), (0, 1e-4, 0, 3.0)])
+def test_the_charts_labels_cover_nothing(errors):
+    variants = ("float", "float16", "dynamic", "int8")
+    files = [file(*each) for each in zip(variants, (3000, 3400, 3000, 3100), errors, strict=True)]
+    image = ElementTree.fromstring(base64.b64decode(chart(report(*files)).uri.partition(",")[2]))
+    texts = {text.text: (float(text.get("x")), float(text.get("y"))) for text in image.findall("{*}text")}
+    levels = sorted(texts[variant][1] for variant in variants)
+    assert all(below - above > 14 for above, below in pairwise([12, *levels]))
+    assert levels[-1] <= texts["0 B"][1] - 12
+    assert min(texts[variant][0] for variant in variants) > 5 + max(
+        float(dot.get("cx")) for dot in image.findall("{*}circle")
+    )
 
 
 def test_the_users_text_stays_text():

@@ -67,6 +67,21 @@ def test_each_dropped_check_is_named_at_its_line():
         served(kept, -X)
 
 
+def repaired(x):
+    mean = np.mean(x)
+    tf.debugging.assert_positive(np.sum(x))
+    if mean < 0:
+        raise ValueError("negative")
+    return tf.math.log(x)
+
+
+def test_a_check_that_a_repair_changed_or_wrote_is_named_as_the_user_wrote_it():
+    line = repaired.__code__.co_firstlineno
+    dropped = note(export(repaired, "m.tflite", tf.constant(X), unsafe_fixes=True), "TFLite drops the check")
+    assert f"`tf.debugging.assert_positive(np.sum(x))` (line {line + 2})" in dropped
+    assert f"(line {line + 3})" in dropped or f"(line {line + 4})" in dropped
+
+
 def talkative(x):
     if tf.reduce_max(x) > 0:
         tf.print("largest", tf.reduce_max(x), output_stream=sys.stdout)

@@ -64,7 +64,7 @@ def build(job: Job, signature: Signature, layout: Layout, saved_model: Path) -> 
         tracer.install()
         with tf.variable_creator_scope(note_variable):
             concrete = _explained(job, box, signature, layout, lambda: tracer.for_the_file(reads.noted()))
-        inspection = Inspection(concrete, job.rewrite.locator if job.rewrite else job.locate)
+        inspection = Inspection(concrete, job.locate)
         inspection.refuse_what_cannot_be_served()
         tensors = concrete.structured_outputs
         if not tensors:
@@ -101,7 +101,7 @@ def _explained(job: Job, box: Sandbox, signature: Signature, layout: Layout, tra
         raise
     except Exception as error:
         box.refuse_if_caused(error)
-        failure = explain(error, job.rewrite.locator if job.rewrite else job.locate)
+        failure = explain(error, job.locate)
     box.reset()
     try:
         _run_eagerly(job, box, signature, signature.calls[0])
@@ -120,7 +120,9 @@ def _batches_that_draw(box: Sandbox, tracer: Tracer, inspection: Inspection) -> 
     tracer.install()
     try:
         drew = tracer.batches_that_draw(inspection.kinds_of_draw())
-    except tf.errors.OpError:  # validation shows whether the file fails too
+    except Refused:
+        raise
+    except Exception:  # validation shows whether the file fails too
         return None
     # A variable can carry a draw on to later calls.
     return list(accumulate(drew, max)) if drew and inspection.state_changes() else drew

@@ -13,7 +13,7 @@ from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.report import Edit, FileReport, Finding, FunctionReport, Repair
 from tf_hybrid_nb.runtime.export import pipeline
 from tf_hybrid_nb.runtime.export.job import Job, Progress
-from tf_hybrid_nb.runtime.places import Locator
+from tf_hybrid_nb.runtime.export.lines import Lines
 from tf_hybrid_nb.runtime.trial.installing import Rewrite
 
 _MOST_CAUSES = 3
@@ -60,10 +60,9 @@ def run(job: Job, code: Analysed, progress: Progress) -> Export:
     function = next((each for each in reversed(code.report.functions) if each.name == job.name), None)
     repairs = {frozenset(repair.edits): repair for repair in _repairs(function, code) if repair.edits}
     failures = []
-    job = replace(job, locate=Locator(code.document), progress=progress)
     for repair in (*repairs.values(), None):
         rewrite = Rewrite.of(code.document, repair, code.namespace) if repair else None
-        export = pipeline.run(replace(job, rewrite=rewrite))
+        export = pipeline.run(replace(job, rewrite=rewrite, locate=Lines(code.document, repair), progress=progress))
         if export.written:
             return _described(export, repair, function)
         failures.append(export)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import linecache
 import os
 import re
 from collections.abc import Callable
@@ -11,16 +10,13 @@ from typing import Any
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
-from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.runtime.export import draws
 from tf_hybrid_nb.runtime.export.agreement import ROUNDING
+from tf_hybrid_nb.runtime.export.lines import Line, Lines
 from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.internals import graphs
 from tf_hybrid_nb.runtime.internals.graphs import Nesting
 from tf_hybrid_nb.runtime.origins import is_user_file
-from tf_hybrid_nb.runtime.places import Locator
-
-Line = tuple[Place | None, str]  # and its text
 
 DROPPED_PRINT = "dropped_print"  # the name of the op that stands where a `tf.print` was
 
@@ -33,7 +29,7 @@ _LONGEST_REASON = 240
 
 
 class Inspection:
-    def __init__(self, concrete: Any, locate: Locator) -> None:
+    def __init__(self, concrete: Any, locate: Lines) -> None:
         self._locate = locate
         self._operations = list(graphs.walk(concrete.graph))
 
@@ -105,8 +101,7 @@ class Inspection:
                 if frame.filename == _TRACER and frame.name.endswith("serve"):
                     break  # further out is the line that asked for the export
                 if is_user_file(frame.filename) and "__autograph_generated" not in frame.filename:
-                    excerpt = linecache.getline(frame.filename, frame.lineno).strip()
-                    return self._locate(frame.filename, frame.lineno), excerpt
+                    return self._locate.written(frame.filename, frame.lineno)
         return None, ""
 
 

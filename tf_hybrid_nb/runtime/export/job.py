@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tf_hybrid_nb.export_report import Quantization, Refusal
+from tf_hybrid_nb.runtime.export.lines import Lines
 from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.export.scoring import Metric
 from tf_hybrid_nb.runtime.guard import unwatched
-from tf_hybrid_nb.runtime.places import Locator
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 from tf_hybrid_nb.runtime.trial.calls import Call
@@ -26,7 +26,7 @@ class Job:
     calls: Sequence[Call]  # at least one, all to the same function
     path: str
     rewrite: Rewrite | None = None  # gives the repaired form
-    locate: Locator = field(default_factory=lambda: Locator(None))
+    locate: Lines = field(default_factory=lambda: Lines(None))
     data: Any = None
     labels: Any = None
     metrics: Sequence[Metric] = ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -30,6 +30,15 @@ def parameters(function: Callable[..., Any]) -> inspect.Signature:
     if "training" in own.parameters:
         return own
     return own.replace(parameters=sorted([*own.parameters.values(), _TRAINING], key=lambda each: each.kind))
+
+
+def in_models_order(function: Any, argument: Any) -> Any:
+    """A model matches a dict to its inputs by name, so the order in which the dict was written means nothing."""
+    if type(argument) is not dict or not is_layer(function) or not getattr(function, "inputs", None):
+        return argument
+    own = function.input
+    names = list(own) if isinstance(own, Mapping) else [each.name for each in function.inputs]
+    return {name: argument[name] for name in (*names, *argument) if name in argument}
 
 
 def of_the_model(call: Call) -> Call:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tf_hybrid_nb.export_report import ExportedFile, Variant
 from tf_hybrid_nb.runtime.export.building import Build, Setback
-from tf_hybrid_nb.runtime.export.inspection import Line
+from tf_hybrid_nb.runtime.export.lines import Line
 from tf_hybrid_nb.runtime.export.signature import Signature
 
 _FEW_ROWS = 100

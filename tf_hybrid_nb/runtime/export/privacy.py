@@ -52,7 +52,9 @@ class Private:
             """Whole, or as a fragment: a message may cut a value short, or join it to something."""
             if len(word) < _SHORTEST_FRAGMENT:
                 return len(word) >= _SHORTEST_WORD and word in words
-            fragments = (word[start:end] for end in range(len(word) + 1) for start in range(end - _SHORTEST_FRAGMENT + 1))
+            fragments = (
+                word[start:end] for end in range(len(word) + 1) for start in range(end - _SHORTEST_FRAGMENT + 1)
+            )
             return word in known or not words.isdisjoint(fragments)
 
         def mask(match: re.Match[str]) -> str:

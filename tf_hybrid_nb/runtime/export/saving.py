@@ -44,7 +44,8 @@ def _tables(concrete: Any, for_tflite: bool) -> list[Any]:
         if table is None or isinstance(table, tf.Variable):
             continue
         source = graphs.table_source(table)
-        if isinstance(source, tf.lookup.TextFileInitializer) and (for_tflite or not _still_gives(source, table)):
+        holds_entries = source is None or isinstance(source, tf.lookup.KeyValueTensorInitializer)
+        if not holds_entries and (for_tflite or _has_changed(source, table)):
             table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(*table.export()), table.default_value)
             handles[position] = table.resource_handle
             concrete.set_external_captures(handles)
@@ -52,10 +53,13 @@ def _tables(concrete: Any, for_tflite: bool) -> list[Any]:
     return tables
 
 
-def _still_gives(source: Any, table: Any) -> bool:
+def _has_changed(source: Any, table: Any) -> bool:
+    """Whether its file would now fill the table otherwise."""
+    if not isinstance(source, tf.lookup.TextFileInitializer):
+        return False
     try:
         again = tf.lookup.StaticHashTable(source, table.default_value, experimental_is_anonymous=True)
     except tf.errors.OpError:
-        return False
+        return True
     keys, values = table.export()
-    return bool(again.size() == table.size() and tf.reduce_all(again.lookup(keys) == values))
+    return bool(again.size() != table.size() or tf.reduce_any(again.lookup(keys) != values))

@@ -28,6 +28,8 @@ class Signature:
         self._parameters = keras_models.parameters(calls[0].bound()[0])
         self._declared = _declared_specs(calls[0].decorator, self._parameters)
         arguments = _bound(self._parameters, calls)
+        function = calls[0].function
+        arguments[0] = {name: keras_models.in_models_order(function, value) for name, value in arguments[0].items()}
         self._template = arguments[0]
         flat = [structure.leaves(call) for call in arguments]
         for other in flat[1:]:

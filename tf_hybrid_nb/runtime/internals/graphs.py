@@ -13,7 +13,7 @@ from tensorflow.python.autograph.impl import api
 
 Nesting = tuple[Any, ...]  # an operation, then the calls, branches and loops that it stands in
 
-_WRITES = re.compile(r"Assign\w*VariableOp|Resource(Scatter|Apply|SparseApply|StridedSliceAssign)\w*")
+_WRITES = re.compile(r"Assign\w*VariableOp|Resource(Scatter|Apply|SparseApply|StridedSliceAssign)\w*|Rng\w*Skip")
 
 
 def with_autograph(function: Callable[..., Any]) -> Any:
