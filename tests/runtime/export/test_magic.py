@@ -100,6 +100,20 @@ def test_a_branch_that_a_repair_keeps_in_the_graph_draws_nothing_and_its_state_i
     assert TOKEN not in str([each.outputs for each in (run, *failed)])
 
 
+def test_tensorflows_own_log_of_an_error_stays_out_of_the_cell(monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")  # under which ipykernel leaves native output alone
+    with Kernel(env={"TOKEN": TOKEN, "TF_CPP_MIN_LOG_LEVEL": "0"}) as kernel:
+        kernel.ok("%load_ext tf_hybrid_nb\nimport os, tensorflow as tf\ntext = tf.constant([os.environ['TOKEN']])")
+        runs = [
+            kernel.run(f"%hybridize --export m {call}")
+            for call in ("tf.strings.to_number(text)", "tf.abs(tf.strings.to_number(text))")
+        ]
+        runs.append(kernel.ok("import time; os.write(2, b'still shown\\n'); time.sleep(0.5)"))
+    assert all("could not correctly convert" in " ".join(run.text.split()) for run in runs[:2])
+    assert "still shown" in runs[2].stderr
+    assert TOKEN not in str([run.outputs for run in runs])
+
+
 def test_several_candidates_need_a_name(kernel):
     body = "a = predict(tf.constant(x))\nb = other(tf.constant(x))"
     assert refusal(kernel, f"%%hybridize --export two\n{body}")["message"].startswith(

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from google.protobuf.message import DecodeError
-
 from tf_hybrid_nb.export_report import Refusal, is_tflite
 from tf_hybrid_nb.runtime.internals import graphs
 
@@ -88,7 +86,7 @@ def _nearest_existing(path: Path) -> Path:
 def _foreign_entries(folder: Path) -> Iterator[str]:
     """An export wrote the graph, its variables, and the assets that the graph loads. Finder's own file is no loss."""
     graph, assets = folder / "saved_model.pb", set[str]()
-    with suppress(DecodeError, FileNotFoundError, IsADirectoryError):
+    with suppress(FileNotFoundError, IsADirectoryError):
         assets = {f"assets/{name}" for name in graphs.asset_names(graph.read_bytes())}
     pending = sorted(folder.iterdir())
     for entry in pending:

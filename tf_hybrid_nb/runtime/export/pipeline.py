@@ -15,13 +15,14 @@ from tf_hybrid_nb.runtime.export.fresh import FreshProcess, WorkerError
 from tf_hybrid_nb.runtime.export.inspection import reason
 from tf_hybrid_nb.runtime.export.job import Job
 from tf_hybrid_nb.runtime.export.layout import layouts
-from tf_hybrid_nb.runtime.export.privacy import Private
+from tf_hybrid_nb.runtime.export.privacy import Private, native_log_hidden
 from tf_hybrid_nb.runtime.export.signature import Signature
 from tf_hybrid_nb.runtime.export.validation import Validator
 
 _CALIBRATION_BATCHES = 200
 
 
+@native_log_hidden()
 def run(job: Job) -> Export:
     """Whatever stands in the way comes back as a problem in the report."""
     report = Export.of(job.name, job.path)

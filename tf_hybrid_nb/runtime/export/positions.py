@@ -26,10 +26,10 @@ def put_in_order(path: Path, inputs: Sequence[str], outputs: Sequence[str]) -> N
             (outputs, [signature.Outputs(at) for at in range(signature.OutputsLength())]),
         )
         for (names, entries), by_name, by_position in zip(sides, _SIGNATURE_FIELDS, _SUBGRAPH_FIELDS, strict=True):
-            entries.sort(key=lambda entry, names=names: names.index(entry.Name().decode()))
-            for entry, link, index in zip(
-                entries, _slots(signature, by_name), _slots(subgraph, by_position), strict=True
-            ):
+            named = {entry.Name().decode(): entry for entry in entries}
+            ordered = [named[name] for name in sorted(named, key=names.index)]
+            slots = _slots(signature, by_name), _slots(subgraph, by_position)
+            for entry, link, index in zip(ordered, *slots, strict=True):
                 _OFFSET.pack_into(content, link, entry._tab.Pos - link)
                 _OFFSET.pack_into(content, index, entry.TensorIndex())
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -32,6 +33,22 @@ def named(name: str, value: Any) -> str:
     """`name=value` for a flag or a number of up to three digits, which is a setting. Anything else is only named."""
     is_setting = isinstance(value, int | float) and abs(value) < _SMALL and float(f"{value:.3g}") == value
     return f"{name}={value}" if is_setting else name
+
+
+@contextmanager
+def native_log_hidden() -> Iterator[None]:
+    """TensorFlow's C++ side logs each error in full, and a kernel copies that stream into the cell's output."""
+    if sys.stderr is sys.__stderr__:  # not a kernel, and the user's other threads write to it too
+        yield
+        return
+    shown = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(shown, 2)
+        os.close(shown)
 
 
 class Private:

@@ -37,7 +37,7 @@ class Tracer:
         """Run a second trace that counts these ops. A draw in a branch that the call does not take is none."""
         made, traced = tf.Variable(0, dtype=tf.int64, trainable=False), []
 
-        def count() -> None:
+        def count(*_: object) -> None:
             if not tf.executing_eagerly():
                 traced.append(made.assign_add(1, read_value=False))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.lite.python import schema_py_generated
 from tensorflow.python.autograph.core import ag_ctx
@@ -54,8 +55,11 @@ def table_source(table: Any) -> Any:
 
 
 def asset_names(saved_model: bytes) -> set[str]:
-    """The files in `assets/` that a `saved_model.pb` loads. Raises protobuf's `DecodeError`."""
-    meta_graphs = saved_model_pb2.SavedModel.FromString(saved_model).meta_graphs
+    """The files in `assets/` that a `saved_model.pb` loads. A damaged one loads none."""
+    try:
+        meta_graphs = saved_model_pb2.SavedModel.FromString(saved_model).meta_graphs
+    except DecodeError:
+        return set()
     return {asset.filename for each in meta_graphs for asset in each.asset_file_def}
 
 
