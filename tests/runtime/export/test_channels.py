@@ -75,6 +75,26 @@ def test_int8_that_keeps_what_matters_passes(function, cells):
     assert export(function, "m.tflite", cells[:4], data=cells, quantize="int8").written
 
 
+@tf.function(input_signature=[tf.TensorSpec([None, None, 6])])
+def loosely_declared(both):
+    return tf.concat([both, both[..., :1]], -1)
+
+
+def rolled(cells):
+    for _ in range(40):
+        cells = tf.concat([cells[..., 1:], cells[..., :1]], -1)
+    return cells
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda cells: detect(tf.reshape(cells, [4, 5, 8])), lambda cells: loosely_declared(detect(cells)), rolled],
+    ids=["padded batch", "shape not known inside", "joined over and over"],
+)
+def test_any_way_of_joining_can_be_judged(function):
+    assert export(function, "m", CELLS[:4], data=CELLS[:10]).values_compared
+
+
 def judged(want, got, variant):
     pairs = Pairs("y", [want], [got])
     return check_values(pairs, pairs, Channels(np.array(1), has_rows=True), variant, Tolerance(1e-4)).failure
@@ -84,6 +104,8 @@ def test_a_float_file_is_judged_by_channel_too():
     want = random.random((20, 2)) * [5000, 1]
     assert "`y[:, 1]`" in judged(want, want + np.array([0, 0.2]), "float")
     assert judged(want, want * (1 + 1e-5), "float") is None
+    steady = 1 + want * [1e-8, 1e-4]
+    assert judged(steady, steady * (1 + 1e-5), "float") is None
     residual = want * [1, 1e-9]
     assert judged(residual, residual * [1, -1], "float") is None
 

@@ -83,26 +83,30 @@ def check_values(every: Pairs, real: Pairs, channels: Channels, variant: Variant
     largest, rms = float(errors.max()), _rms(errors)
     spread = (float(want.std()) if want.size >= _FEWEST_FOR_SPREAD else 0.0) or _rms(want) or 1.0
 
-    top = float(np.abs(want).max()) or 1.0
-    noise = tolerance.rounding / 100 * top if variant == "float" else 0.0
-    worst = [(rms / spread, name), max(_channel_errors(real, channels, noise), default=(0.0, name))]
+    top, is_quantized = float(np.abs(want).max()) or 1.0, variant != "float"
+    whole = rms / spread, name
+    channel = max(
+        _channel_errors(real, channels, 0.0 if is_quantized else tolerance.rounding, top), default=(0.0, name)
+    )
 
     failure = None
-    if variant == "float" or tolerance.is_users:
+    if not is_quantized or tolerance.is_users:
         allowed = (tolerance.atol or 0.0) + (tolerance.rounding if tolerance.rtol is None else tolerance.rtol) * top
         if largest > allowed:
             failure = f"`{name}` is off by up to {largest:.3g}, and the limit is {allowed:.3g}"
     if not failure and not tolerance.is_users:
         limit = _QUANTIZED_RMS.get(variant, tolerance.rounding**0.5)
-        share, where = next((each for each in worst[variant == "float" :] if each[0] > limit), (0.0, ""))
-        failure = (
-            f"the RMS error of `{where}` is {share:.0%} of its spread, and the limit is {limit:.0%}" if where else None
-        )
-    return OutputCheck(name, largest, rms, max(worst)[0], failure=failure)
+        share, where = whole if is_quantized and whole[0] > limit else channel
+        if share > limit:
+            failure = f"the RMS error of `{where}` is {share:.0%} of its spread, and the limit is {limit:.0%}"
+    return OutputCheck(name, largest, rms, max(whole, channel)[0], failure=failure)
 
 
-def _channel_errors(pairs: Pairs, channels: Channels, noise: float) -> Iterator[tuple[float, str]]:
-    """For each way to slice the output, the largest RMS error over spread, and where. Errors under `noise` are none."""
+def _channel_errors(pairs: Pairs, channels: Channels, rounding: float, top: float) -> Iterator[tuple[float, str]]:
+    """For each way to slice the output, the largest RMS error over spread, and where.
+
+    Rounding is no error: neither that of the channel's own values, nor what is left when values near `top` cancel.
+    """
     wide = [_wide(each) for each in pairs.expected]
     finite = [np.isfinite(each) for each in wide]
     values = [
@@ -118,11 +122,12 @@ def _channel_errors(pairs: Pairs, channels: Channels, noise: float) -> Iterator[
         error, square = np.sqrt(slicing.totals(errors) / count), slicing.totals([each**2 for each in values]) / count
         variance = square - (slicing.totals(values) / count) ** 2
         varies = (nonzero >= _FEWEST_FOR_SPREAD) & (variance > square * 1e-10)
-        spread, judged = np.sqrt(np.where(varies, variance, square)), nonzero > 0
+        spread = np.sqrt(np.where(varies, variance, square))
+        judged = error > rounding * np.maximum(np.sqrt(square), top / 100)
         if not slicing.is_by_part:
             is_bounded = slicing.totals(channels.bounded(wide)) >= count
             spread = np.where(is_bounded, np.maximum(spread, _LEAST_BOUNDED_SPREAD), spread)
-            judged = (nonzero >= _FEWEST_FOR_RANGE) & (error > noise)
+            judged &= nonzero >= _FEWEST_FOR_RANGE
         relative = np.divide(error, spread, out=np.zeros_like(error), where=judged & (spread > 0))
         yield float(relative.max()), slicing.spelt(pairs.name, int(relative.argmax()))
 
