@@ -59,6 +59,14 @@ def test_augmentation_is_off(function, example, path, model):
     assert all(each.startswith("Fixed in the graph") for each in report.notes)
 
 
+@pytest.mark.parametrize("model", [MODEL, LEGACY, PLAIN])
+def test_so_it_is_in_a_model_that_a_function_calls(model):
+    report = export(lambda tiles: tf.tanh(model(tiles)), "m", TILES)
+    np.testing.assert_allclose(served(report, TILES)["output_0"], tf.tanh(model(TILES, training=False)), atol=1e-5)
+    assert report.values_compared
+    assert note(report, "The function calls a Keras model without `training`")
+
+
 def test_a_models_own_predict_step_is_what_the_file_does():
     np.testing.assert_array_equal(
         served(export(RANKED, "m", TILES), TILES)["output_0"], RANKED.predict(TILES, verbose=0)
@@ -70,6 +78,8 @@ def test_training_mode_that_was_asked_for_is_kept_and_named():
         return MODEL(tiles, training=True)
 
     assert "`return MODEL(tiles, training=True)`" in note(export(noisy, "a", TILES), "The file draws random numbers")
+    flip = keras.layers.RandomFlip()
+    assert note(export(lambda tiles: flip(tiles), "c", TILES), "The file draws random numbers")
     assert note(export(MODEL, "b", {"inputs": TILES, "training": True}), "The file draws random numbers")
 
 
@@ -78,6 +88,17 @@ def test_inputs_given_by_name_stand_in_the_models_order(holder):
     inputs = {name: keras.Input((4, 4, 1), name=name) for name in ("z", "a")}
     model = keras.Model(holder(inputs), inputs["z"] - inputs["a"])
     assert [port.name for port in export(model, "m", {"a": TILES, "z": -TILES}).inputs] == ["inputs_z", "inputs_a"]
+
+
+def test_a_tensor_condition_in_a_keras_2_layer_is_still_converted():
+    class Gate(tf_keras.Model):
+        def call(self, x):
+            if tf.reduce_sum(x) > 0:
+                return x * 2
+            return -x
+
+    gate = Gate()
+    assert export(lambda x: gate(x), "m", [TILES, -TILES]).values_compared
 
 
 def test_a_keyword_stays_a_keyword():

@@ -13,7 +13,7 @@ from typing import Any
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Port, Refusal, is_tflite
-from tf_hybrid_nb.runtime.export import channels, draws, saving, structure
+from tf_hybrid_nb.runtime.export import channels, draws, keras_models, saving, structure
 from tf_hybrid_nb.runtime.export.frozen import Reads
 from tf_hybrid_nb.runtime.export.inspection import Inspection
 from tf_hybrid_nb.runtime.export.job import Job
@@ -48,12 +48,13 @@ class Build:
     random: list[set[str]]  # for each batch, the outputs that depend on a draw that the call makes
     eager_latency: float
     made_variables: bool
+    stopped_augmenting: bool  # the function calls a model that would, left to itself
     frozen: list[str] | None  # the Python state that the graph keeps, where that could be seen
 
 
 def build(job: Job, signature: Signature, layout: Layout, saved_model: Path) -> Build:
     job.progress("Tracing", 0, None)
-    with job.sandbox(job.calls[0].roots()) as box:
+    with job.sandbox(job.calls[0].roots()) as box, keras_models.models_predicting() as predicting:
         made: list[bool] = []
 
         def note_variable(create: Callable[..., Any], **options: Any) -> Any:
@@ -85,7 +86,17 @@ def build(job: Job, signature: Signature, layout: Layout, saved_model: Path) -> 
     parts = dict(zip(sorted(tensors), map(channels.parts_of, concrete.outputs), strict=False))
     random_by_batch = [random if each else set() for each in drew]
     return Build(
-        layout, saved_model, inspection, outputs, parts, expected, random_by_batch, latency, bool(made), frozen
+        layout,
+        saved_model,
+        inspection,
+        outputs,
+        parts,
+        expected,
+        random_by_batch,
+        latency,
+        bool(made),
+        bool(predicting),
+        frozen,
     )
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, graphs
 from tf_hybrid_nb.runtime.origins import package_of
 from tf_hybrid_nb.runtime.trial.calls import Call
 
@@ -67,16 +69,56 @@ def without_mode(call: Call) -> Call:
 def as_predicted(call: Call) -> Call:
     """Left to itself, a layer takes its own default for `training`, which is True for random augmentation."""
     model = call.function
-    if not is_layer(model) or call.kwargs.get("training") is not None:
-        return call
-    given = parameters(model).bind(*call.args, **call.kwargs).arguments
-    if given.get("training") is not None:
+    if not is_layer(model) or (given := _arguments(model, call.args, call.kwargs)).get("training") is not None:
         return call
     step, inputs = getattr(type(model), "predict_step", None), [each for each in given.values() if each is not None]
     if step is not None and package_of(step) not in _KERAS and len(inputs) == 1:
         data = tuple(inputs) if isinstance(inputs[0], list | tuple) else inputs[0]  # else it reads as (x, y)
         return Call(step, (model, data), method=True)
     return replace(call, kwargs={**call.kwargs, "training": False})
+
+
+@contextmanager
+def models_predicting() -> Iterator[list[Any]]:
+    """The same for a model that the user's function calls. Yields the models for which that makes a difference."""
+    changed: list[Any] = []
+    thread, is_inside = threading.get_ident(), False
+
+    def predicting(original: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(original)  # so that AutoGraph still takes it for Keras's own
+        def call(layer: Any, /, *args: Any, **kwargs: Any) -> Any:
+            nonlocal is_inside
+            if is_inside or threading.get_ident() != thread:  # an inner layer inherits the mode
+                return original(layer, *args, **kwargs)
+            if _trains_by_default(layer) and _arguments(layer, args, kwargs).get("training") is None:
+                changed.append(layer)
+                kwargs["training"] = False
+            is_inside = True
+            try:
+                return original(layer, *args, **kwargs)
+            finally:
+                is_inside = False
+
+        return call
+
+    with ExitStack() as stack:
+        for kind in {library.layers.Layer for library in filter(None, map(sys.modules.get, _KERAS))}:
+            stack.enter_context(execution.replaced(kind, "__call__", predicting(kind.__call__)))
+        yield changed
+
+
+def _trains_by_default(model: Any) -> bool:
+    """A layer that is called alone is left as it is: that is how one augments on purpose."""
+    layers = graphs.layers_within(model) if hasattr(model, "predict") else ()
+    return any(parameters(layer).parameters["training"].default is True for layer in layers)
+
+
+def _arguments(layer: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Empty where they do not fit, which Keras will report."""
+    try:
+        return parameters(layer).bind(*args, **kwargs).arguments
+    except TypeError:
+        return {}
 
 
 @contextmanager

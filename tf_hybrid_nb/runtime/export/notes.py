@@ -48,6 +48,11 @@ def on_graph(build: Build, *, is_tflite: bool, keeps_state: bool) -> Iterator[st
     inspection = build.inspection
     if build.made_variables:
         yield "The call created variables, so the file holds their initial values. Has the model been trained?"
+    if build.stopped_augmenting:
+        yield (
+            "The function calls a Keras model without `training`. It was exported and compared as `predict` runs it, "
+            "with any random augmentation off. Pass `training=True` to keep that on."
+        )
     if changes := inspection.state_changes():
         yield f"Each call changes variables{_at(changes)}. If that is a layer in training mode, pass `training=False`."
     if changes and (seeded := inspection.seeded_draws()):

@@ -54,6 +54,11 @@ def table_source(table: Any) -> Any:
     return getattr(table, "_initializer", None) if hasattr(table, "export") else None
 
 
+def layers_within(model: Any) -> list[Any]:
+    """A Keras model and all its layers, however deep."""
+    return list(model._flatten_layers())
+
+
 def asset_names(saved_model: bytes) -> set[str]:
     """The files in `assets/` that a `saved_model.pb` loads. A damaged one loads none."""
     try:
