@@ -83,6 +83,7 @@ def models_predicting() -> Iterator[list[Any]]:
     """The same for a model that the user's function calls. Yields the models for which that makes a difference."""
     changed: list[Any] = []
     thread, is_inside = threading.get_ident(), False
+    trains: dict[int, tuple[Any, bool]] = {}  # looked up once, since the eager call is timed
 
     def predicting(original: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(original)  # so that AutoGraph still takes it for Keras's own
@@ -90,7 +91,9 @@ def models_predicting() -> Iterator[list[Any]]:
             nonlocal is_inside
             if is_inside or threading.get_ident() != thread:  # an inner layer inherits the mode
                 return original(layer, *args, **kwargs)
-            if _trains_by_default(layer) and _arguments(layer, args, kwargs).get("training") is None:
+            if id(layer) not in trains:
+                trains[id(layer)] = layer, _trains_by_default(layer)
+            if trains[id(layer)][1] and _arguments(layer, args, kwargs).get("training") is None:
                 changed.append(layer)
                 kwargs["training"] = False
             is_inside = True
