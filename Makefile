@@ -4,7 +4,7 @@ BUNDLE := tf_hybrid_nb/labextension
 PANEL_SOURCES := $(shell find labextension/src labextension/style labextension/schema -type f) labextension/package-lock.json
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo lab install browser test lint dist dist-check
+.PHONY: demo lab install browser test lint dist dist-check compat
 
 demo: .venv/.all
 	$(BIN)/python example_notebooks/demo.py
@@ -33,6 +33,9 @@ dist: .venv/.all
 
 dist-check: dist browser
 	$(BIN)/pytest -v tests/installs/check_installs.py
+
+compat: .venv/.dev
+	$(BIN)/pytest -v tests/installs/check_platforms.py $(ARGS)
 
 $(BIN)/uv:
 	test -d .venv || $(PYTHON) -m venv .venv

@@ -4,20 +4,17 @@ The Git URL installs the last commit, not the work tree.
 """
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from tests.installs.environments import CHECKOUT, GIT_URL, Environment
 from tests.lab.browser import Lab, button, chromium
 from tests.lab.jupyter import Jupyter
 
-CHECKOUT = Path(__file__).parents[2]
 CELLS = [
     "import numpy as np\nimport tensorflow as tf\n\nw = tf.Variable(tf.ones((4, 4)))",
     """def step(x):
@@ -29,35 +26,15 @@ CELLS = [
 ]
 
 
-class Environment:
-    def __init__(self, home):
-        self.home = home
-        self.bin = home / "venv" / "bin"
-
-    def run(self, program, *arguments, status=0):
-        path = f"{self.bin}{os.pathsep}{os.defpath}"
-        variables = {**os.environ, "PATH": path, "PYTHONPATH": "", "JUPYTER_DATA_DIR": str(self.home / "data")}
-        done = subprocess.run(
-            [self.bin / program, *arguments], cwd=self.home, env=variables, capture_output=True, text=True
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
-
-    def write(self, name, *sources):
-        nbformat.write(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]), self.home / name)
-
-
 @pytest.fixture(scope="module", params=["wheel", "sdist", "git"])
 def installed(request, tmp_path_factory):
     if request.param == "git":
-        url = f"git+{CHECKOUT.as_uri()}"
+        url = GIT_URL
     else:
         [file] = CHECKOUT.glob("dist/*.whl" if request.param == "wheel" else "dist/*.tar.gz")
         url = file.as_uri()
     environment = Environment(tmp_path_factory.mktemp(request.param))
-    uv = [sys.executable, "-m", "uv", "--quiet", "--directory", environment.home]
-    subprocess.run([*uv, "venv", "--python", sys.executable, "venv"], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", "venv", f"tf-hybrid-nb[all] @ {url}"], check=True)
+    environment.fill(sys.executable, f"tf-hybrid-nb[all] @ {url}")
     location = environment.run("python", "-c", "import tf_hybrid_nb; print(tf_hybrid_nb.__file__)")
     assert Path(location.strip()).is_relative_to(environment.home)
     yield environment
