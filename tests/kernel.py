@@ -112,11 +112,13 @@ class Run:
 class Kernel:
     """Starts in `cwd`, or in an empty folder, with an IPython profile of its own."""
 
-    def __init__(self, cwd=None, env=None):
+    def __init__(self, cwd=None, env=None, python=None):
         self._home = tempfile.TemporaryDirectory()
         self.cwd = str(cwd or self._home.name)
         profile = os.path.join(self._home.name, ".ipython")
         self._manager = KernelManager(kernel_name="python3")
+        if python:
+            self._manager.kernel_spec.argv[0] = str(python)
         self._manager.start_kernel(
             cwd=self.cwd, env={**os.environ, "IPYTHONDIR": profile, "TF_CPP_MIN_LOG_LEVEL": "3", **(env or {})}
         )
@@ -135,12 +137,15 @@ class Kernel:
         self._manager.shutdown_kernel(now=True)
         self._home.cleanup()
 
-    def run(self, code, *, cell_id=None, interrupt_on=None, **content):
-        """Run a cell as JupyterLab does. The kernel is interrupted once an output holds the text `interrupt_on`."""
+    def run(self, code, *, cell_id=None, metadata=None, interrupt_on=None, **content):
+        """Run a cell as JupyterLab does, or with another front end's `metadata`.
+
+        The kernel is interrupted once an output holds the text `interrupt_on`.
+        """
         request = self._client.session.msg(
             "execute_request",
             {"code": code, "silent": False, "store_history": True, "stop_on_error": False, **content},
-            metadata={"cellId": cell_id} if cell_id else {},
+            metadata=metadata or ({"cellId": cell_id, "deletedCells": []} if cell_id else {}),
         )
         self._client.shell_channel.send(request)
         run = Run()

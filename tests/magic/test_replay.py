@@ -12,7 +12,7 @@ STEP = "def step(x): return helper(x) * lr"
 
 def runs(*cells):
     parts = (re.fullmatch(r"(?:([A-Z]): )?(.*)", cell, re.DOTALL) for cell in cells)
-    return [Run(part[2], count, part[1]) for count, part in enumerate(parts, 1)]
+    return [Run(part[2], count, part[1], id_lasts=bool(part[1])) for count, part in enumerate(parts, 1)]
 
 
 def order(history, current=None):

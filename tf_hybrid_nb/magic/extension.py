@@ -12,7 +12,7 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
-from tf_hybrid_nb.magic import execution, guard, options
+from tf_hybrid_nb.magic import execution, front_end, guard, options
 from tf_hybrid_nb.magic.header import find_magic
 from tf_hybrid_nb.magic.history import History, Run
 
@@ -113,7 +113,8 @@ class HybridizeMagics(Magics):
     def _before_cell(self, info: ExecutionInfo) -> None:
         source, outermost = info.raw_cell or "", not self._running
         magic = find_magic(source)
-        run = self._history.start(source, info.cell_id) if outermost or magic else Run(source, 0)
+        cell_id = front_end.cell_id(self.shell) if outermost else None
+        run = self._history.start(source, cell_id) if outermost or magic else Run(source, 0)
         if not outermost:
             run.count = self._running[0].run.count
         self._running.append(running := _Running(run, outermost))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 
+from tf_hybrid_nb.magic import front_end
+
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _RESET = re.compile(r"^%reset( +-[fs]+)+ *$", re.MULTILINE)
 
@@ -20,6 +22,7 @@ class Run:
     cell_id: str | None = None  # the front end's, where it sends one
     ran: bool = True
     failed_at: int | None = None  # a line, counted from the first that is not blank
+    id_lasts: bool = False  # the front end is known to send the same id when the cell runs again
 
 
 class History:
@@ -32,7 +35,7 @@ class History:
                 self._runs.append(Run(source, count, failed_at=_line_in(errors.get(count))))
 
     def start(self, source: str, cell_id: str | None) -> Run:
-        run = Run(source, len(self._inputs()), cell_id)
+        run = Run(source, len(self._inputs()), cell_id, id_lasts=bool(cell_id) and front_end.keeps_ids(self._shell))
         if self._runs and run.count < self._runs[-1].count:  # the shell was reset
             self._runs.clear()
         self._runs.append(run)

@@ -78,8 +78,10 @@ def _link_successors(versions: list[Version]) -> None:
 
 
 def _same_cell(old: Version, new: Version, read_by_functions: set[str]) -> bool:
-    if old.run.cell_id and new.run.cell_id:
-        return old.run.cell_id == new.run.cell_id
+    if old.run.cell_id and old.run.cell_id == new.run.cell_id:
+        return True
+    if old.run.id_lasts and new.run.id_lasts:
+        return False
     if old.names.definitions:
         return old.names.definitions.keys() <= new.names.definitions.keys()
     # Two equal cells that only call a step may well be two cells, with a rebinding between them that matters.
