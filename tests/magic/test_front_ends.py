@@ -58,3 +58,14 @@ def test_where_each_run_has_a_new_id_a_corrected_function_is_listed_once(kernel,
     kernel.ok(STEP, metadata=request_of("a"))
     kernel.ok(STEP.replace("np.mean", "tf.reduce_mean"), metadata=request_of("b"))
     assert listed(kernel) == [("step", "ready")]
+
+
+def test_on_colab_apply_shows_the_whole_new_cell_and_claims_nothing(kernel):
+    applied = kernel.ok(f"%%hybridize --apply\n{STEP}", cell_id="a").next_input
+    run = kernel.ok(f"%%hybridize --apply\n{STEP}", metadata=colab("a"))
+    assert run.next_input is None
+    assert "Applied" not in run.text
+    assert applied in run.text
+    shown = re.search(r'<pre class="tfh-new-cell"[^>]*>\n(.*?)</pre>', run.html, re.DOTALL)[1]
+    assert "<b>" not in shown
+    assert html.unescape(shown) == applied

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tf_hybrid_nb.magic import trials
+from tf_hybrid_nb.magic import front_end, trials
 from tf_hybrid_nb.magic.header import find_magic
 from tf_hybrid_nb.magic.names import names_in
 from tf_hybrid_nb.magic.options import wants_trial
@@ -45,6 +45,9 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
         return Rewrite("Rewrite", repair, remarks)
     if obstacle := obstacle or next(_obstacles(request, repair), None):
         return Rewrite(f"Nothing was applied: {obstacle}", repair, remarks)
+    if not front_end.replaces_cells(request.shell):
+        title = "Colab cannot change a cell for you. Copy this text over the cell, and run it again."
+        return Rewrite(title, repair, remarks, _new_source(request, repair))
     request.shell.set_next_input(_new_source(request, repair), replace=True)
     return Rewrite("Applied. Run the cell again to use the new code.", repair, remarks)
 

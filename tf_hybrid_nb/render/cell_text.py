@@ -75,6 +75,8 @@ class _Writer:
         if view.rewrite:
             yield Text()
             yield from self._wrapped(Text(view.rewrite.title, "bold"))
+            if view.rewrite.new_cell:
+                yield Text(f"\n{printable(view.rewrite.new_cell)}\n")
             yield from self._diff(view.diffs, view.rewrite.repair)
             for remark in view.rewrite.remarks:
                 yield from self._wrapped(Text(printable(remark)))

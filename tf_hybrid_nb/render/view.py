@@ -23,6 +23,7 @@ class Rewrite:
     title: str
     repair: Repair | None
     remarks: tuple[str, ...] = ()
+    new_cell: str | None = None  # for the user to copy, where the front end cannot be made to change the cell
 
 
 @dataclass(frozen=True)
