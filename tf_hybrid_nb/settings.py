@@ -8,10 +8,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from tf_hybrid_nb.notebook.patterns import Patterns, is_out_of_reach
 
 _TABLE = "tf-hybrid-nb"
 _KEYS = ("select", "ignore", "exclude")
@@ -32,10 +30,20 @@ class Settings:
         return rule not in self.ignore and (self.select is None or rule in self.select)
 
     def excludes(self, path: Path, *, is_folder: bool = False) -> bool:
-        path = Path(os.path.abspath(path))
-        if not self.exclude or self.root is None or self.root not in path.parents:
+        if not self.exclude or self.root is None:
             return False
-        return _patterns(self.exclude).match_file(path.relative_to(self.root).as_posix() + "/" * is_folder)
+        return is_out_of_reach(Path(os.path.abspath(path)), is_folder, [_patterns(self.root, self.exclude)])
+
+    @property
+    def lies_in_excluded_folder(self) -> bool:
+        """Whether a project further up excludes this one as a whole, so that a walk from there never enters it."""
+        if self.root is None or self.root == self.root.parent:
+            return False
+        try:
+            outer = load(self.root.parent)
+        except SettingsError:  # they are not this project's settings
+            return False
+        return outer.excludes(self.root, is_folder=True) or outer.lies_in_excluded_folder
 
 
 def load(folder: Path, rules: Collection[str] | None = None, *, within: Path | None = None) -> Settings:
@@ -67,11 +75,9 @@ def checked_rules(ids: Iterable[str], rules: Collection[str] | None) -> frozense
 
 def checked_patterns(patterns: Iterable[str]) -> tuple[str, ...]:
     wanted = tuple(patterns)
-    try:
-        if wanted:
-            _patterns(wanted)
-    except ValueError as error:
-        raise SettingsError(f"cannot exclude: {error}") from error
+    for pattern in wanted:  # Git passes over these without a word
+        if pattern.strip() == "!" or pattern.replace("\\\\", "").endswith("\\"):
+            raise SettingsError(f"cannot exclude `{pattern}`: the pattern is incomplete. Folders end in `/`.")
     return wanted
 
 
@@ -82,10 +88,8 @@ def suggestion(word: str, choices: Collection[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(lines)
+def _patterns(root: Path, lines: tuple[str, ...]) -> Patterns:
+    return Patterns(root, os.fsencode("\n".join(lines)))
 
 
 def _table(file: Path) -> object:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from tf_hybrid_nb import settings as configuration
 from tf_hybrid_nb.notebook.files import SUFFIXES
+from tf_hybrid_nb.notebook.patterns import Patterns, ignores_in, is_ignored, is_out_of_reach
+from tf_hybrid_nb.notebook.project import repository_of
 from tf_hybrid_nb.settings import Settings
 
 _NEVER_WALKED = frozenset({"__pycache__", "node_modules", "site-packages"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each with the folder that it speaks of, outermost first
+_Ignores = tuple[Patterns, ...]  # outermost first
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +48,11 @@ class Walk:
 
     def _named(self, path: Path) -> Iterator[Target]:
         absolute, is_folder = Path(os.path.abspath(path)), os.path.isdir(path)
-        # Patterns are relative to the current folder, or else to a named one outside it.
-        root = Path.cwd() if Path.cwd() in absolute.parents else absolute if is_folder else absolute.parent
-        excluded = replace(self._given, root=root)
+        excluded = replace(self._given, root=_root_of_patterns(absolute, is_folder))
+        if self._settings(path if is_folder else path.parent).lies_in_excluded_folder:
+            return
         if is_folder:
-            for found, error in _walk(path, _ignores_above(absolute), partial(self._is_excluded, excluded)):
+            for found, error in _walk(path, _ignores_above(path), partial(self._is_excluded, excluded)):
                 yield Target(str(found), self._given if error else self._settings(found.parent), error)
         elif not self._is_excluded(excluded, path, is_folder=False):
             yield Target(str(path), self._settings(path.parent))
@@ -71,6 +71,14 @@ class Walk:
         return self._by_folder[folder]
 
 
+def _root_of_patterns(named: Path, is_folder: bool) -> Path:
+    """The current folder. Outside it, a named folder, or the one from which the way to a named file descends."""
+    here = Path.cwd()
+    if is_folder and here not in named.parents:
+        return named
+    return next((each for each in (here, *here.parents) if each in named.parents), named.parent)
+
+
 def own_files(folder: Path) -> Iterator[Path]:
     """The user's code in a folder, excluded or not: a file that is never rewritten may still import one that is."""
     return (path for path, error in _walk(folder, _ignores_above(folder), lambda *_: False) if not error)
@@ -87,14 +95,14 @@ def _walk(
         yield folder, f"cannot be listed: {error.strerror}"
         return
     absolute = Path(os.path.abspath(folder))
-    ignores = (*(() if os.path.exists(folder / ".git") else ignores), *_ignores_in(absolute))
+    ignores = (*(() if os.path.exists(folder / ".git") else ignores), *ignores_in(absolute))
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
         wanted = _holds_own_code(entry.path) if is_folder else entry.name.lower().endswith(SUFFIXES)
         if not wanted or entry.name.startswith("."):  # checkpoints, `.git`, editors' locks
             continue
         path = folder / entry.name
-        if _is_ignored(absolute / entry.name, ignores, is_folder) or is_excluded(path, is_folder):
+        if is_ignored(absolute / entry.name, is_folder, ignores) or is_excluded(path, is_folder):
             continue
         yield from _walk(path, ignores, is_excluded) if is_folder else [(path, None)]
 
@@ -106,34 +114,8 @@ def _holds_own_code(folder: str) -> bool:
 
 def _ignores_above(folder: Path) -> _Ignores:
     """Those of the repository that `folder` lies in. None if they ignore it: it was asked for by name."""
-    parents: Sequence[Path] = folder.parents
-    for depth, parent in enumerate(parents):
-        if os.path.exists(parent / ".git"):
-            ignores = tuple(ignore for above in parents[depth::-1] for ignore in _ignores_in(above))
-            return () if _is_ignored(folder, ignores, is_folder=True) else ignores
-    return ()
-
-
-def _ignores_in(folder: Path) -> _Ignores:
-    patterns = []
-    for file in (folder / ".git/info/exclude", folder / ".gitignore"):
-        if os.path.isfile(file) and os.access(file, os.R_OK):
-            patterns += file.read_text("utf-8-sig", "surrogateescape").splitlines()
-    return ((folder, GitIgnoreSpec.from_lines(filter(_is_pattern, patterns))),) if patterns else ()
-
-
-def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec raises."""
-    try:
-        configuration.checked_patterns([line])
-    except configuration.SettingsError:
-        return False
-    return True
-
-
-def _is_ignored(path: Path, ignores: _Ignores, is_folder: bool) -> bool:
-    for folder, spec in reversed(ignores):
-        ignored = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        if ignored is not None:
-            return ignored
-    return False
+    folder = Path(os.path.abspath(folder))
+    repository = repository_of(folder)
+    above = [each for each in reversed(folder.parents) if repository and each.is_relative_to(repository)]
+    ignores = tuple(patterns for each in above for patterns in ignores_in(each))
+    return () if is_out_of_reach(folder, True, ignores) else ignores

@@ -14,6 +14,10 @@ def marked_root(folder: Path) -> Path | None:
     return next((each for each in upwards if any(os.path.exists(each / mark) for mark in _ROOT_MARKS)), None)
 
 
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+
+
 def above_packages(folder: Path) -> Path:
     """The folder from which a module in this one is imported by its full name."""
     return next((each for each in (folder, *folder.parents) if not os.path.isfile(each / "__init__.py")), folder)
