@@ -8,6 +8,13 @@ from tf_hybrid_nb.batch.running import Stopped, running
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.notebook.files import FileError
 
+FORMATTERS = """\
+plain = get_ipython().display_formatter.formatters["text/plain"]
+plain.for_type(str, lambda text, printer, cycle: printer.text(text))
+plain.for_type(object, lambda value, printer, cycle: 1 / 0)
+get_ipython().display_formatter.active_types = ["text/html"]
+"""
+
 
 @contextmanager
 def run_of(folder, *cells, **options):
@@ -21,7 +28,7 @@ def run_of(folder, *cells, **options):
 def test_cells_run_in_their_folder_and_a_failure_says_why(tmp_path, capfd):
     cells = [
         Cell("import os\nprint('noise')\nos.write(2, b'noise')\nhere = os.getcwd()"),
-        Cell("1 / 0", tags=("raises-exception",)),
+        Cell(FORMATTERS + "1 / 0", tags=("raises-exception",)),
         Cell("here = 'elsewhere'", tags=("skip-execution",)),
         Cell("open('data.csv')"),
         Cell("os._exit(1)"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import math
 import subprocess
 import time
@@ -23,6 +22,7 @@ from tf_hybrid_nb.notebook.files import FileError
 
 # Trials may go on this long past the limit, since the calls of an interrupted training loop are still worth trying.
 _GRACE_SECONDS = 120
+_ANSWER_TYPE = "text/vnd.tf-hybrid-nb.answer"
 
 
 class Stopped(Exception):
@@ -67,11 +67,14 @@ class Run:
         value = reply.get("user_expressions", {}).get("value", reply)
         if value["status"] != "ok":
             raise Stopped(f"{value.get('ename', 'error')}: {value.get('evalue', '')}")
-        return str(ast.literal_eval(value["data"]["text/plain"]))
+        return str(value["data"][_ANSWER_TYPE])
 
     def _ask(self, expression: str) -> Any:
         assert self._client.kc is not None
-        request = self._client.kc.execute("", silent=True, user_expressions={"value": expression})
+        # The notebook may have changed how IPython shows a string, or any object, as text.
+        shown = f"lambda text=({expression}), **_: {{{_ANSWER_TYPE!r}: text}}"
+        answer = f"__import__('types').SimpleNamespace(_repr_mimebundle_={shown})"
+        request = self._client.kc.execute("", silent=True, user_expressions={"value": answer})
         reply = self._client.wait_for_reply(request)
         assert reply is not None  # a timeout raises
         return reply["content"]
