@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,6 +44,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _parse_command(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    # argparse forgets a `--` between its two passes over intermixed arguments.
+    end = words.index("--") if "--" in words else len(words)
+    words = [*words[:end], *(os.path.join(".", word) if word.startswith("-") else word for word in words[end + 1 :])]
     options, unknown = parser.parse_known_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
     if unknown:
         word = unknown[0].partition("=")[0]
