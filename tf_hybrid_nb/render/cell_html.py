@@ -22,11 +22,11 @@ _STYLES: dict[Syntax, str] = {
 
 
 def report_html(view: View) -> str:
-    return _template().render(view=view)
+    return template("cell.html").render(view=view)
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("tf_hybrid_nb.render"),
         autoescape=True,
@@ -43,7 +43,7 @@ def _template() -> Template:
         code=_code,
         trial=lambda trial: Markup(trial_html(trial)),
     )
-    return environment.get_template("cell.html")
+    return environment.get_template(name)
 
 
 def _code(stretches: tuple[Stretch, ...], *, underline: bool = True) -> Markup:
