@@ -180,6 +180,7 @@ class Draft:
         edits.sort(key=lambda edit: (edit.index, edit.start, edit.end))
         if any(a.index == b.index and a.end > b.start for a, b in pairwise(edits)):
             raise Decline("two repairs change the same code")
+        layout.check_rigid(sources, edits)
         check_builtins(sources, edits)
         if parse_again or any(_may_nest_quotes(sources[edit.index], edit) for edit in edits):
             self._check(edits)

@@ -104,6 +104,7 @@ def import_edit(
             return source, end, end, source.newline + statement
     source = sources[before[0]]
     body = source.tree.body[ast.get_docstring(source.tree, clean=False) is not None :]
+    body = [each for each in body if not source.is_on_magic_line(each)]
     first = next((each for each in body if (before[0], source.span(each)[0]) >= earliest), None)
     if first is None or layout.statement_span(source, first)[0] > max(before[1], source.span(body[0])[0]):
         raise Decline("the import has no place after the environment is set")

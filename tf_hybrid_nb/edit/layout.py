@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from tf_hybrid_nb.edit.code import Decline
+from tf_hybrid_nb.report import Edit
 from tf_hybrid_nb.syntax.concrete import Concrete
 from tf_hybrid_nb.syntax.source import Source
 
-_ONLY_AT_THE_TOP = re.compile(r"#(!|\s*%%|\s*@title|.*coding[:=])")
+# Comments that tools read as the start of a file or cell, or as its title and options.
+_ONLY_AT_THE_TOP = re.compile(
+    r"""\#(
+        ! | .*coding[:=]
+      | \s*(%% | <codecell> | In\s*\[[\d\s]*\]:? $ | [+-](\s*$|\s+\w+=|\s+\{))  # editors, nbconvert, jupytext
+      | \s*@(title|markdown)  # Colab
+      | \s*(DBTITLE\s | COMMAND\s-{3} | MAGIC\b | Databricks\snotebook\ssource)
+      | \s*\|\s*\w  # Quarto and nbdev
+    )""",
+    re.VERBOSE,
+)
 _MARKS_OF_LONG_STRINGS = ('"""', "'''", "\\\n", "\\\r")
 _LINE_START = re.compile(r"(\r\n|\r|\n)([ \t]*)(?=[^ \t\r\n])")
 
@@ -24,15 +36,21 @@ def line_end(source: Source, offset: int) -> int:
 
 
 def indent_at(source: Source, offset: int) -> str:
-    line = source.line(source.position(offset)[0])
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    """With the prompt of a pasted line, which new lines repeat."""
+    code = source.text[_after_prompt(source, offset) : line_end(source, offset)]
+    return source.text[line_start(source, offset) : line_end(source, offset) - len(code.lstrip(" \t"))]
+
+
+def _after_prompt(source: Source, offset: int) -> int:
+    start = line_start(source, offset)
+    return source.prompts.get(start, start)
 
 
 def starts_line(source: Source, offset: int) -> bool:
     """Whether nothing precedes, on its line or on one that a backslash joins to it."""
     line = source.position(offset)[0]
     is_joined = line > 1 and source.line(line - 1).endswith("\\") and not comments_on(source, line - 1)
-    return not is_joined and not source.text[line_start(source, offset) : offset].strip()
+    return not is_joined and not source.text[_after_prompt(source, offset) : offset].strip()
 
 
 def ends_line(source: Source, offset: int) -> bool:
@@ -63,7 +81,8 @@ def indent_step(source: Source) -> str:
     for statement in source.tree.body:
         for inner in getattr(statement, "body", [])[:1]:
             if inner.lineno > statement.lineno:
-                return indent_at(source, source.span(inner)[0]) or "    "
+                start = source.span(inner)[0]
+                return indent_at(source, start)[_after_prompt(source, start) - line_start(source, start) :] or "    "
     return "    "
 
 
@@ -90,8 +109,23 @@ def lines_above(source: Source, line: int) -> list[str]:
 def above_comments(source: Source, offset: int) -> int:
     """The start of the comment lines just above a line, less those that only count at the top of a cell or file."""
     line = source.position(offset)[0]
-    own = takewhile(lambda text: text and not _ONLY_AT_THE_TOP.match(text), reversed(lines_above(source, line)))
+    own = takewhile(lambda text: text and not is_heading(text), reversed(lines_above(source, line)))
     return source.line_starts[line - 1 - len(list(own))]
+
+
+def is_heading(line: str) -> bool:
+    return bool(_ONLY_AT_THE_TOP.match(line))
+
+
+def why_rigid(source: Source, start: int, end: int) -> str | None:
+    """Why a range holds IPython syntax that would not survive an edit, or an insertion at `start`, if it does."""
+    return next((why for (first, last), why in source.rigid if start < last and (first < end or first == start)), None)
+
+
+def check_rigid(sources: Sequence[Source], edits: Iterable[Edit]) -> None:
+    for edit in edits:
+        if reason := why_rigid(sources[edit.index], edit.start, edit.end):
+            raise Decline(reason)
 
 
 def reindented(text: str, old: str, new: str, *, is_expression: bool = False) -> str:

@@ -112,7 +112,7 @@ class Writer:
         gap = 1 if indent else 2
         previous = [source.line(number).strip() for number in range(max(1, line - gap), line)]
         opens_block = block_of(source, statement)[0] is statement
-        missing = 0 if opens_block or previous[-1:] == [""] else gap
+        missing = 0 if opens_block or previous[-1:] == [""] or any(map(layout.is_heading, previous[-1:])) else gap
         text = source.newline * missing + indent + self.suite(pieces, indent) + source.newline * (1 + gap)
         return Edit(self.index, start, start, text)
 

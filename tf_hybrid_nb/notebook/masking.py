@@ -1,19 +1,23 @@
 """IPython syntax turned into Python of the same length, so that every position maps back unchanged.
 
-A shell line, magic or help request becomes `_` and spaces. IPython's own transformer is of no use here: it moves
-text, and it hides the statement of `%time` in a string.
+A shell line, magic or help request becomes `_` and spaces. A pasted prompt becomes spaces and a form feed, after which
+Python counts indentation afresh. IPython's own transformer is of no use here: it moves text, and it hides the statement
+of `%time` in a string.
 """
 
 from __future__ import annotations
 
 import ast
+import os
 import re
 import shlex
 import symtable
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, islice
 
+from tf_hybrid_nb.notebook import strings
 from tf_hybrid_nb.notebook.lines import split_lines
 
 PYTHON_CELL_MAGICS = frozenset({"capture", "debug", "hybridize", "memit", "prun", "time", "timeit"})
@@ -25,49 +29,74 @@ _FOREIGN_CELL_MAGICS = frozenset(
 
 # What people type without the `%`. A line is taken for one of these only if it is not Python.
 _AUTOMAGIC = (
-    r"(?:autoreload|cat|cd|conda|cp|env|history|load_ext|ls|mamba|matplotlib|mkdir|mv|pip|pwd|pylab|reload_ext"
-    r"|reset|rm|rmdir|run|tensorboard|tensorflow_version|time|timeit|uv|whos?)[ \t]+(?![ \t=(\[,])"
+    r"(?:autoreload|cat|cd|conda|cp|debug|env|history|load_ext|ls|mamba|matplotlib|mkdir|mv|pip|prun|pwd|pylab"
+    r"|reload_ext|reset|rm|rmdir|run|tensorboard|tensorflow_version|time|timeit|uv|whos?)[ \t]+(?![ \t=(\[,])"
 )
-_MAYBE_IPYTHON = re.compile(rf"[\r\n][ \t]*(?:[!%]|{_AUTOMAGIC})|=[ \t]*[!%]|\?")
+_MAYBE_IPYTHON = re.compile(rf"[\r\n][ \t\f]*(?:[!%/,;]|{_AUTOMAGIC})|=[ \t]*[!%]|\?")
 _BARE_MAGIC = re.compile(_AUTOMAGIC)
 _WRITES_MODULE = re.compile(r"""\s*%%(?:write)?file[ \t]+["']?([\w./-]+\.py)["']?[ \t]*\r?\n""")
-_CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)[^\r\n]*")
-_EMPTY_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n)")
-_INDENTED_START = re.compile(r"(?:\s*[\r\n])?([ \t]+)\S")
+_CELL_MAGIC = re.compile(r"[ \t\f]*%%(?!\w+\?)(\w*)[^\r\n]*")
+_EMPTY_LINE = re.compile(r"[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n)")
+_INDENTED_START = re.compile(r"(?:\s*[\r\n])?[ \t]+\S")
+_MAYBE_PROMPT = re.compile(r">>>|In \[\d+\]: |\.\.\.:")
+_PYTHON_PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)[ \t]?")
+_IPYTHON_PROMPT = re.compile(r"[ \t]*(?:(?:\[(?:nav|ins)\] )?In \[\d+\]: |\.{3,}: ?)")
 _INDENT = re.compile(r"[ \t\f]*")
 _CONTINUED_LINE = re.compile(r"[^\\\r\n]*(?:\\(?:\r\n?|\n)?[^\\\r\n]*)*")
 _TOKEN = re.compile(
     r"""
-      (?P<string>
-          \"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*(?:\"\"\")?
-        | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*(?:''')?
-        | "[^"\\\r\n]*(?:\\(?:\r\n|.)[^"\\\r\n]*)*"?
-        | '[^'\\\r\n]*(?:\\(?:\r\n|.)[^'\\\r\n]*)*'?
-      )
+      (?P<string>STRING)
     | (?P<ignored>\#[^\r\n]*|\\(?:\r\n?|\n))
     | (?P<open>[(\[{])
     | (?P<close>[)\]}])
     | (?P<end>[\r\n])
     | (?P<assigned>=[ \t]*(?=[!%]))
     | (?P<help>\?(?=[ \t]*(?:[\r\n\#]|\Z)))
-    """,
-    re.VERBOSE | re.DOTALL,
+    """.replace("STRING", strings.START),
+    re.VERBOSE,
 )
-# These magics run the rest of their line as Python. The listed options take a value.
-_STATEMENT_MAGIC = re.compile(
-    r"%?(time|timeit|prun|memit)(?:[ \t]+(?:-[nrplsTD][ \t]*[\w./]+|--?[a-zA-Z][\w-]*)(?=[ \t]))*[ \t]+(?=\S)"
-)
+# These magics run the rest of their line as Python, after their options: the flags, and those that take a value.
+_OPTIONS = {
+    "time": ("", ""),
+    "timeit": ("tcqo", "nrpv"),
+    "prun": ("rq", "DlsT"),
+    "debug": ("", "b"),
+    "memit": ("coq", "rti"),
+    "lprun": ("rs", "fmDTu"),
+    "mprun": ("rc", "fT"),
+}
+_VALUE = r"""[ \t]*(?:"[^"\r\n]*"|'[^'\r\n]*'|[^\s"'\\]+)"""
+_END_OF_WORD = r"(?![^ \t\r\n])"
+
+
+def _before_statement(name: str, flags: str, valued: str) -> str:
+    options = [rf"--breakpoint[ \t=]{_VALUE}", r"--[a-z-]*"]
+    options += [f"-[{flags}]+"] if flags else []
+    options += [f"-{f'[{flags}]*' if flags else ''}[{valued}]{_VALUE}"] if valued else []
+    return rf"{name}{_END_OF_WORD}(?:[ \t]+(?:{'|'.join(options)}){_END_OF_WORD})*[ \t]*"
+
+
+_STATEMENT_MAGIC = re.compile(f"%{{0,2}}(?:{'|'.join(_before_statement(name, *it) for name, it in _OPTIONS.items())})")
+_STAND_IN = re.compile(r"\s*(?:_;|\w+)\s*")
+_GIVES_VALUE = re.compile(r"%time\b")
 _COMPOUND_KEYWORD = re.compile(r"(?:for|while|with|if)\b")
 _RUN = re.compile(r"%?run[ \t]+(.*)", re.DOTALL)
-_RUN_LINE = re.compile(r"(?:^|\r)[ \t]*(%?run)[ \t]", re.MULTILINE)
+_RUN_LINE = re.compile(r"(?:^|\r|>>>|\.\.\.|\]:|\.:)[ \t]*(%?run)[ \t]", re.MULTILINE)
+_LINE_JOIN = re.compile(r"\\(?:\r\n?|\n)")
 _NOT_LINE_BREAK = re.compile(r"[^\r\n]")
+
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Masked:
     text: str
     runs: tuple[str, ...] = ()  # the paths of `%run` lines
-    spans: tuple[tuple[int, int], ...] = ()  # the offsets of the IPython syntax that was replaced
+    spans: tuple[Span, ...] = ()  # the offsets of the IPython syntax that was replaced
+    prompts: tuple[Span, ...] = ()
+    calls: tuple[tuple[Span, str], ...] = ()  # lines such as `/f x`, each with its Python, which is too long for it
+    header: int = 0  # where the set-up statement of a cell magic starts, if there is one. Nothing may go above it.
 
 
 def _parses(text: str) -> bool:
@@ -76,32 +105,40 @@ def _parses(text: str) -> bool:
 
 def mask(source: str, is_python: Callable[[str], bool] = _parses) -> Masked:
     """Turn a cell into Python with the same length and line breaks. Plain Python comes back as it is."""
+    prompts = _prompts(source)
+    source = _with_margins(source, prompts)
     if not _MAYBE_IPYTHON.search("\n" + source):
-        return Masked(_dedented(source))
-    replacements, position = _cell_magics(source)
+        return Masked(_dedented(source), prompts=prompts)
+    replacements = [_cell_stand_in(magic, is_python) for magic in _cell_magics(source)]
+    header = max((start + _end_of(_STAND_IN, text, 0) for start, text in replacements if text.strip()), default=0)
+    position = body = max((start + len(text) for start, text in replacements), default=0)
     runs: list[str] = []
+    calls = []
     while position < len(source):
         line_start = _end_of(_INDENT, source, position)
         start, end = _next_escape(source, line_start)
         if start is not None:
             escape = source[start:end]
-            replacements.append((start, _stand_in(escape, is_python, assigned=start > line_start)))
-            runs += _run_paths(escape)
+            call = _autocall(escape)
+            if call is None or is_python(call):
+                replacements.append((start, _stand_in(escape, is_python, assigned=start > line_start)))
+                runs += _run_paths(escape)
+                calls += [((start, end), call)] if call else []
         position = end + 1
 
     pieces, position = [], 0
     for start, text in replacements:
         pieces += [source[position:start], text]
         position = start + len(text)
+    python = "".join([*pieces, source[position:]])
     spans = tuple((start, start + len(text)) for start, text in replacements)
-    return Masked(_dedented("".join([*pieces, source[position:]])), tuple(runs), spans)
+    return Masked(python[:body] + _dedented(python[body:]), tuple(runs), spans, prompts, tuple(calls), header)
 
 
 def hides_python(source: str) -> bool:
     """Whether the cell's body is masked under a magic that may run it in the kernel."""
-    replaced, _ = _cell_magics(source)
-    magic = _CELL_MAGIC.match(source, replaced[-1][0]) if replaced else None
-    return magic is not None and magic[1] != "" and magic[1] not in PYTHON_CELL_MAGICS | _FOREIGN_CELL_MAGICS
+    magics = _cell_magics(_with_margins(source, _prompts(source)))
+    return bool(magics) and magics[-1][1] not in {"", *PYTHON_CELL_MAGICS, *_FOREIGN_CELL_MAGICS}
 
 
 def written_module(source: str) -> tuple[str, str] | None:
@@ -160,42 +197,88 @@ def _blank(text: str) -> str:
     return _NOT_LINE_BREAK.sub(" ", text)
 
 
+def _prompts(source: str) -> tuple[Span, ...]:
+    """Those of a pasted session, with the indentation that all its lines share. One in a docstring is none."""
+    if not _MAYBE_PROMPT.search(source):
+        return ()
+    if any(_IPYTHON_PROMPT.match(source, start) for start in islice(_code_line_starts(source), 2)):
+        prompt = _IPYTHON_PROMPT
+    elif any(source.startswith(">>>", _end_of(_INDENT, source, start)) for start in _code_line_starts(source)):
+        prompt = _PYTHON_PROMPT
+    else:
+        return ()
+    lines = split_lines(source)
+    widths = [_end_of(prompt, line, 0) for line in lines]
+    code = [line[width:] for line, width in zip(lines, widths, strict=True)]
+    shared = len(_shared_indent(code))
+    return tuple(
+        (start, start + width + shared * bool(rest.strip()))
+        for start, width, rest in zip(accumulate(map(len, lines), initial=0), widths, code, strict=False)
+        if width or (shared and rest.strip())
+    )
+
+
+def _code_line_starts(source: str) -> Iterator[int]:
+    return (start for start in logical_line_starts(source) if not _EMPTY_LINE.match(source, start))
+
+
+def _shared_indent(lines: list[str]) -> str:
+    indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip()]
+    return os.path.commonprefix(indents)  # noqa: RUF071
+
+
+def _with_margins(source: str, margins: Iterable[Span]) -> str:
+    pieces, position = [], 0
+    for start, end in margins:
+        pieces += [source[position:start], "\f".rjust(end - start)]
+        position = end
+    return "".join([*pieces, source[position:]])
+
+
 def _dedented(python: str) -> str:
-    """IPython runs a cell that is indented as a whole. Python counts indentation afresh after a form feed."""
-    first = _INDENTED_START.match(python)
-    if first is None or not all(line.startswith(first[1]) for line in split_lines(python) if not line.isspace()):
+    """IPython runs a cell that is indented as a whole."""
+    indent = _shared_indent(split_lines(python)) if _INDENTED_START.match(python) else ""
+    if not indent:
         return python
-    characters = list(python)
-    for start in logical_line_starts(python):
-        if python.startswith(first[1], start):
-            characters[start + len(first[1]) - 1] = "\f"
-    return "".join(characters)
+    ends = (start + len(indent) for start in logical_line_starts(python) if python.startswith(indent, start))
+    return _with_margins(python, ((end - 1, end) for end in ends))
 
 
-def _cell_magics(source: str) -> tuple[list[tuple[int, str]], int]:
-    """Blank the cell magics at the top, and the body unless it is Python. Also returns where the Python starts."""
-    replacements: list[tuple[int, str]] = []
+def _cell_magics(source: str) -> list[re.Match[str]]:
+    """Those at the top, down to the first whose body is not Python."""
+    magics: list[re.Match[str]] = []
     position = 0
-    while True:
+    while not magics or magics[-1][1] in PYTHON_CELL_MAGICS:
         # Colab allows comments, such as `#@title`, above a cell magic.
         while empty := _EMPTY_LINE.match(source, position):
             position = empty.end()
-        magic = _CELL_MAGIC.match(source, position)
-        if magic is None:
-            return replacements, position
-        end = magic.end() if magic[1] in PYTHON_CELL_MAGICS else len(source)
-        replacements.append((position, _blank(source[position:end])))
-        position = end
+        if (magic := _CELL_MAGIC.match(source, position)) is None:
+            break
+        magics.append(magic)
+        position = magic.end()
+    return magics
+
+
+def _cell_stand_in(magic: re.Match[str], is_python: Callable[[str], bool]) -> tuple[int, str]:
+    """Blanks, also for a body that is not Python. A set-up statement, as in `%%timeit x = f()`, stays."""
+    if magic[1] not in PYTHON_CELL_MAGICS:
+        return magic.start(), _blank(magic.string[magic.start() :])
+    line = _stand_in(magic[0].lstrip(), is_python, assigned=False).rjust(len(magic[0]))
+    if line.strip() == "_":
+        return magic.start(), _blank(line)
+    return magic.start(), _with_margins(line, [(0, indent)] if (indent := _end_of(_INDENT, line, 0)) else [])
 
 
 def _next_escape(source: str, start: int) -> tuple[int | None, int]:
     """Where IPython syntax starts in the logical line at `start`, if it does, and where that line ends."""
-    if source.startswith(("!", "%", "?"), start):
+    if source.startswith(("!", "%", "?", "/", ",", ";"), start):
         return start, _end_of(_CONTINUED_LINE, source, start)
-    depth, end = 0, len(source)
-    for token in _TOKEN.finditer(source, start):
-        kind = token.lastgroup
-        if kind == "open":
+    depth, position, end = 0, start, len(source)
+    while token := _TOKEN.search(source, position):
+        kind, position = token.lastgroup, token.end()
+        if kind == "string":
+            position = strings.end_of_string(source, token)
+        elif kind == "open":
             depth += 1
         elif kind == "close":
             depth = max(depth - 1, 0)
@@ -215,13 +298,14 @@ def _next_escape(source: str, start: int) -> tuple[int | None, int]:
 
 def _stand_in(escape: str, is_python: Callable[[str], bool], *, assigned: bool) -> str:
     """Python as long as `escape`, with the statement that it runs, if any, in its place."""
-    magic = _STATEMENT_MAGIC.match(escape)
-    if magic:
-        width, statement = magic.end(), escape[magic.end() :]
+    width = _end_of(_STATEMENT_MAGIC, escape, 0)
+    while width and escape.startswith("%", width) and (inner := _STATEMENT_MAGIC.match(escape, width)):
+        width = inner.end()
+    if width and (statement := escape[width:]).partition("#")[0].strip():
         if keyword := _COMPOUND_KEYWORD.match(statement):
             # No statement may precede it on the line, nor may it be indented: its keyword alone moves left.
             kept = keyword[0] + " " * width + statement[keyword.end() :]
-        elif assigned and magic[1] == "time":
+        elif assigned and _GIVES_VALUE.match(escape) and escape.count("%", 0, width) == 1:
             kept = " " * width + statement
         else:
             kept = "_;".ljust(width) + statement
@@ -230,12 +314,21 @@ def _stand_in(escape: str, is_python: Callable[[str], bool], *, assigned: bool) 
     return "_" + _blank(escape[1:])
 
 
+def _autocall(escape: str) -> str | None:
+    """`/f a b` is `f(a, b)`, `,f a b` is `f("a", "b")`, and `;f a b` is `f("a b")`."""
+    name, _, rest = _LINE_JOIN.sub(" ", escape[1:]).rstrip().partition(" ")
+    arguments = {"/": ", ".join(rest.split()), ",": '"' + '", "'.join(rest.split()) + '"', ";": f'"{rest}"'}
+    if escape[0] not in arguments:
+        return None
+    return f"{name}({arguments[escape[0]]})" if name or escape[0] != "/" else escape
+
+
 def _run_paths(escape: str) -> list[str]:
     run = _RUN.match(escape)
     if run is None:
         return []
     try:
-        words = iter(shlex.split(re.sub(r"\\(?:\r\n?|\n)", " ", run[1]), comments=True))
+        words = iter(shlex.split(_LINE_JOIN.sub(" ", run[1]), comments=True))
     except ValueError:
         return []
     for word in words:

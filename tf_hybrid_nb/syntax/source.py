@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from tf_hybrid_nb.notebook.masking import mask, scope_error, syntax_error
 from tf_hybrid_nb.syntax.concrete import Concrete, Span
-from tf_hybrid_nb.syntax.parsing import ParseError, is_python, parse_python
-from tf_hybrid_nb.syntax.trees import children
+from tf_hybrid_nb.syntax.parsing import ParseError, is_python, parse_expression, parse_python
+from tf_hybrid_nb.syntax.trees import children, walk
 
 MAX_CHARACTERS = 2_000_000
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -31,6 +32,9 @@ class Source:
         self.concrete = Concrete([], [])
         self.masked: tuple[Span, ...] = ()  # where IPython syntax stands
         self.runs: tuple[str, ...] = ()
+        self.prompts: dict[int, int] = {}  # where each pasted prompt starts and ends
+        self.rigid: list[tuple[Span, str]] = []  # the ranges that no edit may touch, each with the reason
+        self._header = 0
         self.fault: tuple[int, str] | None = None  # the line at which parsing failed, and why
         self._parse()
 
@@ -40,6 +44,12 @@ class Source:
             return
         masked = mask(self.text, is_python)
         self.runs, self.masked, self._python = masked.runs, masked.spans, masked.text
+        self.prompts, self._header = dict(masked.prompts), masked.header
+        self.rigid = [
+            ((0, masked.header), "it stands on the line of a cell magic"),
+            *((span, "its lines start with pasted prompts, which you can remove") for span in masked.prompts),
+            *((span, "it has a call without brackets") for span, _ in masked.calls),
+        ]
         try:
             self.tree, self.concrete = parse_python(masked.text)
         except ParseError as error:
@@ -47,6 +57,19 @@ class Source:
             return
         hidden = (_SHELL_COMMENT.match(self.text, *each) for each in self.masked)
         self.concrete.comments[:] = sorted({*self.concrete.comments, *(each.span(1) for each in hidden if each)})
+        if masked.calls:
+            self._put_in(masked.calls)
+
+    def _put_in(self, calls: Iterable[tuple[Span, str]]) -> None:
+        """Replace each stand-in with its call. The call's parts have no text of their own, so each spans the line."""
+        statements = {self.span(node)[0]: node for node in walk(self.tree) if isinstance(node, ast.Expr)}
+        for (start, end), python in calls:
+            if (statement := statements.get(start)) and (call := parse_expression(python)):
+                statement.value = call
+                statement.end_lineno, column = self.position(end)
+                statement.end_col_offset = column - 1
+                for node in walk(call):
+                    ast.copy_location(node, statement)
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -86,6 +109,10 @@ class Source:
                 parents[child] = node
                 pending.append(child)
         return parents
+
+    def is_on_magic_line(self, statement: ast.stmt) -> bool:
+        """Whether it is the set-up of a cell magic, as in `%%timeit x = f()`."""
+        return self._header > 0 and statement.lineno <= self.position(self._header)[0]
 
     def ignores(self, rule: str, first_line: int, last_line: int) -> bool:
         """Whether a `# hybridize: ignore[rule]` comment stands on one of these lines."""

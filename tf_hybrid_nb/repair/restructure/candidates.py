@@ -13,6 +13,7 @@ from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.other_files import users_of
 from tf_hybrid_nb.edit.code import Decline, OwnFault, own_faults_declined
+from tf_hybrid_nb.edit.layout import check_rigid
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.repair.hazard import Trait
@@ -85,6 +86,7 @@ class Candidates:
                 with own_faults_declined():
                     written = write(self.survey, names, each)  # type: ignore[arg-type]
                 check_builtins(self.survey.analysis.sources, written.edits)
+                check_rigid(self.survey.analysis.sources, written.edits)
                 outlines.append(written)
             except Decline as reason:
                 if isinstance(reason, OwnFault):

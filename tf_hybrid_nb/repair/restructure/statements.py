@@ -59,6 +59,9 @@ class Statements:
             return self.lessons.reasons.get(statement, "it would not be free of hazards in a graph")
         if liveness.jumps(statement) or not isinstance(statement, (*_MOVABLE, ast.Try, ast.While)):
             return "it decides how the loop or the function goes on"
+        start, end = self.block.source.span(statement)
+        if reason := layout.why_rigid(self.block.source, layout.line_start(self.block.source, start), end):
+            return reason
         if not self._is_plain_text(statement):
             return "it shares a line, holds a magic, or reads its own frame"
         if reason := next(filter(None, (self._ties(node, statement) for node in own_nodes([statement]))), None):
