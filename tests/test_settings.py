@@ -41,8 +41,9 @@ def test_nothing_outside_the_given_root_is_read(tmp_path):
         ("[tool.tf-hybrid-nb]\nignore = ]", "line 2"),
     ],
 )
-def test_a_mistake_names_the_file_and_the_way_out(tmp_path, text, message):
+def test_a_mistake_names_the_file_and_the_way_out(tmp_path, monkeypatch, text, message):
+    monkeypatch.chdir(tmp_path.parent)
     with pytest.raises(SettingsError) as error:
         load(write(tmp_path, text), RULES)
-    assert str(error.value).startswith(str(tmp_path / "pyproject.toml"))
+    assert str(error.value).startswith(f"{tmp_path.name}/pyproject.toml: ")
     assert message in str(error.value)

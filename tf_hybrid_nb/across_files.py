@@ -58,20 +58,18 @@ def _repair(document: Document, repair: Repair) -> Repair:
     additions = tuple(_additions(document, repair))
     if not additions:
         return repair
-    names = [_from_folder(document, each) for each in dict.fromkeys(each.path for each in additions)]
-    modules = " and ".join(f"`{name}`" for name in names)
+    own = tuple(edit for edit in repair.edits if edit.index < len(document.cells))
+    beside = replace(document, base=None)
+    paths = (document.modules[it.index - len(document.cells)].path for it in repair.edits if it not in own)
+    modules = " and ".join(dict.fromkeys(f"`{beside.name_of(path)}`" for path in paths))
     advice = (
         f"The fix adds to {modules}, so `tf-hybrid-nb fix` applies it when you name {modules} along with this file."
     )
-    own = tuple(edit for edit in repair.edits if edit.index < len(document.cells))
     return replace(repair, edits=(), across_files=AcrossFiles(own, additions, advice))
 
 
 def _additions(document: Document, repair: Repair) -> Iterator[Addition]:
     for edit in (each for each in repair.edits if each.index >= len(document.cells)):
         module = document.modules[edit.index - len(document.cells)]
-        yield Addition(module.path, len(split_lines(module.source[: edit.start])), edit.text.lstrip("\r\n"))
-
-
-def _from_folder(document: Document, path: str) -> str:
-    return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(document.folder or "."))).as_posix()
+        line = len(split_lines(module.source[: edit.start]))
+        yield Addition(document.name_of(module.path), line, edit.text.lstrip("\r\n"))

@@ -24,7 +24,7 @@ class Place:
     end_column: int
     cell: int | None = None
     execution_count: int | None = None
-    path: str | None = None  # set for a place in another module
+    path: str | None = None  # set for a place in another module; see `Document.name_of`
     index: int | None = None  # into `Document.cells`; None in another module
 
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tf_hybrid_nb.notebook.patterns import Patterns, is_out_of_reach
+from tf_hybrid_nb.notebook.project import is_served, relative
 
 _TABLE = "tf-hybrid-nb"
 _KEYS = ("select", "ignore", "exclude")
@@ -46,22 +47,26 @@ class Settings:
         return outer.excludes(self.root, is_folder=True) or outer.lies_in_excluded_folder
 
 
-def load(folder: Path, rules: Collection[str] | None = None, *, within: Path | None = None) -> Settings:
+def load(
+    folder: Path, rules: Collection[str] | None = None, *, within: Path | None = None, hidden: bool = True
+) -> Settings:
     """The settings of the nearest `pyproject.toml` that has any, in or above `folder`.
 
-    Rule ids are checked against `rules`, if given. No file outside `within` is read. Raises `SettingsError`.
+    Rule ids are checked against `rules`, if given. With `within`, only a file that `is_served` is read.
+    Raises `SettingsError`.
     """
     folder = Path(os.path.abspath(folder))
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
-        if within is not None and within.resolve() not in Path(os.path.realpath(file)).parents:
+        if within is not None and not is_served(file, within.resolve(), hidden=hidden):
             continue
         try:
             table = _table(file)
             if table is not None:
                 return _from_table(table, parent, rules)
         except (OSError, ValueError) as error:
-            raise SettingsError(f"{file}: {error}") from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise SettingsError(f"{relative(file, within or Path())}: {cause}") from error
     return Settings()
 
 

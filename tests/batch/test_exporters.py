@@ -1,14 +1,20 @@
 import copy
 import json
+import subprocess
+import sys
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbconvert import MarkdownExporter, get_exporter
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from traitlets.config import Config
 
-from tests.cli.samples import CONVERTED, NUMPY, READY, notebook
+from tests.cli.samples import CONVERTED, IMPORTS, LOOP, NUMPY, READY, notebook, save
+from tf_hybrid_nb import engine
 from tf_hybrid_nb.batch import HybridizePreprocessor
-from tf_hybrid_nb.render.bundle import REPORT_TYPE
+from tf_hybrid_nb.notebook.document import Cell, Document
+from tf_hybrid_nb.render.bundle import REPORT_TYPE, bundle
 
 OLD_OUTPUT = {"output_type": "stream", "name": "stdout", "text": "old"}
 
@@ -72,6 +78,7 @@ def test_code_typed_into_the_summary_cell_is_kept(resources):
     nb, _ = HybridizePreprocessor().preprocess(nb, resources)
     assert [cell.source for cell in nb.cells[:2]] == ["", "mine = 1"]
     assert nbformat.validator.isvalid(nb)
+    assert "mine = 1" in MarkdownExporter().from_notebook_node(nb)[0]
 
 
 def test_any_exporter_shows_the_report(resources):
@@ -96,3 +103,83 @@ def test_settings_and_other_languages_are_respected(resources, tmp_path):
     assert is_untouched(loaded(READY, language_info={"name": "julia"}))
     (tmp_path / "pyproject.toml").write_text("[tool.tf-hybrid-nb]\nexclude = ['a.ipynb']")
     assert is_untouched(loaded(READY))
+
+
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize(
+    "clearing", [["ClearMetadataPreprocessor"], ["ClearMetadataPreprocessor", "ClearOutputPreprocessor"]]
+)
+def test_clearing_in_or_between_runs_leaves_one_summary(resources, ids, clearing):
+    config, nb = {name: {"enabled": True} for name in clearing}, loaded(["", "", *NUMPY], ids=ids)
+    nb.cells[0].outputs = nb.cells[1].outputs = []
+    for name in ("hybridize-notebook", "hybridize-notebook", "notebook", "hybridize-notebook"):
+        nb = nbformat.reads(exported(name, nb, resources, **config), 4)
+        assert [cell.source for cell in nb.cells] == ["", "", *NUMPY]
+
+
+def test_inplace_fixes_the_file(tmp_path):
+    path = save(tmp_path / "a.ipynb", READY)
+    words = ["--inplace", "--to", "hybridize-notebook", "--HybridizePreprocessor.fix=True", str(path)]
+    subprocess.run([sys.executable, "-m", "nbconvert", *words], check=True, capture_output=True)
+    assert [cell.source for cell in nbformat.read(path, 4).cells] == ["", *CONVERTED]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_any_exporter_analyses_and_fixes_before_its_other_steps(resources):
+    nb, seen = loaded(READY), []
+    nb.cells[0].metadata.tags = ["set-up"]
+    config = {"TagRemovePreprocessor": {"remove_cell_tags": ["set-up"]}, "HybridizePreprocessor": {"fix": True}}
+    steps = [lambda nb, resources: seen.append(nb.cells[0].source) or (nb, resources), HybridizePreprocessor]
+    text = MarkdownExporter(preprocessors=steps, config=Config(config)).from_notebook_node(nb, resources)[0]
+    assert seen == [CONVERTED[1]]
+    assert "cell 2, line 4" in text
+
+
+def test_a_type_of_cell_from_a_later_nbformat_is_kept(resources):
+    nb = loaded(NUMPY, ids=True)
+    nb.cells.insert(0, nbformat.from_dict({"cell_type": "sql", "id": "q", "metadata": {}}))
+    nb.nbformat_minor = 9
+    cells = json.loads(exported("hybridize-notebook", nb, resources))["cells"]
+    assert [cell["cell_type"] for cell in cells] == ["code", "sql", "code", "code", "code"]
+
+
+EASY = "def easy(x):\n    return tf.reduce_sum(tf.square(tf.tanh(x) * 2.0) + x * x - 1.0)"
+
+
+@pytest.mark.parametrize("template", ["lab", "classic"])
+def test_a_pages_summary_is_ranked_and_leads_to_cells_numbered_as_by_check(resources, template):
+    sources = [IMPORTS, EASY, NUMPY[1], LOOP + "\n    easy(tf.ones(3))"]
+    nb = new_notebook(cells=[new_markdown_cell("# Title"), *map(new_code_cell, sources)])
+    html = exported("hybridize-html", nb, resources, TemplateExporter={"template_name": template})
+    page = BeautifulSoup(html, "html.parser")
+    links = page.select(".tfh-summary a")
+    assert [link.get_text() for link in links] == ["cell 4, line 3", "cell 3, line 1"]
+    for link, name in zip(links, ["step", "easy"], strict=True):
+        [label] = page.select(link["href"])
+        assert link.get_text().startswith(label.get_text())
+        assert f"def {name}(x)" in label.find_next("pre").get_text()
+    assert [label.get_text() for label in page.select(".tfh-label")] == [f"cell {n}" for n in range(2, 6)]
+
+
+def test_a_new_notebooks_numbers_are_the_places_of_its_cells(resources):
+    nb = loaded(["x = 1", *NUMPY])
+    nb.cells[0].metadata.tags = ["out"]
+    config = {"TagRemovePreprocessor": {"remove_cell_tags": ["out"], "enabled": True}}
+    nb = nbformat.reads(exported("hybridize-notebook", nb, resources, **config), 4)
+    [step] = nb.cells[0].outputs[0].data[REPORT_TYPE]["functions"]
+    assert nb.cells[step["cell"] - 1].source == NUMPY[1]
+
+
+@pytest.mark.parametrize(
+    ("then", "trial", "shown"),
+    [(NUMPY, None, ["saved"]), (READY, None, ["new"]), (READY, {"outcome": "agrees"}, ["saved", "new"])],
+    ids=["the same", "outdated", "outdated, with a trial"],
+)
+def test_a_saved_report_is_not_repeated(resources, then, trial, shown):
+    document = Document(tuple(Cell(each, execution_count=n) for n, each in enumerate(then, 1)))
+    saved = bundle(document, engine.check(document), 1)
+    saved[REPORT_TYPE]["functions"][0]["trial"] = trial
+    nb = loaded([NUMPY[0], "%%hybridize\n" + NUMPY[1], NUMPY[2]])
+    nb.cells[1].outputs = [new_output("display_data", saved)]
+    nb, _ = HybridizePreprocessor().preprocess(nb, resources)
+    assert ["new" if each.metadata else "saved" for each in nb.cells[2].outputs] == shown

@@ -26,7 +26,7 @@ _STATE_FOLDERS = (
 class Jupyter:
     """`jupyter lab`, under a base URL, in `home / "root"`. With `notebook` installed it serves Notebook 7 too."""
 
-    def __init__(self, home, python=sys.executable):
+    def __init__(self, home, python=sys.executable, configuration=None):
         self.home = Path(home)
         self.root = self.home / "root"
         self.root.mkdir(parents=True, exist_ok=True)
@@ -51,6 +51,7 @@ class Jupyter:
             "LabApp.extension_manager": "readonly",
             "LabApp.expose_app_in_browser": True,
             "JupyterNotebookApp.expose_app_in_browser": True,
+            **(configuration or {}),
         }
         environment = {name: str(self.home / name) for name in _STATE_FOLDERS}
         environment |= {"JUPYTER_TOKEN": self.token, "TF_CPP_MIN_LOG_LEVEL": "3"}
@@ -89,7 +90,8 @@ class Jupyter:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
             with direct.open(urllib.request.Request(self.url + route, data, headers), timeout=120) as response:
-                return response.status, json.load(response)
+                is_json = response.headers.get_content_type() == "application/json"
+                return response.status, json.load(response) if is_json else response.read().decode()
         except urllib.error.HTTPError as refusal:
             with refusal:
                 return refusal.code, json.load(refusal)

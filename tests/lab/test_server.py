@@ -5,9 +5,15 @@ import json
 import threading
 
 import pytest
+from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.contents.manager import ContentsManager
+from tornado import web
 
+from tests.cli.samples import notebook, save
 from tests.lab.jupyter import Jupyter
-from tf_hybrid_nb.server.handlers import MAX_REQUEST_BYTES
+from tf_hybrid_nb.notebook.project import Served
+from tf_hybrid_nb.server import answers
+from tf_hybrid_nb.server.handlers import MAX_REQUEST_BYTES, add_routes
 from tf_hybrid_nb.server.worker import Question, Worker
 
 HELPER = "import numpy as np\n\ndef scale(x):\n    return np.mean(x)\n"
@@ -27,7 +33,11 @@ def question(path="a.ipynb", source=STEP, **options):
 
 @pytest.fixture(scope="module")
 def jupyter(tmp_path_factory):
-    with Jupyter(tmp_path_factory.mktemp("server")) as server:
+    """Its contents manager has a root of its own. The server's root, where it runs too, holds a namesake."""
+    home = tmp_path_factory.mktemp("server")
+    with Jupyter(home, configuration={"FileContentsManager.root_dir": folder(home, "contents")}) as server:
+        (server.root / "helpers.py").write_text(HELPER)
+        server.root = home / "contents"
         yield server
 
 
@@ -49,10 +59,11 @@ def folder(parent, name, **files):
 
 
 def test_a_module_beside_the_notebook_is_followed_and_nothing_is_run(jupyter):
-    trap = "raise SystemExit('this ran')\n"
-    (jupyter.root / "libcst.py").write_text(trap)
+    trap, where_it_runs = "raise SystemExit('this ran')\n", jupyter.home / "root"
+    (where_it_runs / "libcst.py").write_text(trap)
     folder(jupyter.root, "beside", helpers=HELPER + trap)
     function = step(jupyter, "beside/a.ipynb")
+    (where_it_runs / "libcst.py").unlink()  # `python -m jupyterlab` itself imports from there
     assert (function["name"], function["cell"]) == ("step", 2)
     [finding] = function["findings"]
     assert (finding["rule"], finding["path"], finding["line"]) == ("numpy-on-tensor", "beside/helpers.py", 4)
@@ -85,6 +96,59 @@ def test_nothing_outside_the_root_is_read(jupyter):
         assert check(jupyter, question(path)) == (400, {"message": "`path` must name a place below the server's root."})
 
 
+def exported(jupyter, path, source=STEP):
+    save(jupyter.root / path, [source])
+    status, html = jupyter.request(f"nbconvert/hybridize-html/{path}?download=true")
+    assert status == 200
+    return html
+
+
+def test_modules_come_from_the_contents_managers_root(jupyter):
+    assert step(jupyter, "a.ipynb")["verdict"] == "uncertain"
+    status, posted = jupyter.request("nbconvert/hybridize-notebook", {"name": "a.ipynb", "content": notebook([STEP])})
+    assert status == 200
+    assert "unseen-code" in json.dumps(posted)
+
+
+def test_both_exporters_are_served_under_their_names(jupyter):
+    folder(jupyter.root, "exports", helpers=HELPER)
+    assert "helpers.py, line 4" in exported(jupyter, "exports/a.ipynb")
+    status, nb = jupyter.request("nbconvert/hybridize-notebook/exports/a.ipynb")
+    assert (status, len(nb["cells"])) == (200, 2)
+
+
+def test_hidden_files_are_not_quoted(jupyter):
+    hidden = folder(jupyter.root, ".hidden", helpers=HELPER, pyproject="[tool.tf-hybrid-nb]\nhunter2 = 1")
+    linked = folder(jupyter.root, "links")
+    for name in ("helpers.py", "pyproject.toml"):
+        (linked / name).symlink_to(hidden / name)
+    on_the_path = f"import sys\nsys.path.append('.hidden')\n{STEP}"
+    for asked in (question(".hidden/a.ipynb"), question("links/a.ipynb"), question(source=on_the_path)):
+        assert check(jupyter, asked)[1]["functions"][0]["verdict"] == "uncertain"
+    assert "np.mean" not in exported(jupyter, "hiding.ipynb", on_the_path)
+
+    body = json.dumps(question(source=on_the_path)).encode()
+    assert b"np.mean" in answers.answer(Question("check", body, Served(jupyter.root, hidden=True))).body
+
+
+def test_with_notebooks_that_are_not_on_the_disk_modules_are_unseen(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder(tmp_path, "root", helpers=HELPER))
+    server = ServerApp()
+    server.contents_manager, server.web_app = ContentsManager(), web.Application()
+    add_routes(server)
+    asked = Question("check", json.dumps(question()).encode(), server.config.HybridizePreprocessor.served)
+    assert json.loads(answers.answer(asked).body)["functions"][0]["verdict"] == "uncertain"
+
+
+@pytest.mark.parametrize("name", ["\ud83d", "a" * 300, "/", "loop"], ids=["surrogate", "long", "root", "loop"])
+def test_an_impossible_file_in_the_code_is_one_that_is_missing(jupyter, name):
+    if name == "loop":
+        (jupyter.root / name).symlink_to(name)
+        assert step(jupyter, "loop/a.ipynb")["verdict"] == "uncertain"
+    source = f"import sys\nsys.path.append({name!a})\n%run {name}\n{STEP}"
+    assert check(jupyter, question(source=source))[0] == 200
+
+
 @pytest.mark.parametrize("route", ["check", "fix", "rule"])
 def test_every_route_needs_the_token(jupyter, route):
     past_the_xsrf_check = {"Cookie": "_xsrf=abcd", "X-XSRFToken": "abcd"}
@@ -99,6 +163,11 @@ def test_every_route_needs_the_token(jupyter, route):
         (b"\xff", "not JSON"),
         ([], "`path`"),
         ({"path": "a.ipynb"}, "`cells`"),
+        (question("a" * 300 + "/a.ipynb"), "too long"),
+        (question("gone/" + "é" * 200 + "/a.ipynb"), "too long"),
+        (question("a/" * 5000 + "a.ipynb"), "too long"),
+        (question("\ud83d/a.ipynb"), "not valid text"),
+        (question("\ud83d.ipynb"), "not valid text"),
         (question(source=None), "`source`"),
         (question(ignore=["numpy-on-tensors"]), "Did you mean `numpy-on-tensor`?"),
     ],
@@ -123,15 +192,15 @@ def test_half_typed_code_and_half_an_emoji_are_answered(jupyter):
 
 def test_the_worker_drops_abandoned_questions_and_outlives_its_time_limit(tmp_path):
     worker = Worker()
-    asked = Question("check", json.dumps(question()).encode(), str(tmp_path))
+    asked = Question("check", json.dumps(question()).encode(), Served(tmp_path))
 
     async def scenario():
         abandoned = threading.Event()
-        answers = asyncio.gather(*(worker.ask(asked, event) for event in (threading.Event(), abandoned)))
+        replies = asyncio.gather(*(worker.ask(asked, event) for event in (threading.Event(), abandoned)))
         await asyncio.sleep(0)
-        assert not answers.done()  # both are queued, and the event loop is still ours
+        assert not replies.done()  # both are queued, and the event loop is still ours
         abandoned.set()
-        assert [answer.status for answer in await answers] == [200, 409]
+        assert [answer.status for answer in await replies] == [200, 409]
 
         worker.stop()
         limit, worker.time_limit = worker.time_limit, 0

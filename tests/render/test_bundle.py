@@ -7,8 +7,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.render.hand_built import HELPERS, STEP, edit, finding, function, notebook, place
-from tf_hybrid_nb.render.bundle import REPORT_TYPE, bundle, cell_bundle, summary_bundle
+from tf_hybrid_nb.render.bundle import REPORT_TYPE, bundle, cell_bundle
 from tf_hybrid_nb.render.section import Section
+from tf_hybrid_nb.render.summary import summary_bundle
 from tf_hybrid_nb.render.view import Rewrite
 from tf_hybrid_nb.report import FileReport, Related, Repair, Restructuring, Skipped, Trial
 

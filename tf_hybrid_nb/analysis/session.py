@@ -64,7 +64,7 @@ def analyse(
     with _lock, room_to_work():
         if namespace is None:
             return _walk_cached(document, tuple(sources), opened)
-        session = _Session(Modules(document.folder, document.root, live.locate))
+        session = _Session(Modules(document, live.locate))
         session.machine.live = live.Namespace(session.machine, namespace, sources).refine
         return session.walk(document, tuple(sources), opened)
 
@@ -106,10 +106,10 @@ def _forget_documents() -> None:
 
 
 def _walk_cached(document: Document, sources: tuple[Source, ...], opened: Set[Site]) -> Analysis:
-    key = document.path, document.folder, document.root, document.keeps_callers, document.users
+    key = document.path, document.folder, document.root, document.reads_hidden, document.keeps_callers, document.users
     session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
     if session is None or session.modules.changed():
-        session = _Session(Modules(document.folder, document.root))
+        session = _Session(Modules(document))
     analysis = session.walk(document, sources, opened)
     _sessions[key] = session
     if len(_sessions) > _SESSIONS_KEPT:

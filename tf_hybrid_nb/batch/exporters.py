@@ -1,32 +1,34 @@
-"""The nbconvert preprocessor, and exporters that put it before `--execute`."""
+"""The nbconvert preprocessor and exporters. Every run of nbconvert imports this, so the engine loads on first use."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import sys
+import traceback
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from jinja2 import Template
 from nbconvert.exporters import Exporter, HTMLExporter, NotebookExporter
 from nbconvert.preprocessors import Preprocessor
-from nbformat import NotebookNode, from_dict
-from traitlets import Bool, Int, Unicode, default
+from nbformat import NotebookNode
+from traitlets import Bool, Instance, Int, Unicode
 
-from tf_hybrid_nb import engine, settings
+from tf_hybrid_nb.batch.flags import keep_our_exporter
 from tf_hybrid_nb.batch.options import DEFAULT_TIMEOUT, FixOptions
-from tf_hybrid_nb.batch.rewriting import rewrite
-from tf_hybrid_nb.notebook.cells import foreign_language, is_python_cell, tags
-from tf_hybrid_nb.notebook.document import Cell, Document
-from tf_hybrid_nb.notebook.files import FileError
-from tf_hybrid_nb.notebook.lines import with_line_ends_of
-from tf_hybrid_nb.render.bundle import cell_bundle, summary_bundle
-from tf_hybrid_nb.render.diagnostics import Rewrite, printable
-from tf_hybrid_nb.report import FileReport
-from tf_hybrid_nb.rules import RULES
+from tf_hybrid_nb.notebook.project import Served
 
-_MARK = "tf_hybrid_nb"  # in the metadata of what we add, so that the next run replaces it
-_SUMMARY_ID = "tf-hybrid-nb-summary"
+if TYPE_CHECKING:
+    from tf_hybrid_nb.batch.annotating import Annotation
 
 Resources = dict[str, Any]
+
+# Extends whichever template the user chose.
+_WITH_LABELS = """\
+{%- extends chosen -%}
+{%- block any_cell scoped -%}{{ cell.metadata.get("tf_hybrid_nb_label", "") | safe }}{{ super() }}{%- endblock -%}
+"""
+
+keep_our_exporter(sys.argv[1:])
 
 
 class HybridizePreprocessor(Preprocessor):
@@ -40,120 +42,78 @@ class HybridizePreprocessor(Preprocessor):
     verify = Bool(False, help="Run the notebook, try each rewrite, and keep only those that agree.").tag(config=True)
     timeout = Int(DEFAULT_TIMEOUT, min=1, help="The seconds for which `verify` may run it.").tag(config=True)
     kernel = Unicode("", help="The kernel for `verify`. By default, the Python that runs nbconvert.").tag(config=True)
+    served = Instance(Served, allow_none=True, help="Set by the Jupyter server extension.").tag(config=True)
 
-    _reports: tuple[tuple[NotebookNode, NotebookNode], ...] = ()  # the cells of the last notebook, with our outputs
+    _annotation: Annotation | None = None
+    _has_begun = False
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        if isinstance(self.parent, Exporter):  # nbconvert removes and executes cells before it comes to ours
+            self.parent._preprocessors.insert(0, self._before_all_others)
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        self._reports = ()
-        place = (resources or {}).get("metadata", {})
-        path = Path(place.get("path") or ".") / f"{place.get('name') or 'Notebook'}.ipynb"
-        chosen = settings.load(path.parent, RULES)
-        if foreign_language(nb.metadata) or chosen.excludes(path):
-            return nb, resources
-        _remove_reports(nb)
-        summary = _summary_cell(nb)
-        nb.cells.insert(0, summary)  # before the analysis, so that cell numbers count it
-        cells = {n: cell for n, cell in enumerate(nb.cells[1:], 2) if is_python_cell(cell.cell_type, cell.metadata)}
-        document = Document(
-            tuple(Cell("".join(cell.source), number, tags=tags(cell.metadata)) for number, cell in cells.items()),
-            path=path.name,
-            folder=path.absolute().parent,
-        )
-
-        document, report = self._fixed_and_checked(document, chosen)
-        bundles = [(summary, summary_bundle(document, report))]
-        for index, (cell, code) in enumerate(zip(cells.values(), document.cells, strict=True)):
-            _set_source(cell, code.source)
-            if bundle := cell_bundle(document, report, index):
-                bundles.append((cell, bundle))
-        self._reports = tuple((cell, _output(bundle)) for cell, bundle in bundles)
-        return self._attach_reports(nb, resources)
-
-    def _attach_reports(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        for cell, output in self._reports:
-            if not any(map(_is_ours, cell.setdefault("outputs", []))):
-                cell.outputs.append(output)
+        annotation = self._annotation if self._has_begun else self._begun(nb, resources, comes_first=False)
+        self._annotation, self._has_begun = None, False
+        if annotation:
+            annotation.finish(nb)
         return nb, resources
 
-    def _fixed_and_checked(self, document: Document, chosen: settings.Settings) -> tuple[Document, FileReport]:
-        rewritten = self._rewrite(document, chosen) if self.fix or self.verify else None
-        if rewritten and self.fix:
-            document = rewritten.after
-        report = engine.check(document, chosen, fuse=self.fuse)
-        return document, replace(rewritten.with_trials(report) if rewritten else report, path=document.path)
+    def _before_all_others(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        if self.enabled:
+            self._annotation, self._has_begun = self._begun(nb, resources, comes_first=True), True
+        return nb, resources
 
-    def _rewrite(self, document: Document, chosen: settings.Settings) -> Rewrite | None:
-        options = FixOptions(False, self.unsafe_fixes, self.fuse, self.verify, self.timeout, self.kernel or None)
-        try:
-            rewritten = rewrite(document, chosen, options)
-        except FileError as error:
-            self.log.error("%s", printable(f"{document.path}: {error}"))
-            return None
-        for line in rewritten.account(dry_run=not self.fix):
-            self.log.info("%s", printable(f"{document.path}: {line}"))
-        return rewritten
+    def _begun(self, nb: NotebookNode, resources: Resources, *, comes_first: bool) -> Annotation | None:
+        from tf_hybrid_nb.batch import annotating
+        from tf_hybrid_nb.batch.export_view import ExportView
 
+        place = (resources or {}).get("metadata", {})
+        folder: Path | None = Path(place.get("path") or ".").absolute()
+        if self.served and folder:  # Jupyter gives no path for a notebook that is not on its disk
+            folder = self.served.folder(folder) if place.get("path") else None
+        exporter = self._running_exporter()
+        has_labels = isinstance(exporter, HybridizeHTMLExporter)
+        view = ExportView(exporter, self.config, has_labels=has_labels, comes_first=comes_first)
+        annotation = annotating.begun(
+            nb, f"{place.get('name') or 'Notebook'}.ipynb", folder, self.served, view, self.log
+        )
+        if annotation:
+            options = FixOptions(
+                unsafe=self.unsafe_fixes,
+                fuse=self.fuse,
+                verify=self.verify,
+                timeout=self.timeout,
+                kernel=self.kernel or None,
+            )
+            annotation.rewrite(options, apply=self.fix)
+        return annotation
 
-def _is_ours(node: NotebookNode) -> bool:
-    return _MARK in node.get("metadata", {})
-
-
-def _remove_reports(nb: NotebookNode) -> None:
-    nb.cells = [cell for cell in nb.cells if not _is_ours(cell) or cell.source]  # unless someone has typed in it
-    for cell in nb.cells:
-        if cell.get("outputs"):
-            cell.outputs = [output for output in cell.outputs if not _is_ours(output)]
-
-
-def _summary_cell(nb: NotebookNode) -> NotebookNode:
-    """An empty code cell: its output is the same bundle as any other, and `--execute` passes over it."""
-    metadata = {_MARK: {}, "jupyter": {"source_hidden": True}, "transient": {"remove_source": True}}
-    cell: dict[str, Any] = {
-        "cell_type": "code",
-        "execution_count": None,
-        "metadata": metadata,
-        "outputs": [],
-        "source": "",
-    }
-    if nb.nbformat_minor >= 5:
-        taken = {other.get("id") for other in nb.cells}
-        cell["id"] = next(name for n in range(len(taken) + 1) if (name := f"{_SUMMARY_ID}-{n}") not in taken)
-    node: NotebookNode = from_dict(cell)
-    return node
+    def _running_exporter(self) -> Exporter | None:
+        """It knows what must stay hidden. nbconvert does not introduce it to a preprocessor that the user made."""
+        callers = (frame for frame, _ in traceback.walk_stack(None) if frame.f_code is Exporter._preprocess.__code__)
+        return next((frame.f_locals["self"] for frame in callers), None)
 
 
-def _output(bundle: dict[str, Any]) -> NotebookNode:
-    node: NotebookNode = from_dict({"output_type": "display_data", "data": bundle, "metadata": {_MARK: {}}})
-    return node
+class _WithReports(Exporter):
+    def _init_preprocessors(self) -> None:
+        super()._init_preprocessors()  # type: ignore[no-untyped-call]
+        if not any(isinstance(each, HybridizePreprocessor) and each.enabled for each in self._preprocessors):
+            self.register_preprocessor(HybridizePreprocessor, enabled=True)  # type: ignore[no-untyped-call]
 
 
-def _set_source(cell: NotebookNode, source: str) -> None:
-    old = "".join(cell.source)
-    if source != old:
-        cell.update(source=with_line_ends_of(old, source), outputs=[], execution_count=None)
-
-
-def _around_the_defaults(exporter: Exporter) -> list[Any]:
-    """nbconvert executes before other packages' preprocessors run, and executing clears outputs, ours included."""
-    preprocessor = HybridizePreprocessor(parent=exporter, enabled=True)  # type: ignore[no-untyped-call]
-    return [preprocessor, *Exporter.default_preprocessors.default(), preprocessor._attach_reports]
-
-
-class HybridizeHTMLExporter(HTMLExporter):
+class HybridizeHTMLExporter(_WithReports, HTMLExporter):
     """`--to hybridize-html`"""
 
     export_from_notebook = "HTML with graph report"
 
-    @default("default_preprocessors")
-    def _default_preprocessors(self) -> list[Any]:
-        return _around_the_defaults(self)
+    def _load_template(self) -> Template:
+        chosen = super()._load_template()  # type: ignore[no-untyped-call]
+        template: Template = self.environment.from_string(_WITH_LABELS, {"chosen": chosen})
+        return template
 
 
-class HybridizeNotebookExporter(NotebookExporter):
+class HybridizeNotebookExporter(_WithReports, NotebookExporter):
     """`--to hybridize-notebook`"""
 
     export_from_notebook = "Notebook with graph report"
-
-    @default("default_preprocessors")
-    def _default_preprocessors(self) -> list[Any]:
-        return _around_the_defaults(self)

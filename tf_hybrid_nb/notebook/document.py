@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from tf_hybrid_nb.notebook.project import module_name
 from tf_hybrid_nb.report import Edit
 
 
@@ -42,6 +44,8 @@ class Document:
     path: str | None = None
     folder: Path | None = None  # where imported modules are looked for; None reads no other file
     root: Path | None = None  # no module outside it is read, also through a link
+    reads_hidden: bool = True  # whether hidden files below `root` are read
+    base: Path | None = None  # from which a report names other files; `folder` if None
     keeps_callers: bool = True  # an export takes a function alone, so its result need not suit the callers
     edits_one_cell: bool = False  # under `%%hybridize --apply`, a fix cannot reach into the cells that call it
     users: tuple[Document, ...] = ()  # the files that import it, which are analysed with it and never edited
@@ -52,6 +56,17 @@ class Document:
     def texts(self) -> list[str]:
         """What each `Edit.index` stands for."""
         return [*(cell.source for cell in self.cells), *(module.source for module in self.modules)]
+
+    def name_of(self, path: str) -> str:
+        """How a report names another file."""
+        if path not in self._names:
+            folder = self.folder or Path()
+            self._names[path] = module_name(path, self.base or folder, folder)
+        return self._names[path]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {}
 
     def module_index(self, path: str | None, text: str) -> int | None:
         """The `Edit.index` of an imported module. None if it must not be edited."""

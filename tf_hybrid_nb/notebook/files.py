@@ -21,6 +21,7 @@ MAX_NOTEBOOK_BYTES = 500 * MEGABYTE
 MAX_CODE_BYTES = 5 * MEGABYTE
 SUFFIXES = (".ipynb", ".py")
 _CELL_TYPES = ("code", "markdown", "raw", "heading")  # the last is nbformat 3's
+_LAST_KNOWN_MINOR = 5  # a later one may bring new types of cell, which nbformat tells readers to pass over
 
 
 class FileError(Exception):
@@ -111,20 +112,24 @@ class _Notebook(SourceFile):
         try:
             notebook = _outline(data)
             all_cells, source_key = _cells_of(notebook)
+            minor = _loaded(notebook, "nbformat_minor")
+            is_later = isinstance(minor, int) and minor > _LAST_KNOWN_MINOR
             self.language = foreign_language(_loaded(notebook, "metadata"))
-            self.document = _document(() if self.language else self._python_cells(all_cells, source_key), path)
+            self.document = _document(
+                () if self.language else self._python_cells(all_cells, source_key, is_later), path
+            )
         except UnicodeDecodeError as error:
             raise FileError(f"not UTF-8, as a notebook must be (byte {error.object[error.start]:#x})") from error
         except RecursionError as error:
             raise FileError("not a notebook: its JSON is nested too deeply") from error
 
-    def _python_cells(self, cells: list[Any], source_key: str) -> Iterator[Cell]:
+    def _python_cells(self, cells: list[Any], source_key: str, is_later: bool) -> Iterator[Cell]:
         code_bytes = 0
         for number, cell in enumerate(cells, 1):
             if not isinstance(cell, dict) or "cell_type" not in cell:
                 raise FileError(f"not a valid notebook: cell {number} has no `cell_type`")
             cell_type, metadata = _loaded(cell, "cell_type"), _loaded(cell, "metadata")
-            if cell_type not in _CELL_TYPES:
+            if cell_type not in _CELL_TYPES and not is_later:
                 raise FileError(f"not a valid notebook: cell {number} has the unknown type {cell_type!r:.40}")
             if not is_python_cell(cell_type, metadata):
                 continue
@@ -164,7 +169,7 @@ class _Notebook(SourceFile):
 
 
 def _document(cells: Iterable[Cell], path: Path) -> Document:
-    return Document(tuple(cells), path=str(path), folder=path.absolute().parent)
+    return Document(tuple(cells), path=str(path), folder=path.absolute().parent, base=Path())
 
 
 def _check_size(size: int, limit: int, what: str) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from tf_hybrid_nb.notebook.document import Document
@@ -33,7 +32,9 @@ def bundle(
     return _bundled(report, view(document, report, index, marked, rewrite, sections, remarks), colour=colour)
 
 
-def cell_bundle(document: Document, report: FileReport, index: int) -> dict[str, Any] | None:
+def cell_bundle(
+    document: Document, report: FileReport, index: int, *, with_source: bool = True
+) -> dict[str, Any] | None:
     """One cell's part of a whole file's report, or None where there is nothing to say."""
     part = FileReport(
         report.path,
@@ -44,16 +45,8 @@ def cell_bundle(document: Document, report: FileReport, index: int) -> dict[str,
     )
     has_verdict = any(function.verdict != "no-tensors" for function in part.functions)
     if part.restructurings or part.skipped or part.slow_paths or has_verdict:
-        return bundle(document, part, index)
+        return bundle(document, part, index if with_source else None)
     return None
-
-
-def summary_bundle(document: Document, report: FileReport) -> dict[str, Any]:
-    """The verdicts and suggestions, without source or diffs."""
-    whole = view(document, report, None, [])
-    suggestions = [replace(each, diffs=[]) for each in whole.suggestions]
-    slow_paths = [replace(each, diffs=[]) for each in whole.slow_paths]
-    return _bundled(report, replace(whole, suggestions=suggestions, slow_paths=slow_paths))
 
 
 def _bundled(report: FileReport, shown: View, *, colour: bool = False) -> dict[str, Any]:

@@ -14,7 +14,8 @@ class Locator:
     """Goes by the text: a kernel names cells as it likes and drops their first lines, and rewrites move lines."""
 
     def __init__(self, document: Document | None) -> None:
-        self._cells = document.cells if document else ()
+        self._document = document or Document(())
+        self._cells = self._document.cells
 
     def __call__(self, filename: str, line: int) -> Place | None:
         lines = [text.rstrip() for text in linecache.getlines(filename)]
@@ -32,4 +33,6 @@ class Locator:
             cell = self._cells[index]
             at += cell.first_line - 1
             return Place(at, start, at, end, cell.number, cell.execution_count, index=index)
-        return Place(line, start, line, end, path=filename) if os.path.isfile(filename) else None
+        return (
+            Place(line, start, line, end, path=self._document.name_of(filename)) if os.path.isfile(filename) else None
+        )

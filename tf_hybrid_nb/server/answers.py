@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import json
-import os
 import pickle
 import sys
 import traceback
@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.notebook.document import Cell, Document
+from tf_hybrid_nb.notebook.project import Served
 from tf_hybrid_nb.render.json_report import Json, file_json, repair_json
 from tf_hybrid_nb.report import SCHEMA
 from tf_hybrid_nb.rules import RULES
@@ -51,21 +52,12 @@ def _result(question: Question) -> Json | None:
         raise BadRequest(f"The request is not JSON: {error}") from error
     if question.kind == "rule":
         return _manual(_field(request, "id", str))
-    root = Path(question.root).resolve()
-    notebook = _notebook(request, root)
+    notebook = _notebook(request, question.served)
     if question.kind == "fix":
         only = frozenset(map(str, _field(request, "only", list, []))) or None
         repair = engine.fix(notebook.document, notebook.settings, everything=bool(only), fuse=notebook.fuse, only=only)
         return repair_json(repair)
-    report = file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))
-    findings = [finding for function in report["functions"] for finding in function["findings"]]
-    related = [related for finding in findings for related in finding["related"]]
-    repairs = [*(function["conversion"] for function in report["functions"]), *(each["repair"] for each in findings)]
-    additions = [each for repair in repairs if repair for each in repair.get("across_files", {}).get("additions", ())]
-    for place in (*findings, *related, *report["skipped"], *additions):
-        if "path" in place:  # a module, which the client opens by its path from the root
-            place["path"] = Path(os.path.relpath(place["path"], root)).as_posix()
-    return {"schema": SCHEMA, **report}
+    return {"schema": SCHEMA, **file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))}
 
 
 def _manual(rule: str) -> Json:
@@ -74,13 +66,13 @@ def _manual(rule: str) -> Json:
     return {"manual": RULES[rule].manual()}
 
 
-def _notebook(request: object, root: Path) -> _Notebook:
+def _notebook(request: object, served: Served) -> _Notebook:
     path = _field(request, "path", str)
-    folder = _folder(path, root)
+    folder = _folder(path, served)
     cells = tuple(map(_cell, _field(request, "cells", list)))
-    settings = load(folder, RULES, within=root) if folder else Settings()
+    settings = load(folder, RULES, within=served.root, hidden=served.hidden) if folder else Settings()
     return _Notebook(
-        Document(cells, path, folder, root),
+        Document(cells, path, folder, served.root, reads_hidden=served.hidden, base=served.root),
         replace(settings, ignore=settings.ignore | _rule_ids(_field(request, "ignore", list, []))),
         _field(request, "fuse", bool, False),
     )
@@ -91,12 +83,27 @@ def _cell(data: object) -> Cell:
     return Cell(_field(data, "source", str), _field(data, "number", int), tags=tags)
 
 
-def _folder(path: str, root: Path) -> Path | None:
-    """Jupyter also opens notebooks through links that leave its root. Those are analysed without their neighbours."""
+def _folder(path: str, served: Served) -> Path | None:
     if Path(path).anchor or ".." in Path(path).parts or "\0" in path:
         raise BadRequest("`path` must name a place below the server's root.")
-    folder = (root / Path(path).parent).resolve()
-    return folder if folder.is_relative_to(root) and folder.is_dir() else None
+    if served.root is None:
+        return None
+    if not _is_possible(served.root, path):
+        raise BadRequest("`path` is too long for a file, or is not valid text.")
+    return served.folder((served.root / path).parent)
+
+
+def _is_possible(root: Path, path: str) -> bool:
+    """The system looks no further than a missing folder, so each part is also tried alone."""
+    for name in (path, *dict.fromkeys(Path(path).parts)):
+        try:
+            (root / name).lstat()
+        except UnicodeError:
+            return False
+        except OSError as error:
+            if error.errno == errno.ENAMETOOLONG:
+                return False
+    return True
 
 
 def _rule_ids(names: list[Any]) -> frozenset[str]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jupyter_server.auth.decorator import authorized
-from jupyter_server.base.handlers import APIHandler
+from jupyter_server.base.handlers import APIHandler, path_regex
+from jupyter_server.nbconvert.handlers import NbconvertFileHandler, NbconvertPostHandler
+from jupyter_server.services.contents.filemanager import FileContentsManager
 from jupyter_server.utils import url_path_join
 from tornado import web
 
+from tf_hybrid_nb.notebook.project import Served
 from tf_hybrid_nb.server.worker import Answer, Question, Worker
 
 if TYPE_CHECKING:
@@ -19,14 +23,30 @@ MAX_REQUEST_BYTES = 5_000_000
 
 
 def add_routes(server: ServerApp) -> None:
-    route = url_path_join(server.base_url, "tf-hybrid-nb", "(check|fix|rule)")
-    server.web_app.add_handlers(".*$", [(route, QuestionHandler, {"worker": Worker()})])
+    served = _served(server)
+    server.config.HybridizePreprocessor.served = served  # exports quote modules too
+    # Jupyter's own routes for exports take no hyphen in an exporter's name.
+    export = url_path_join(server.base_url, "nbconvert", "(?P<format>hybridize-html|hybridize-notebook)")
+    question = url_path_join(server.base_url, "tf-hybrid-nb", "(check|fix|rule)")
+    routes = [
+        (question, QuestionHandler, {"worker": Worker(), "served": served}),
+        (export, NbconvertPostHandler),
+        (export + path_regex, NbconvertFileHandler),
+    ]
+    server.web_app.add_handlers(".*$", routes)
+
+
+def _served(server: ServerApp) -> Served:
+    """The contents manager may have a root of its own, or keep its notebooks in a database."""
+    manager = server.contents_manager
+    is_disk = isinstance(manager, FileContentsManager)
+    return Served(Path(manager.root_dir).resolve() if is_disk else None, manager.allow_hidden)
 
 
 @web.stream_request_body
 class QuestionHandler(APIHandler):
-    def initialize(self, worker: Worker) -> None:
-        self._worker = worker
+    def initialize(self, worker: Worker, served: Served) -> None:
+        self._worker, self._served = worker, served
         self._body = bytearray()
         self._abandoned = threading.Event()
 
@@ -47,7 +67,7 @@ class QuestionHandler(APIHandler):
             limit = MAX_REQUEST_BYTES // 1_000_000
             answer = Answer.refusal(413, f"This notebook's code is larger than the panel's limit of {limit} MB.")
         else:
-            question = Question(kind, bytes(self._body), self.settings["serverapp"].root_dir)
+            question = Question(kind, bytes(self._body), self._served)
             answer = await self._worker.ask(question, self._abandoned)
         self.set_status(answer.status)
         self.finish(answer.body)

@@ -17,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from tf_hybrid_nb.notebook.project import Served
+
 TIME_LIMIT_SECONDS = 60.0
 
 
@@ -24,7 +26,7 @@ TIME_LIMIT_SECONDS = 60.0
 class Question:
     kind: str
     body: bytes  # JSON, as the client sent it
-    root: str
+    served: Served
 
 
 @dataclass(frozen=True)

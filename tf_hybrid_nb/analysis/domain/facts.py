@@ -275,7 +275,8 @@ class Analysis:
         index = self.index(source)
         cell = self.users.get(source, Cell("")) if index is None else self.document.cells[index]
         line, end_line = line + cell.first_line - 1, end_line + cell.first_line - 1
-        return Place(line, column, end_line, end_column, cell.number, cell.execution_count, source.path, index)
+        path = source.path and self.document.name_of(source.path)
+        return Place(line, column, end_line, end_column, cell.number, cell.execution_count, path, index)
 
     @cached_property
     def with_users(self) -> tuple[Source, ...]:

@@ -15,7 +15,7 @@ from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Binding, Py, Scope, Sym
 from tf_hybrid_nb.analysis.interpreter import search_path, statements
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document, Module
-from tf_hybrid_nb.notebook.project import installed_folders
+from tf_hybrid_nb.notebook.project import installed_folders, is_served
 from tf_hybrid_nb.syntax.source import Source, parse_module
 
 _MAX_MODULES = 200
@@ -31,12 +31,18 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
+def _real(path: Path) -> str:
+    try:
+        return os.path.realpath(path)
+    except ValueError:  # the code spells a name that no file can have
+        return str(path)
+
+
 class Modules:
-    def __init__(
-        self, folder: Path | None, root: Path | None, locate: Callable[[str], Path | None] | None = None
-    ) -> None:
-        self.folder, self._root = folder, root.resolve() if root else None
-        self._installed = installed_folders(folder) if folder else []
+    def __init__(self, document: Document, locate: Callable[[str], Path | None] | None = None) -> None:
+        self.folder, self._reads_hidden = document.folder, document.reads_hidden
+        self._root = document.root and document.root.resolve()
+        self._installed = installed_folders(self.folder) if self.folder else []
         self._locate = locate  # in a kernel: where an imported module's source is
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._read: set[Path] = set()
@@ -100,8 +106,8 @@ class Modules:
 
     def run_script(self, m: Machine, name: str) -> bool:
         """`%run`, which leaves the script's names in the notebook. Returns whether the script could be read."""
-        path = self.folder / name if self.folder else None
-        if path and (scope := self._walked.get(os.path.realpath(path.with_suffix(".py")))):
+        path = self.folder / name if self.folder and Path(name).name else None
+        if path and (scope := self._walked.get(_real(path.with_suffix(".py")))):
             for key in [key for key in scope.slots if isinstance(key, str)]:
                 m.heap.set(m.globals, key, m.heap.get(scope, key))
             return True
@@ -123,7 +129,7 @@ class Modules:
 
     def _with_code(self, m: Machine, base: Path) -> Scope | None:
         for path, location in ((base / "__init__.py", base), (base.with_name(f"{base.name}.py"), None)):
-            if self._walked and (scope := self._walked.get(os.path.realpath(path))):
+            if self._walked and (scope := self._walked.get(_real(path))):
                 return scope
             if isinstance(loaded := m.peek(m.records, path), Scope):
                 return loaded
@@ -142,10 +148,12 @@ class Modules:
 
     def _allowed(self, path: Path) -> bool:
         self._stamps[path] = _stamp(path)
-        return self._stamps[path] is not None and (self._root is None or path.resolve().is_relative_to(self._root))
+        if self._stamps[path] is None:
+            return False
+        return self._root is None or is_served(path, self._root, hidden=self._reads_hidden)
 
     def _source(self, m: Machine, path: Path) -> Source | None:
-        real = os.path.realpath(path)
+        real = _real(path)
         if isinstance(written := m.peek(m.records, (_WRITTEN, real)) or m.peek(m.records, (_GIVEN, real)), Py):
             source = parse_module(written.value, str(path))
             return None if source.fault else source
