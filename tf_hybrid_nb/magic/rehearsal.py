@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import time
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tf_hybrid_nb.notebook.document import Cell, Document
@@ -36,6 +37,7 @@ def request(document: Document, report: FileReport, **options: Any) -> str:
     return json.dumps(
         {
             "cells": [asdict(cell) for cell in document.cells],
+            "base": str((document.base or document.folder or Path()).absolute()),
             "options": asdict(Options(**options)),
             "entries": [asdict(entry) for entry in _entries(report)],
         }
@@ -60,7 +62,7 @@ def merged(report: FileReport, answer: str) -> FileReport:
 class Rehearsal:
     def __init__(self, shell: InteractiveShell, text: str) -> None:
         data = json.loads(text)
-        document = Document(tuple(Cell(**cell) for cell in data["cells"]))
+        document = Document(tuple(Cell(**cell) for cell in data["cells"]), base=Path(data["base"]))
         self._shell = shell
         self._session = Session(document, shell.user_ns, Options(**data["options"]))
         self._entries = [_entry(entry) for entry in data["entries"]]
