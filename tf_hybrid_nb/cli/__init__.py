@@ -1,14 +1,9 @@
-"""The `tf-hybrid-nb` command. What is slow to import is imported by the subcommand that needs it."""
+"""The `tf-hybrid-nb` command. Nearly all is imported inside `main`, where Ctrl+C gives no traceback."""
 
 from __future__ import annotations
 
-import io
-import os
 import sys
 from collections.abc import Sequence
-
-from tf_hybrid_nb.cli.arguments import parse_arguments
-from tf_hybrid_nb.settings import SettingsError
 
 __all__ = ["main"]
 
@@ -16,22 +11,39 @@ _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = parse_arguments(argv)
-    from tf_hybrid_nb.cli import commands
-    from tf_hybrid_nb.render.diagnostics import printable
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # users' text may not fit the terminal's encoding
     try:
-        status = commands.run(options)
-        sys.stdout.flush()
-        return status
-    except KeyboardInterrupt:
-        print("tf-hybrid-nb: interrupted", file=sys.stderr)
+        return _run(argv)
+    except (KeyboardInterrupt, RuntimeError) as error:
+        # Before Python 3.12, an interrupt while a class is being made comes wrapped.
+        if isinstance(error, RuntimeError) and not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        if sys.stderr:
+            print("tf-hybrid-nb: interrupted", file=sys.stderr)
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
-        return _PIPE_CLOSED
-    except (SettingsError, OSError) as error:
-        print(f"tf-hybrid-nb: error: {printable(str(error))}", file=sys.stderr)
-        return _FAILED
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    from tf_hybrid_nb.cli.arguments import parse_arguments
+    from tf_hybrid_nb.cli.streams import outlets
+    from tf_hybrid_nb.settings import SettingsError
+
+    with outlets() as out:
+        options = parse_arguments(argv)
+        from tf_hybrid_nb.cli import commands
+        from tf_hybrid_nb.render.diagnostics import log_line
+
+        if is_diff := getattr(options, "diff", False):
+            out.keep_bytes()
+        out.ends_the_run = is_diff or options.command in ("check", "rule")
+        try:
+            status = commands.run(options)
+            out.flush()
+            if out.fault and not isinstance(out.fault, BrokenPipeError):
+                raise out.fault
+            return status
+        except (SettingsError, OSError) as error:
+            if error is out.fault and isinstance(error, BrokenPipeError):
+                return _PIPE_CLOSED
+            cause = f"the report could not be written: {error}" if error is out.fault else error
+            print(log_line(f"tf-hybrid-nb: error: {cause}"), file=sys.stderr)
+            return _FAILED

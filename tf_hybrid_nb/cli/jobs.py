@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from tf_hybrid_nb.edit.code import own_fault
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError, Script, SourceFile
-from tf_hybrid_nb.render.diagnostics import FileResult
+from tf_hybrid_nb.render.diagnostics import FileResult, Rewrite
 from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.syntax.source import parse
 
@@ -48,19 +48,25 @@ class Job:
             return FileResult(FileReport(target.path, note=f"This is a {file.language} notebook, not Python."))
         document = with_other_files(file.document, target, self.read)
         rewritten = rewrite(document, target.settings, self.fix) if self.fix else None
-        texts = None
+        scripts: tuple[tuple[str, bytes, bytes], ...] = ()
         if rewritten and rewritten.changed:
             new = _reparsed(file, rewritten.after, Path(target.path))
             if not self.dry_run:
                 file, document = new, replace(rewritten.after, cells=new.document.cells)
-            elif isinstance(file, Script) and isinstance(new, Script):
-                texts = (file.text, new.text)
+            else:
+                own = [(target.path, file.data, new.data)] if isinstance(file, Script) else []
+                scripts = (*self._modules(rewritten), *own)
         report = engine.check(document, target.settings, fuse=self.fuse)
         _refuse_broken_script(file.document, report)
         if rewritten:
             report = rewritten.with_trials(report)
         lines = file.file_lines() if self.file_lines else {}
-        return FileResult(replace(report, path=target.path), file.document, lines, rewritten, texts)
+        return FileResult(replace(report, path=target.path), file.document, lines, rewritten, scripts)
+
+    def _modules(self, rewritten: Rewrite) -> Iterator[tuple[str, bytes, bytes]]:
+        for old, new in rewritten.changed_modules:
+            if isinstance(module := self.read(Path(old.path)), Script):
+                yield old.path, module.data, module.with_text(new.source)
 
 
 def failure(path: str, error: str) -> FileResult:

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -51,7 +52,8 @@ def _pooled(work: Callable[[Item], Result], items: Sequence[Item], workers: int)
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            running.append(pool.submit(work, item))
+            with _interrupts_held():
+                running.append(pool.submit(work, item))
             if len(running) >= workers * _AHEAD_PER_WORKER:
                 yield running.popleft().result()
         while running:
@@ -60,8 +62,24 @@ def _pooled(work: Callable[[Item], Result], items: Sequence[Item], workers: int)
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts meanwhile holds them too, until `_start_worker`."""
+    _mask_interrupts(blocked=True)
+    try:
+        yield
+    finally:
+        _mask_interrupts(blocked=False)
+
+
+def _mask_interrupts(*, blocked: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if blocked else signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it at once, with no traceback
+    _mask_interrupts(blocked=False)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

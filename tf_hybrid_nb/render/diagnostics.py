@@ -36,6 +36,7 @@ OTHER_KINDS = {
 }
 # Control characters move a terminal's cursor, and the bidirectional ones reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_OLD_CI_COMMAND = re.compile(r"(##(?:vso)?)\[")  # GitHub Actions and Azure Pipelines obey it anywhere in a line
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Diagnostic:
     fix: Safety | None = None
     changes: tuple[str, ...] = ()
     advice: str | None = None  # for a fix that adds to a module
+    origin: Place | None = None  # the function of the checked file that reaches it
 
     def details(self) -> Iterator[str]:
         """Sentences that follow the message."""
@@ -110,9 +112,8 @@ class Rewrite:
         if self.changed:
             lines.append(f"{'would fix' if dry_run else 'fixed'}: {self.repair.summary}")
             verb = "would add" if dry_run else "added"
-            lines += [
-                f"{verb} to {each.path}, which a running kernel must import anew" for each, _ in self.changed_modules
-            ]
+            modules = (self.before.name_of(each.path) for each, _ in self.changed_modules)
+            lines += [f"{verb} to {name}, which a running kernel must import anew" for name in modules]
             lines += [f"unsafe: {change}" for change in self.repair.changes]
             lines += [f"note: {note}" for note in self.repair.notes]
         return lines
@@ -124,7 +125,7 @@ class FileResult:
     document: Document = field(default_factory=lambda: Document(()))  # the code that the report speaks of
     file_lines: Mapping[int, Sequence[int]] = field(default_factory=dict)  # see `SourceFile.file_lines`
     rewrite: Rewrite | None = None
-    texts: tuple[str, str] | None = None  # a whole script before and after, for `--diff`
+    scripts: tuple[tuple[str, bytes, bytes], ...] = ()  # for `--diff`: each path, with its bytes before and after
 
     @property
     def path(self) -> str:
@@ -172,6 +173,7 @@ class FileResult:
                 finding.fix,
                 finding.repair.changes if finding.repair else (),
                 _advice(function.conversion) if finding.fix else None,
+                function.place,
             )
 
     def _slow_paths(self) -> Iterator[Diagnostic]:
@@ -269,6 +271,16 @@ def counted(count: int, noun: str) -> str:
 def printable(text: str) -> str:
     """Users' text on one line, with nothing in it that a terminal would act on."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def log_line(text: str) -> str:
+    """A whole line that neither a terminal nor a CI runner would act on."""
+    return without_commands(printable(text))
+
+
+def without_commands(line: str) -> str:
+    """Of users' text, only a path starts a line, so `./` keeps its meaning."""
+    return "./" * line.lstrip().startswith("::") + _OLD_CI_COMMAND.sub(r"\1\\x5b", line)
 
 
 def _order(diagnostic: Diagnostic) -> tuple[str, int, int, int]:

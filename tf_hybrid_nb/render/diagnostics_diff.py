@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import io
+import os
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import TextIO
 
 from tf_hybrid_nb.notebook.lines import split_lines
@@ -11,32 +15,41 @@ from tf_hybrid_nb.render.diagnostics import FileResult, printable
 from tf_hybrid_nb.render.diagnostics_text import Paint
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_NEEDS_QUOTES = re.compile(rb'[\x00-\x1f"\\\x7f]')
 
 
 def write(results: Iterable[FileResult], out: TextIO) -> None:
+    """Unless it is a terminal, `out` must encode as UTF-8 with `surrogateescape`, so that a script keeps its bytes."""
     paint, for_terminal = Paint(out), out.isatty()
     for result in results:
-        for line in _lines(result):
-            if for_terminal:  # anywhere else the bytes must stay exact
+        for raw in _lines(result):
+            line = raw.decode(errors="surrogateescape")
+            if for_terminal:
                 line = paint(printable(line.rstrip("\r\n").expandtabs(4)), _STYLES.get(line[0], "none")) + "\n"
             out.write(line)
 
 
-def _lines(result: FileResult) -> Iterator[str]:
-    if result.rewrite is None:
-        return
-    for module, edited in result.rewrite.changed_modules:
-        yield from _whole_file(printable(module.path), module.source, edited.source)
-    name = printable(result.path)
-    if result.texts is not None:
-        yield from _whole_file(name, *result.texts)
-        return
-    for old, new in zip(result.rewrite.before.cells, result.rewrite.after.cells, strict=True):
-        label = f"{name}:cell {old.number}"
-        old_lines, new_lines = ([line.rstrip("\r\n") + "\n" for line in split_lines(c.source)] for c in (old, new))
-        yield from difflib.unified_diff(old_lines, new_lines, label, label)
+def _lines(result: FileResult) -> Iterator[bytes]:
+    for path, before, after in result.scripts:
+        for line in _diff(_header(path), io.BytesIO(before), io.BytesIO(after)):
+            yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    if result.rewrite:
+        for old, new in zip(result.rewrite.before.cells, result.rewrite.after.cells, strict=True):
+            if old.number is not None:
+                label = f"{printable(result.path)}:cell {old.number}".encode()
+                yield from _diff(label, _cell_lines(old.source), _cell_lines(new.source))
 
 
-def _whole_file(name: str, before: str, after: str) -> Iterator[str]:
-    for line in difflib.unified_diff(split_lines(before), split_lines(after), name, name):
-        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+def _diff(name: bytes, before: Iterable[bytes], after: Iterable[bytes]) -> Iterator[bytes]:
+    return difflib.diff_bytes(difflib.unified_diff, list(before), list(after), name, name)
+
+
+def _cell_lines(source: str) -> Iterator[bytes]:
+    return (line.rstrip("\r\n").encode(errors="backslashreplace") + b"\n" for line in split_lines(source))
+
+
+def _header(path: str) -> bytes:
+    """A name as Git writes it: in quotes if it must be, and closed by a tab if it has a space."""
+    name = os.fsencode(PurePath(path).as_posix())
+    escaped = _NEEDS_QUOTES.sub(lambda match: b"\\%03o" % ord(match[0]), name)
+    return b'"%s"' % escaped if escaped != name else name + b"\t" * (b" " in name)

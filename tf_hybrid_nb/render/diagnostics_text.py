@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.style import Style
 
 from tf_hybrid_nb.notebook.lines import split_lines
-from tf_hybrid_nb.render.diagnostics import Diagnostic, FileResult, printable
+from tf_hybrid_nb.render.diagnostics import Diagnostic, FileResult, log_line, printable, without_commands
 from tf_hybrid_nb.render.theme import where
 from tf_hybrid_nb.report import FunctionReport, Place
 
@@ -33,7 +33,7 @@ class Paint:
 def write(results: Iterable[FileResult], out: TextIO) -> None:
     paint = Paint(out)
     for result in results:
-        out.writelines(line + "\n" for line in _file(result, paint))
+        out.writelines(without_commands(line) + "\n" for line in _file(result, paint))
 
 
 def _file(result: FileResult, paint: Paint) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _file(result: FileResult, paint: Paint) -> Iterator[str]:
     notes += [f"Not fused ({where(loop.place)}): {loop.reason}." for loop in result.report.unfused]
     notes += result.rewrite.account() if result.rewrite else []
     if functions or notes:
-        yield paint(printable(result.path), "bold")
+        yield paint(log_line(result.path), "bold")
         yield from (_verdict(function, paint) for function in functions)
         yield from ("  " + printable(note) for note in notes)
         yield ""
@@ -62,7 +62,7 @@ def _verdict(function: FunctionReport, paint: Paint) -> str:
 def _diagnostic(path: str, diagnostic: Diagnostic, paint: Paint) -> Iterator[str]:
     place, style = diagnostic.place, _LEVEL_STYLES[diagnostic.level]
     label = paint(f"{diagnostic.level}[{diagnostic.kind}]", style)
-    yield f"{paint(printable(_location(path, place)), 'bold')}: {label}: {printable(diagnostic.message)}"
+    yield f"{paint(log_line(_location(path, place)), 'bold')}: {label}: {printable(diagnostic.message)}"
     margin = " " * (len(str(place.end_line)) + 2 if place else 2)
     if place:
         lines = split_lines(diagnostic.excerpt)
