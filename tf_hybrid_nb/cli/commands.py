@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from tf_hybrid_nb.batch.options import FixOptions
-from tf_hybrid_nb.render.diagnostics import FileResult, Tally, printable
+from tf_hybrid_nb.render.diagnostics import FileResult, Tally, log_line
 from tf_hybrid_nb.rules import RULES
 from tf_hybrid_nb.settings import Settings, checked_patterns, checked_rules
 
@@ -70,7 +70,7 @@ def _counted(results: Iterable[FileResult], tally: Tally, *, aside: bool) -> Ite
         if aside:
             lines = [f"error: {result.report.error}"] if result.report.error else []
             for line in lines + (result.rewrite.account(dry_run=tally.dry_run) if result.rewrite else []):
-                print(printable(f"{result.path}: {line}"), file=sys.stderr)
+                print(log_line(f"{result.path}: {line}"), file=sys.stderr)
         yield result
 
 
