@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tf_hybrid_nb.render.trial import trial_text
+from tf_hybrid_nb.runtime.trial.session import why_trials_are_off
 
 __all__ = ["assert_hybridizable"]
 
@@ -17,6 +18,8 @@ def assert_hybridizable(fn: Callable[..., Any], /, *args: Any, **kwargs: Any) ->
     the function fails eagerly, keeps tracing, or cannot be run without leaving a trace.
     """
     __tracebackhide__ = True
+    if reason := why_trials_are_off():
+        raise AssertionError(reason)
     from tf_hybrid_nb.runtime.trial.calls import Call
     from tf_hybrid_nb.runtime.trial.functions import function_subject
     from tf_hybrid_nb.runtime.trial.options import MAX_CALLS, Options

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser
 
+from tf_hybrid_nb.export_report import Export, Problem
 from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.trials import Captured
 from tf_hybrid_nb.render.section import Section
 from tf_hybrid_nb.report import FileReport
+from tf_hybrid_nb.runtime.trial.session import why_trials_are_off
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(request: Request, captured: Captured, report: FileReport) -> Section:
     """Export, and say how it went."""
-    from tf_hybrid_nb.magic.export_request import export
     from tf_hybrid_nb.render.export import export_section
+
+    if reason := why_trials_are_off():
+        return export_section(Export.of("", request.options.export, Problem("not-run", reason)))
+    from tf_hybrid_nb.magic.export_request import export
 
     return export_section(export(request, captured, report))

@@ -18,7 +18,7 @@ from tf_hybrid_nb.runtime.places import Locator
 from tf_hybrid_nb.runtime.trial.anchors import anchor
 from tf_hybrid_nb.runtime.trial.capture import Recorder, Recording
 from tf_hybrid_nb.runtime.trial.options import Options
-from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try
+from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try, why_trials_are_off
 from tf_hybrid_nb.runtime.trial.verdicts import accepted, judged, with_xla
 
 if TYPE_CHECKING:
@@ -83,6 +83,8 @@ class Rehearsal:
     def answer(self) -> str:
         """Try whatever is left. The notebook has ended."""
         self._try_recorded(everything=True, counted=self._recorder.stop())
+        if reason := why_trials_are_off():
+            self._trials = [Trial("not-run", reason)] * len(self._entries)
         return self._answer()
 
     def _try_recorded(self, *, everything: bool, counted: bool) -> None:

@@ -17,7 +17,7 @@ from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.trial.anchors import anchor
 from tf_hybrid_nb.runtime.trial.capture import Recorder, Recording
 from tf_hybrid_nb.runtime.trial.options import Options, Progress
-from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try, require_tensorflow
+from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try, require_tensorflow, why_trials_are_off
 from tf_hybrid_nb.runtime.trial.verdicts import accepted, judged, tried_in, with_xla
 
 if TYPE_CHECKING:
@@ -183,11 +183,15 @@ def _uncalled(request: Request, report: FileReport, recordings: dict[str, Record
     if worthwhile or tried_in(report):
         return worthwhile
     if not own:
-        raise UsageError(f"There is no call to try. Give one, such as {_advice(request, 'step(x, y)')}.")
+        raise UsageError(
+            why_trials_are_off() or f"There is no call to try. Give one, such as {_advice(request, 'step(x, y)')}."
+        )
     return own
 
 
 def _no_call(request: Request, name: str, report: FileReport) -> Trial:
+    if reason := why_trials_are_off():
+        return Trial("not-run", reason)
     example = next((each.example_call for each in reversed(report.functions) if each.name == name), None)
     reason = "There is no call to try it on" if request.index is None else "The cell made no eager call to it"
     return Trial("not-run", f"{reason}. Give one: {_advice(request, example or name.rpartition('.')[2] + '(…)')}.")

@@ -14,5 +14,5 @@ class Refused(Exception):
     def switched_off(cls, version: str, fault: object) -> Refused:
         return cls(
             f"Trials are off: on TensorFlow {version} they could not put everything back ({fault}). "
-            "Analysis and repairs still work."
+            "Exports need them too. Analysis and repairs still work."
         )

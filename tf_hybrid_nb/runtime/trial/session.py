@@ -86,7 +86,17 @@ def require_tensorflow() -> None:
     except (ImportError, AttributeError) as error:
         if (tf := sys.modules.get("tensorflow")) is None:
             raise Refused(f"A trial needs TensorFlow in this kernel ({error}).") from None
-        raise Refused.switched_off(tf.__version__, error) from None
+        missing = str(error).partition(" (")[0]  # a path follows
+        raise Refused.switched_off(tf.__version__, f"it lacks what 2.16 has: {missing}") from None
+
+
+def why_trials_are_off() -> str | None:
+    """No call is recorded then, so ask this before saying that there was none."""
+    try:
+        require_tensorflow()
+    except Refused as refusal:
+        return str(refusal)
+    return None
 
 
 def repair_to_try(function: FunctionReport) -> Repair | None:
