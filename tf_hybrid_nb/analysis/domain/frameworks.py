@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib import metadata
 
 from tf_hybrid_nb.analysis.domain.facts import Log
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -42,9 +44,23 @@ def choose_keras(m: Machine, sources: Sequence[Source]) -> None:
 
 
 def in_its_keras(m: Machine, dotted: str) -> str:
-    """The name under `tf_keras`, where that is what `tf.keras` stands for."""
+    """The name under `tf_keras`, where Keras 2 is what `tf.keras` or `keras` stands for."""
+    is_installed = keras_is_before(3, 0)
+    if is_installed and dotted.partition(".")[0] == "keras":
+        return f"tf_{dotted}"
     prefix = _OF_KERAS.match(dotted)
-    return f"tf_keras.{dotted[prefix.end() :]}".rstrip(".") if prefix and m.peek(m.records, _LEGACY) else dotted
+    if prefix and (is_installed or m.peek(m.records, _LEGACY)):
+        return f"tf_keras.{dotted[prefix.end() :]}".rstrip(".")
+    return dotted
+
+
+@cache
+def keras_is_before(*version: int) -> bool:
+    """The one that is installed beside us. Where there is none, the notebook is taken to run on the newest."""
+    try:
+        return tuple(map(int, re.findall(r"\d+", metadata.version("keras")))) < version
+    except metadata.PackageNotFoundError:
+        return False
 
 
 def _variable(sources: Sequence[Source], name: str) -> str | None:
