@@ -1,4 +1,4 @@
-"""hatchling's backend with one setting. `pip install -C panel=no` leaves out the JupyterLab panel, and so needs no Node.
+"""hatchling's backend with one setting: `pip install -C panel=no` leaves out the JupyterLab panel, and needs no Node.
 
 hatchling ignores such settings, and a pre-commit hook cannot set the environment variable that it does read.
 """
@@ -27,6 +27,8 @@ def get_requires_for_build_wheel(config_settings: Settings = None) -> object:
     return build.get_requires_for_build_wheel(config_settings)
 
 
-def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None) -> object:
+def build_wheel(
+    wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
+) -> object:
     _honour(config_settings)
     return build.build_wheel(wheel_directory, config_settings, metadata_directory)

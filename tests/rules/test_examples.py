@@ -2,6 +2,7 @@ from inspect import cleandoc
 
 import pytest
 
+from tests import gpu
 from tests.analysis.notebooks import rules_of, step
 from tests.oracle import truth
 from tests.repair.harness import assert_same, notebook, run
@@ -12,6 +13,12 @@ from tf_hybrid_nb.rules import RULES
 
 WITH_EXAMPLES = [rule for rule in RULES.values() if rule.hazard and not rule.slow_paths]
 by_id = pytest.mark.parametrize("rule", WITH_EXAMPLES, ids=lambda rule: rule.id)
+
+
+@pytest.fixture(autouse=True)
+def device(request, monkeypatch):
+    if "rule" in request.fixturenames and "GPU" in request.getfixturevalue("rule").summary:
+        gpu.stand_in(monkeypatch)
 
 
 @by_id

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, pairwise
@@ -23,13 +23,13 @@ from typing import Any
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis
 from tf_hybrid_nb.edit import imports, layout
-from tf_hybrid_nb.edit.code import MODULES, Block, Decline, Filler, Patched, code, own_faults_declined
+from tf_hybrid_nb.edit.code import MODULES, Block, Decline, Filler, Patched, code, joined, own_faults_declined
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.rewrites import Composer, Rewrite
 from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.edit.texts import texts_of
 from tf_hybrid_nb.report import Edit, Repair
-from tf_hybrid_nb.syntax.source import Source, fault_of_edit
+from tf_hybrid_nb.syntax.source import Site, Source, fault_of_edit
 
 _F_STRING = re.compile(r"""\b[rR]?[fF][rR]?['"]""")
 
@@ -67,6 +67,19 @@ class Draft:
         if self.analysis.index(source) is None:
             raise Decline("the code is in another module")
         self.rewrites.append(Rewrite(source, start, end, new, layout.indent_at(source, start)))
+
+    def add_keywords(self, call: Site, keywords: Mapping[str, Filler]) -> None:
+        """After the call's last argument."""
+        if not isinstance(call.node, ast.Call):
+            raise Decline("the call is not spelt out here")
+        if any(each.arg is None or each.arg in keywords for each in call.node.keywords):
+            raise Decline(f"the call may set `{min(keywords)}` already")
+        added = joined(code(f"{name}=$value", value=value) for name, value in keywords.items())
+        if arguments := [*call.node.args, *call.node.keywords]:
+            end = max(call.source.span(argument)[1] for argument in arguments)
+            self.replace_range(call.source, end, end, code(", $added", added=added))
+        else:
+            self.replace_range(call.source, call.span[1] - 1, call.span[1] - 1, added)
 
     def insert_before(self, statement: ast.stmt, new: Filler, *, blank_lines: int = 0) -> None:
         """Add statements. Blank lines set them apart, and then they go above the statement's comments too."""

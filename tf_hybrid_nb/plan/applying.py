@@ -13,6 +13,7 @@ from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.edit.pieces import sharing_gaps
 from tf_hybrid_nb.plan.lasting import outlasting, with_changes
 from tf_hybrid_nb.plan.versions import Key, Version, doubts, faults, has_findings_to_repair
+from tf_hybrid_nb.repair import xla
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.decorator import decorate
@@ -99,8 +100,17 @@ def converted(
         raise Failed({each: f"the rewritten function would still have `{rule}`" for each, rule in left.items()})
     if harmed := harmed_graph(start, version):
         raise Failed({targets[-1]: f"it would put a hazard into `{harmed}`, which is a graph already"})
+    version = out_of_xla(start, version, unsafe)
     repair = with_changes(version.repair, (change for changes in assumed.values() for change in changes))
     return replace(version, repair=repair), {each: key for each, key in graphs.items() if each in new}
+
+
+def out_of_xla(start: Version, version: Version, unsafe: bool) -> Version:
+    draft = Draft(version.analysis)
+    xla.keep_out_of_repairs(start.analysis, draft)
+    if draft.changes and not unsafe:
+        raise Decline(f"{UNSAFE}: {draft.changes[0]}")
+    return version.after(draft.repair("")) if draft.rewrites or draft.changes else version
 
 
 def objection(before: FunctionFacts, after: FunctionFacts | None) -> str | None:

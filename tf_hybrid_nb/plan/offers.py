@@ -12,11 +12,12 @@ from tf_hybrid_nb import rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
-from tf_hybrid_nb.plan.applying import converted, harmed_graph, key_after, make_graphs, objection
+from tf_hybrid_nb.plan.applying import converted, harmed_graph, key_after, make_graphs, objection, out_of_xla
 from tf_hybrid_nb.plan.lasting import NewGraph, with_changes, with_renewals
 from tf_hybrid_nb.plan.plans import summary
 from tf_hybrid_nb.plan.remembering import Offer, recall, remember
 from tf_hybrid_nb.plan.versions import Version, doubts, faults, has_findings_to_repair
+from tf_hybrid_nb.repair import xla
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
 from tf_hybrid_nb.repair.decorator import decorate, why_never
@@ -121,6 +122,8 @@ def _offers(start: Version, functions: Sequence[FunctionFacts]) -> dict[Function
 
 def _finished(start: Version, function: FunctionFacts, offer: Offer) -> Offer:
     """This part depends on the whole notebook, so it is not remembered."""
+    if faults(function) and xla.reaches(start.analysis, function):
+        offer = _beside_xla(start, offer)
     if not offer.conversion or not offer.graph or function.graph:
         return offer
     assumed = assumptions(start.analysis, function)
@@ -138,6 +141,18 @@ def _finished(start: Version, function: FunctionFacts, offer: Offer) -> Offer:
         fixes={key: "unsafe" if key[1] in blamed else safety for key, safety in offer.fixes.items()},
         repairs={key: each for key, each in offer.repairs.items() if key[1] not in blamed},
     )
+
+
+def _beside_xla(start: Version, offer: Offer) -> Offer:
+    def completed(repair: Repair) -> Repair:
+        return replace(out_of_xla(start, start.after(repair), unsafe=True).repair, summary=repair.summary)
+
+    try:
+        repairs = {key: completed(each) for key, each in offer.repairs.items()}
+        fixes = offer.fixes | {key: each.safety for key, each in repairs.items()}
+        return replace(offer, fixes=fixes, repairs=repairs, conversion=offer.conversion and completed(offer.conversion))
+    except Decline as reason:
+        return Offer(declined=str(reason))
 
 
 def decorator_alone(start: Version, function: FunctionFacts) -> Repair | None:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.edit import imports, layout
-from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code, joined
+from tf_hybrid_nb.edit.code import Code, Decline, Filler, call, code
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.syntax.definitions import Definition
 
@@ -82,9 +82,4 @@ def _add_options(draft: Draft, function: FunctionFacts, options: dict[str, Fille
     given = {keyword.arg for keyword in site.node.keywords}
     if None in given or len(site.node.args) > 1 or given & options.keys():
         raise Decline("the decorator's own arguments are never overwritten")
-    added = joined(code(f"{name}=$value", value=value) for name, value in options.items())
-    if arguments := [*site.node.args, *site.node.keywords]:
-        end = max(site.source.span(argument)[1] for argument in arguments)
-        draft.replace_range(site.source, end, end, code(", $added", added=added))
-    else:
-        draft.replace_range(site.source, site.span[1] - 1, site.span[1] - 1, added)
+    draft.add_keywords(site, options)

@@ -41,7 +41,7 @@ RULE = Rule(
     These switches are for debugging, or hide a step that fails as a graph. While one is on, `fit`, `evaluate` and
     `predict` run one operation at a time. The steps that it covers are judged as Keras would trace them, with the
     number of rows left open. The fix repairs them and removes the switch. It stays while one of them is `blocked` or
-    `uncertain`.
+    `uncertain`. Under Keras 3 the fix also writes `jit_compile=False`, or a GPU would now compile the steps with XLA.
     """,
     hazard="""
     def loss(wanted, got):
@@ -56,7 +56,7 @@ RULE = Rule(
         return tf.reduce_sum(tf.square(wanted - got)) / tf.cast(tf.shape(wanted)[0], tf.float32)
 
     model = tf.keras.Sequential([tf.keras.Input([2]), tf.keras.layers.Dense(1, kernel_initializer="ones")])
-    model.compile("sgd", loss)
+    model.compile("sgd", loss, jit_compile=False)
     result = model.fit(np.ones([40, 2]), np.ones([40, 1]), verbose=0).history
     """,
     harmless="""

@@ -4,18 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_hybrid_nb.analysis.domain.events import LibraryUse
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.analysis.domain.values import Instance
+from tf_hybrid_nb.repair import xla
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
-
-
-def _is_lacking(call: LibraryUse) -> bool:
-    if call.name == "builtins.next":
-        return any(isinstance(each, Instance) and each.kind == "iterator" for each in call.args)
-    return call.row is not None and call.row.xla is False
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
@@ -24,10 +17,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for call in function.library_uses:
         if call.context.lifted:
             continue
-        if _is_lacking(call):
+        if xla.lacks(call):
             message = f"XLA cannot compile {callee(call.site)}, so it would raise. Move it out, or drop `jit_compile`."
             yield Hazard(RULE, call.site, "raises", message, call)
-        elif call.name == "tensorflow.TensorArray" and getattr(call.kwargs.get("dynamic_size"), "value", None) is True:
+        elif xla.cannot_grow(call):
             message = "Under XLA a `TensorArray` does not grow, and drops what is written past its `size`. Give it one."
             if getattr(call.kwargs.get("size"), "value", 0) == 0:
                 yield Hazard(RULE, call.site, "differs", message, call)

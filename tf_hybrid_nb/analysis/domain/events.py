@@ -245,6 +245,30 @@ class LostMask(Event):
 
 
 @dataclass(eq=False)
+class MaskMade(Event):
+    """A layer attaches a Keras mask to its output, which the layers after it may get."""
+
+
+@dataclass(eq=False)
+class CudnnRun(Event):
+    """The call at the site runs a recurrent layer that Keras 3 hands to cuDNN where there is a GPU."""
+
+    made: Site
+    is_given_mask: bool  # as an argument of the call
+    is_copied: bool  # `Bidirectional` runs copies of it
+
+
+Side = Literal["left", "right", "unknown"]
+
+
+@dataclass(eq=False)
+class Padding(Event):
+    """The notebook pads sequences at the site, before or after the call, and they may reach a `CudnnRun`."""
+
+    side: Side
+
+
+@dataclass(eq=False)
 class FoundLogits(Event):
     """The Keras loss at the site finds, in a graph alone, the logits behind this prediction."""
 

@@ -135,6 +135,9 @@ class KerasRun(NamedTuple):
     may_draw: bool  # while it trains, as dropout does
     switches: tuple[Site, ...]  # that make it run eagerly
     steps: tuple[Definition, ...]  # the user's functions that Keras itself calls
+    reached: frozenset[Definition]  # those, and what they call
+    compiled_at: Site | None
+    jit_compile: Value | None  # as given to `compile`
 
 
 class GraphRun(NamedTuple):

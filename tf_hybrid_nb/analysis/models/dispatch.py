@@ -28,6 +28,7 @@ from tf_hybrid_nb.analysis.models import (
     arrays,
     builtins,
     containers,
+    cudnn,
     hosts,
     objects,
     standard,
@@ -76,6 +77,7 @@ def function(m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Val
     call = _invocation(m, name, knowledge.lookup(name), args, kwargs, site, reads=name != "builtins.isinstance")
     if m.trace:
         _record(call, LibraryCall(site, name))
+    cudnn.note_padding(call)
     match family:
         case "tensorflow":
             return tensorflow.call(call)
@@ -104,6 +106,7 @@ def method(
     call = _invocation(m, name, rows.of_method(receiver, name), args, kwargs, site, reads)
     if m.trace:
         _record(call, MethodCall(site, name, receiver=m.frozen(receiver), outer=m.is_outer(receiver)))
+    cudnn.note_padding(call)
     match receiver:
         case Tensor():
             return tensors.method(call, receiver)

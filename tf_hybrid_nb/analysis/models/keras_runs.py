@@ -14,12 +14,13 @@ from tf_hybrid_nb.analysis.models import layers
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
-COMPILED, _OPTIONS, _ALL_EAGER = object(), object(), object()
+COMPILED, _OPTIONS, _JIT, _ALL_EAGER = (object() for _ in range(4))
 _MOST_PARTS = 500
 
 
 def compiled(call: Invocation, model: Instance) -> None:
-    call.m.poke(model, _OPTIONS, Table(tuple(call.kwargs)))
+    call.m.poke(model, _OPTIONS, Table(tuple(call.kwargs)), call.site)
+    call.m.poke(model, _JIT, Table((call.get(None, "jit_compile"),)))
     call.m.poke(model, "run_eagerly", call.get(None, "run_eagerly") or Py("bool", False), call.site)
 
 
@@ -79,6 +80,9 @@ def recorded(call: Invocation, model: Instance) -> Iterator[list[Value]]:
         layers.may_draw(m, model) or any(not isinstance(each, Instance) or each.cls for each in parts),
         switches(m, model),
         tuple(dict.fromkeys(each.definition for each in steps if not each.definition.sets_up)),
+        frozenset(each.definition for each in m.log.calls[start:] if each.role != "py_function"),
+        options.site if (options := m.heap.get(model, _OPTIONS)) else None,
+        next(iter(m.rows(model, _JIT)), None),
     )
     m.log.keras_runs.append(run)
 

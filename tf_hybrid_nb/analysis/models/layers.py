@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
@@ -32,7 +32,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Varying,
 )
-from tf_hybrid_nb.analysis.models import freezing, logits, masks, objects, precision, shapes
+from tf_hybrid_nb.analysis.models import cudnn, freezing, logits, masks, objects, precision, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
@@ -70,6 +70,7 @@ def initialise(call: Invocation, layer: Instance) -> None:
     if call.get(None, "activity_regularizer") or name == "ActivityRegularization":
         m.poke(layer, _ADDS_LOSS, TRUE)
     masks.initialise(call, layer)
+    cudnn.initialise(call, layer)
     logits.initialise(call, layer)
     if call.constant(None, "unroll") is True:
         m.poke(layer, _UNROLLS, TRUE)
@@ -201,6 +202,7 @@ def _run(m: Machine, layer: Instance, inputs: Sequence[Value], kwargs: dict[str,
         build(m, layer, [_shapes_of(m, first, site)], site)
     m.read(layer, CONTENT, site.node)
     freezing.read(m, layer, site.node)
+    cudnn.note_run(m, _at_any_depth(m, layer), kwargs, site)
     m.work(0 if layer.cls else OPERATIONS_PER_LAYER)
     if (
         getattr(kwargs.get("training"), "value", None) is True
@@ -311,6 +313,14 @@ def _is_plain(m: Machine, layer: Value) -> bool:
 def inner(m: Machine, layer: Instance) -> tuple[Value, ...]:
     """The layers and the user's functions that a layer calls."""
     return m.rows(layer, _INNER)
+
+
+def _at_any_depth(m: Machine, layer: Instance, around: tuple[Instance, ...] = ()) -> Iterator[tuple[Instance, ...]]:
+    """The path to the layer and to each of its parts, in the order in which they run."""
+    yield (path := (*around, layer))
+    for part in inner(m, layer):
+        if isinstance(part, Instance) and part not in path:
+            yield from _at_any_depth(m, part, path)
 
 
 def last_known_parts(layer: Instance) -> tuple[Value, ...]:

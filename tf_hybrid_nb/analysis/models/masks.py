@@ -20,6 +20,11 @@ def initialise(call: Invocation, layer: Instance) -> None:
         call.m.poke(layer, _MAKES_MASK, TRUE)
 
 
+def makes_mask(m: Machine, layer: Instance) -> bool:
+    classes = layer.cls.mro if layer.cls else ()
+    return m.peek(layer, _MAKES_MASK) is not None or any("compute_mask" in each.slots for each in classes)
+
+
 def through(m: Machine, layer: Instance, given: Value, result: Value, site: Site) -> Value:
     """The result of one of Keras's own layers, with the mask that it has."""
     mask, name = given.mask if isinstance(given, Tensor) else None, symbols.last(layer.library)

@@ -9,6 +9,7 @@ from tf_hybrid_nb.analysis.domain.values import Instance, Symbol, Tensor, Value
 from tf_hybrid_nb.analysis.models.wrappers import innermost
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
+from tf_hybrid_nb.repair import xla
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, shapes, syntax
 from tf_hybrid_nb.repair.slow.on_batch import is_loaded
@@ -32,11 +33,18 @@ def turn_graphs_on(switch: Site, draft: Draft, unsafe: bool) -> None:
         _require_judged(draft, run)
     if runs and _toggles_trainable(analysis, switch):
         raise Decline("`trainable` changes later, which a step that Keras has traced would not see")
+    compiled = [run for run in runs if xla.may_compile(run)]
+    is_swapped = _is_spelt_out(switch) and any(run.compiled_at == switch and not run.jit_compile for run in compiled)
+    for run in (each for each in compiled if not (is_swapped and each.compiled_at == switch)):
+        xla.keep_out(draft, run)
     statement = next(each for each in (switch.node, *syntax.around(switch)) if isinstance(each, ast.stmt))
     match switch.node, statement:
         case ast.Call(ast.Attribute(attr="compile"), args, keywords), _ if keyword := keyword_of(switch):
             value = keyword.value
-            _remove_argument(draft, switch, keyword, sorted([*args, *keywords], key=syntax.position))
+            if is_swapped:
+                draft.replace_range(switch.source, *switch.source.span(keyword), "jit_compile=False")
+            else:
+                _remove_argument(draft, switch, keyword, sorted([*args, *keywords], key=syntax.position))
         case (ast.Call(args=[value]) | ast.Call(keywords=[ast.keyword(value=value)]), ast.Expr()) if (
             "functions_eagerly" in switch.text
         ):
@@ -49,6 +57,10 @@ def turn_graphs_on(switch: Site, draft: Draft, unsafe: bool) -> None:
         if not syntax.is_path(value):
             raise Decline("the switch is computed")
         draft.change(f"{quote(switch.at(value))} no longer turns graphs off")
+
+
+def _is_spelt_out(call: Site) -> bool:
+    return keyword_of(call) is not None and all(each.arg for each in getattr(call.node, "keywords", ()))
 
 
 def read_rows_when_it_runs(conversion: Conversion) -> bool:

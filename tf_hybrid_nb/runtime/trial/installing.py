@@ -31,6 +31,7 @@ from tf_hybrid_nb.runtime.trial.calls import Call
 from tf_hybrid_nb.runtime.trial.cells import Source, evaluate, is_tf_function
 
 _PLAIN_MODULES = frozenset({"builtins", "numpy", "collections"})
+_NO_CUDNN = "use_cudnn=False"
 _COMPREHENSION = re.compile(r"<(genexpr|\w+comp)>\.")
 
 
@@ -53,6 +54,10 @@ class Rewrite:
         for index, (old, new) in self._cells.items():
             self._old |= bindings(index, old.tree)
             self._new |= bindings(index, new.tree)
+        # That edit stands where a layer is made, which does not run again.
+        self._keeps_cudnn_out = any(
+            text.count(_NO_CUDNN) > document.cells[at].source.count(_NO_CUDNN) for at, text in texts.items()
+        )
         self._installed: dict[int, _Installed] = {}
         self._live: list[Any] = []
 
@@ -72,6 +77,9 @@ class Rewrite:
         for promotion in self._manifest.promotes:
             with _refusing(promotion.target):
                 self._promote(promotion)
+        if self._keeps_cudnn_out:
+            for layer in (each for each in self._live if issubclass(type(each), tf.keras.layers.RNN)):
+                vars(layer)["use_cudnn"] = False
         for binding in sorted(self._manifest.defines, key=lambda each: each.kind != "import"):
             with _refusing(binding.dotted):
                 self._define(binding)
