@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
-from tf_hybrid_nb import across_files, findings, notes, rules
+from tf_hybrid_nb import across_files, findings, notes, relevance, rules
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
 from tf_hybrid_nb.analysis.session import analyse, room_to_work
 from tf_hybrid_nb.notebook.document import Document
@@ -65,7 +65,10 @@ def _report(analysis: Analysis, settings: Settings, namespace: Namespace | None,
         for definition, facts in planner.start.analysis.functions.items()
     )
     outlines = {plan: plan.outline for plan in shown if plan.outline}
-    moves = tuple(Restructuring(it.kind, plan.name, it.message, it.place, plan.repair) for plan, it in outlines.items())
+    moves = tuple(
+        Restructuring(it.kind, plan.name, it.message, it.place, plan.repair, work=plan.total_benefit)
+        for plan, it in outlines.items()
+    )
     slow = slow_paths.findings(planner.start, settings)
     if not moves and not rules.slow_paths(analysis) and not any(function.suggested for function in functions):
         note = notes.only_fit(analysis)
@@ -110,16 +113,20 @@ def _planned(planner: Planner, facts: FunctionFacts, reason: str | None, convers
     analysis, offer, today = planner.start.analysis, planner.offers.get(facts), planner.start.as_today(facts)
     report = _function(analysis, today, planner.verdict(facts), reason)
     if offer is None:
-        return report
-    return replace(
+        return replace(report, shown=False)
+    is_silenced = facts.definition in planner.silenced
+    remarks = [f"Not repaired: {offer.declined}."] * bool(offer.declined) + [notes.SILENCED] * is_silenced
+    report = replace(
         report,
-        suggested=reason is None and facts.definition not in planner.silenced,
+        suggested=reason is None and not is_silenced,
+        silenced=is_silenced,
         findings=findings.findings(
             analysis, today, rules.reported(today), planner.settings, offer.fixes, offer.repairs
         ),
-        notes=(*report.notes, f"Not repaired: {offer.declined}.") if offer.declined else report.notes,
+        notes=(*report.notes, *remarks),
         conversion=conversion,
     )
+    return relevance.weighed(analysis, today, report, reason is None)
 
 
 def _function(analysis: Analysis, facts: FunctionFacts, verdict: Verdict, reason: str | None) -> FunctionReport:
@@ -154,9 +161,11 @@ def _example_call(facts: FunctionFacts) -> str | None:
 
 def _skipped(analysis: Analysis) -> tuple[Skipped, ...]:
     skipped = []
-    for source in analysis.sources:
+    for source in (*analysis.sources, *dict.fromkeys(each for log in analysis.logs for each in log.unparsed)):
         if source.fault:
             line, reason = source.fault
+            if source.path:
+                reason = f"this module does not parse ({reason}), so calls into it cannot be judged"
             start = source.line_starts[line - 1]
             skipped.append(Skipped(analysis.place_of(source, start, start + len(source.line(line))), reason))
     unfinished = (site for log in analysis.logs for site in log.unfinished)

@@ -19,6 +19,7 @@ _REMOVED = re.compile(
     r"train\.\w+Optimizer)"
 )
 _EAGER_MODE = ("tensorflow.GradientTape", "tensorflow.function")
+SILENCED = "One of its findings is silenced, so `fix` leaves it alone."
 _TAKEN_FOR = {
     "items": "one or more tensors", "array": "an array", "optimizer": "an optimizer", "int": "an integer",
     "bool": "a flag", "str": "a string", "sizes": "a shape", "setting": "a Python value",

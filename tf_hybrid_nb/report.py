@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 SCHEMA = 1
@@ -106,6 +106,7 @@ class Finding:
     excerpt: str = ""  # the whole lines that `place` covers
     fix: Safety | None = None
     repair: Repair | None = None  # of this finding alone, where that keeps the eager behaviour; no decorator
+    shown: bool = True  # without `--all`
 
     @property
     def name(self) -> str:
@@ -162,6 +163,9 @@ class FunctionReport:
     conversion: Repair | None = None  # every repair and the decorator
     example_call: str | None = None  # a call to it from the notebook's top level, as the user spelt it
     trial: Trial | None = None
+    shown: bool = True  # without `--all`
+    silenced: bool = False  # one of its findings is, so `fix` leaves it alone
+    work: int = 0  # about how many eager operations it runs in all, for ranking
 
 
 @dataclass(frozen=True)
@@ -174,6 +178,7 @@ class Restructuring:
     place: Place
     repair: Repair
     trial: Trial | None = None
+    work: int = 0  # as a function's
 
 
 @dataclass(frozen=True)
@@ -195,3 +200,17 @@ class FileReport:
     unfused: tuple[Skipped, ...] = ()  # training loops that were to be fused, and stay in Python
     slow_paths: tuple[Finding, ...] = ()  # code that is slow in a way that no decorator mends
     left_eager: tuple[Skipped, ...] = ()  # hot work that no suggestion brings into a graph
+
+    def in_brief(self) -> FileReport:
+        """Only what a user would act on, best first."""
+        shown = (each for each in self.functions if each.shown or each.trial)
+        functions = [replace(each, findings=tuple(it for it in each.findings if it.shown)) for each in shown]
+        functions.sort(key=lambda each: (not (each.decorated and each.findings), each.decorated, -each.work))
+        restructurings = sorted(self.restructurings, key=lambda each: -each.work)
+        return replace(self, functions=tuple(functions), restructurings=tuple(restructurings))
+
+    @property
+    def not_shown(self) -> int:
+        """How many causes `in_brief` leaves out. One cause may be a finding of several functions."""
+        findings = [finding for function in self.functions for finding in function.findings]
+        return len({(it.rule, it.place) for it in findings} - {(it.rule, it.place) for it in findings if it.shown})

@@ -29,7 +29,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     def add_command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
 
-    _add_file_options(add_command("check", "Report on each function. Runs no code, changes no file.", _EXIT_CODES))
+    check = add_command("check", "Report what is worth acting on. Runs no code, changes no file.", _EXIT_CODES)
+    check.add_argument("--all", action="store_true", help="also show findings in functions not worth converting")
+    _add_file_options(check)
     fix = add_command("fix", "Rewrite what is suggested, in place, and report what is left.", _EXIT_CODES)
     _add_fix_options(fix)
     _add_file_options(fix)

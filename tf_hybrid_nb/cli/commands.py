@@ -39,7 +39,7 @@ def _check_or_fix(options: Namespace) -> int:
     targets = linking.linked(Walk(given, RULES).targets(options.paths))
     fix = _fix_options(options) if options.command == "fix" else None
     dry_run = fix is not None and options.diff
-    job = jobs.Job(options.fuse, options.format in ("sarif", "github"), fix, dry_run)
+    job = jobs.Job(options.fuse, options.format in ("sarif", "github"), fix, dry_run, options.all)
     # Trials are timed, and notebooks that run side by side compete for the GPU and for their own files.
     processes = options.jobs or (1 if fix and fix.verify else workers.cores())
 

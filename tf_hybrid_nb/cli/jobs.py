@@ -27,6 +27,7 @@ class Job:
     file_lines: bool = False  # whether the format points into a notebook's JSON
     fix: FixOptions | None = None
     dry_run: bool = False
+    everything: bool = False  # whether findings are told that nobody need act on
     read: Callable[[Path], SourceFile] = files.read
 
     def __call__(self, target: Target) -> FileResult:
@@ -61,7 +62,8 @@ class Job:
         if rewritten:
             report = rewritten.with_trials(report)
         lines = file.file_lines() if self.file_lines else {}
-        return FileResult(replace(report, path=target.path), file.document, lines, rewritten, scripts)
+        everything = self.everything or target.settings.select is not None
+        return FileResult(replace(report, path=target.path), file.document, lines, rewritten, scripts, everything)
 
     def _modules(self, rewritten: Rewrite) -> Iterator[tuple[str, bytes, bytes]]:
         for old, new in rewritten.changed_modules:

@@ -35,6 +35,7 @@ def parser() -> ArgumentParser:
     parser.add_argument("-h", "--help", action="store_true", help="show this text and run nothing")
     parser.add_argument("--no-run", action="store_true", help="report without running the cell")
     parser.add_argument("--call", metavar="CALL", help='try this call, such as "step(x, y)"')
+    parser.add_argument("--all", action="store_true", help="also show the functions that are not worth converting")
     group = parser.add_argument_group("repairs")
     group.add_argument("--diff", action="store_true", help="show the rewrite")
     group.add_argument("--apply", action="store_true", help="replace the cell with the rewrite")

@@ -25,6 +25,7 @@ from tf_hybrid_nb.magic.scope import asked_about
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.render.bundle import bundle
 from tf_hybrid_nb.render.section import Section
+from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.settings import Settings, SettingsError
 
 
@@ -86,6 +87,7 @@ class Reporter:
             rewrite=rewritten,
             sections=sections,
             remarks=remarks,
+            brief=_is_brief(request, report),
             colour=_is_colour_terminal(request.shell),
         )
         request.shell.display_pub.publish(data)
@@ -107,6 +109,13 @@ class Reporter:
             confess(action, fault)
             if essential:
                 self._failure = UsageError(f"Could not {action}.")
+
+
+def _is_brief(request: Request, report: FileReport) -> bool:
+    """Only the report on a whole kernel is, and only where it has findings to leave out."""
+    options = request.options
+    is_asked = request.index is not None or options.call or options.all or request.settings.select is not None
+    return not (is_asked or options.diff or options.apply) and report.not_shown > 0
 
 
 def confess(action: str, fault: Exception) -> None:

@@ -35,7 +35,7 @@ def asked_about(request: Request, report: FileReport) -> FileReport:
         if each.trial or in_cell(each) or (callees and anchor(request.document, each).host in callees)
     )
     note = f"`{call}` calls no function that a cell defines." if call and not functions else report.note
-    skipped = tuple(each for each in report.skipped if each.place.index == index)
+    skipped = tuple(each for each in report.skipped if each.place.index == index or each.place.path)
     unfused = tuple(each for each in report.unfused if each.place.index == index)
     left = tuple(each for each in report.left_eager if each.place.index == index)
     cells = {index, *(each.place.index for each in functions)}

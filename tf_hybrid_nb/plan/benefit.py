@@ -53,7 +53,8 @@ def _own_reason(function: FunctionFacts) -> str | None:
         return "Nearly all its tensor work is in calls that Keras runs as graphs."
     cls = function.definition.cls
     is_forward_pass = function.definition.short_name == "call" and cls and cls.bases
-    if is_forward_pass and all(call.role == "assumed" or call.taped for call in eager):
+    is_trained = any(call.taped for call in function.calls)
+    if is_forward_pass and (is_trained or all(call.role == "assumed" for call in eager)):
         return "It is a layer's forward pass: convert the step that uses the layer."
     if any(result.problem == "object" for result in function.events(Result)):
         return "It builds an object."

@@ -35,7 +35,9 @@ def left_eager(planner: Planner, plans: Sequence[Plan]) -> Iterator[Skipped]:
             continue
         told.add(head)
         each = Statements(survey, lessons, block)
-        cause = max(filter(weights.get, left), key=lambda it: (not each.is_tensor_work(it), weights[it]))
+        cause = max(
+            filter(weights.get, left), key=lambda it: (not each.is_tensor_work(it), survey.opens_tape(it), weights[it])
+        )
         site = header(Site(block.source, cause))
         yield Skipped(survey.analysis.place(site), f"{quote(site)}, because {each.why_eager(cause)}")
 

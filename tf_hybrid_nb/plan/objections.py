@@ -85,7 +85,10 @@ def object_to(
         risky = [hazard for hazard, outcome in outcomes.items() if outcome.changes and not unsafe]
     if fatal:
         declined = f" ({outcomes[fatal[0]].declined})" if outcomes else ""
-        reason = f"{quote(header(fatal[0].site))} has `{fatal[0].rule.id}`, which is not repaired{declined}"
+        what = (
+            "cannot be judged" if fatal[0].effect == "unknown" else f"has `{fatal[0].rule.id}`, which is not repaired"
+        )
+        reason = f"{quote(header(fatal[0].site))} {what}{declined}"
         retracing = {it.site.node.arg for it in fatal if it.has(Trait.RETRACES) and isinstance(it.site.node, ast.arg)}
         return Objection(reason, blamed_statements(function, outline, fatal), retracing=retracing)
     assumed = assumptions(analysis, function)

@@ -46,13 +46,22 @@ class Planner:
     def reasons(self) -> dict[Definition, str | None]:
         """None for a function that is worth converting, else why it is not."""
         reasons = benefit.suggested(self.start.analysis, self._convertible.keys())
-        redrawn = (
-            f.definition for f in self.offers if reasons.get(f.definition, "") is None and _redraws_for_little(f)
-        )
-        reasons |= dict.fromkeys(redrawn, "A graph would draw other random numbers, and save little.")
         functions = self.start.analysis.functions
-        slivers = [it for it in reasons if reasons[it] is None and self._shares.is_small_function(functions[it])]
-        return reasons | dict.fromkeys(slivers, "It does too little of the work for a graph to matter.")
+        return {each: reason or self._why_not(functions[each]) for each, reason in reasons.items()}
+
+    def _why_not(self, function: FunctionFacts) -> str | None:
+        """The reasons that rest on its hazards, or on the rest of the document."""
+        survey, trains = self._shares.survey, any(trace.has_tape for trace in function.traces)
+        if not trains and any(each.rule is frozen_random.RULE for each in rules.hazards(function)):
+            return "A graph would draw other random numbers, and save little."
+        if not trains and function.definition not in self._convertible:
+            if survey.plots(function):
+                return "It draws a figure."
+            if survey.sets_up(function):
+                return "It builds layers or variables."
+        if self._shares.is_small_function(function):
+            return "It does too little of the work for a graph to matter."
+        return None
 
     @cached_property
     def _shares(self) -> Shares:
@@ -135,12 +144,6 @@ def offered(plans: Sequence[Plan]) -> list[Plan]:
         each: each.outline.place for each in plans if each.outline and (each.is_safe or not safe_rivals(each, plans))
     }
     return sorted(shown, key=lambda each: (shown[each].index, shown[each].line, each.kind == "fuse"))
-
-
-def _redraws_for_little(function: FunctionFacts) -> bool:
-    """Moving Python's draws into a graph changes the whole run. Only a training step can be worth that."""
-    draws = any(each.rule is frozen_random.RULE for each in rules.hazards(function))
-    return draws and not any(trace.has_tape for trace in function.traces)
 
 
 def _gains_much(plan: Plan, safe: Iterable[Plan]) -> bool:

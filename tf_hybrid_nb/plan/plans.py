@@ -47,6 +47,11 @@ class Plan:
         """About how many eager operations of one step it moves into the graph."""
         return sum(map(self.survey.weight, self.work))
 
+    @property
+    def total_benefit(self) -> int:
+        """The same for all steps of a restructuring."""
+        return round(self.benefit * (self.outline.core.block.steps(self.survey) if self.outline else 1))
+
     def overlaps(self, other: Plan) -> bool:
         """Whether the two are alternatives for some of the same work."""
         if self.host in other.holds or other.host in self.holds:

@@ -8,6 +8,7 @@ from typing import Any
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.render.cell_html import report_html
 from tf_hybrid_nb.render.cell_text import report_text
+from tf_hybrid_nb.render.diagnostics import not_shown
 from tf_hybrid_nb.render.json_report import file_json
 from tf_hybrid_nb.render.listing import listings
 from tf_hybrid_nb.render.section import Section
@@ -26,10 +27,14 @@ def bundle(
     sections: Sequence[Section] = (),
     remarks: Sequence[str] = (),
     colour: bool = False,
+    brief: bool = False,
 ) -> dict[str, Any]:
-    """All of `report`, laid over the source of cell `index` if there is one."""
-    marked = listings(document, report.functions, index)
-    return _bundled(report, view(document, report, index, marked, rewrite, sections, remarks), colour=colour)
+    """`report`, laid over the source of cell `index` if there is one. Its JSON is complete even where it is `brief`."""
+    told = report.in_brief() if brief else report
+    if brief and report.not_shown:
+        remarks = [*remarks, f"{not_shown(report.not_shown)} `--all` shows them."]
+    marked = listings(document, told.functions, index)
+    return _bundled(report, view(document, told, index, marked, rewrite, sections, remarks), colour=colour)
 
 
 def cell_bundle(

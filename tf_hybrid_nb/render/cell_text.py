@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from tf_hybrid_nb.render.diagnostics import silencing
 from tf_hybrid_nb.render.diff import CellDiff
 from tf_hybrid_nb.render.listing import Callout, Line, Listing
 from tf_hybrid_nb.render.source import Stretch, Syntax
@@ -124,6 +125,7 @@ class _Writer:
         fix = f" · {finding.fix} fix" if finding.fix else ""
         changes = ": " + "; ".join(finding.repair.changes) if finding.repair and finding.repair.changes else ""
         yield from self._wrapped(Text(printable(finding.rule + fix + changes), "dim"), margin)
+        yield from self._wrapped(Text(silencing(finding.rule), "dim"), margin)
 
     def _suggestion(self, suggestion: Suggestion) -> Iterator[Text]:
         restructuring = suggestion.restructuring

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -52,6 +53,8 @@ class Diagnostic:
     changes: tuple[str, ...] = ()
     advice: str | None = None  # for a fix that adds to a module
     origin: Place | None = None  # the function of the checked file that reaches it
+    work: float = 0  # for ranking
+    needs_all: bool = False  # only `fix --all` applies its fix
 
     def details(self) -> Iterator[str]:
         """Sentences that follow the message."""
@@ -61,11 +64,13 @@ class Diagnostic:
         for related in self.related:
             yield f"See {where(related.place)}: {related.message}"
         if self.fix:
-            yield f"Has a{'n' * (self.fix == 'unsafe')} {self.fix} fix."
+            yield f"Has a{'n' * (self.fix == 'unsafe')} {self.fix} fix{', which `fix --all` applies' * self.needs_all}."
         for change in self.changes:
             yield f"Unsafe: {change}"
         if self.advice:
             yield self.advice
+        if self.kind not in OTHER_KINDS:
+            yield silencing(self.kind)
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,11 @@ class FileResult:
     file_lines: Mapping[int, Sequence[int]] = field(default_factory=dict)  # see `SourceFile.file_lines`
     rewrite: Rewrite | None = None
     scripts: tuple[tuple[str, bytes, bytes], ...] = ()  # for `--diff`: each path, with its bytes before and after
+    everything: bool = True  # otherwise only what a user would act on is told
+
+    @cached_property
+    def told(self) -> FileReport:
+        return self.report if self.everything else self.report.in_brief()
 
     @property
     def path(self) -> str:
@@ -147,20 +157,22 @@ class FileResult:
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        """In source order. A root cause is listed once, however many functions reach it."""
+        """Best first, or all in source order. A root cause is listed once, however many functions reach it."""
         if self.report.error:
             return [Diagnostic("file-error", "error", self.report.error)]
         skipped = [Diagnostic("skipped-code", "note", each.reason, each.place) for each in self.report.skipped]
-        return sorted([*self._findings(), *self._slow_paths(), *self._suggestions(), *skipped], key=_order)
+        found = sorted([*self._findings(), *self._slow_paths(), *self._suggestions(), *skipped], key=_order)
+        return found if self.everything else sorted(found, key=lambda each: (each.level != "error", -each.work))
 
     def _findings(self) -> Iterator[Diagnostic]:
         causes: dict[tuple[str, Place], list[tuple[FunctionReport, Finding]]] = {}
-        for function in self.report.functions:
+        for function in self.told.functions:
             for finding in function.findings:
                 causes.setdefault((finding.rule, finding.place), []).append((function, finding))
         for reached in causes.values():
             # It is told as the function that matters most meets it.
             function, finding = max(reached, key=lambda each: (each[0].decorated, each[0].suggested, len(each[1].via)))
+            fix = finding.fix if function.conversion else None  # `fix` repairs a function as a whole
             chains = dict.fromkeys([finding.via, *(other.via for _, other in reached)])
             yield Diagnostic(
                 finding.rule,
@@ -170,17 +182,26 @@ class FileResult:
                 finding.excerpt or self.excerpt(finding.place),
                 tuple(chain for chain in chains if not any(chain == other[1:] for other in chains)),
                 finding.related,
-                finding.fix,
-                finding.repair.changes if finding.repair else (),
-                _advice(function.conversion) if finding.fix else None,
+                fix,
+                finding.repair.changes if finding.repair and fix else (),
+                _advice(function.conversion) if fix else None,
                 function.place,
+                function.work,
+                needs_all=not (function.suggested or function.decorated),
             )
 
     def _slow_paths(self) -> Iterator[Diagnostic]:
         for each in self.report.slow_paths:
             changes = each.repair.changes if each.repair else ()
             yield Diagnostic(
-                each.rule, "warning", each.message, each.place, each.excerpt, fix=each.fix, changes=changes
+                each.rule,
+                "warning",
+                each.message,
+                each.place,
+                each.excerpt,
+                fix=each.fix,
+                changes=changes,
+                work=math.inf,
             )
 
     def _suggestions(self) -> Iterator[Diagnostic]:
@@ -188,7 +209,7 @@ class FileResult:
             message = f"`{function.name}` can become a graph as it stands: add `@tf.function`."
             found = Diagnostic("suggested-graph", "note", message, function.place, self.excerpt(function.place))
             changes = function.conversion.changes if function.conversion else ()
-            yield replace(found, fix="unsafe", changes=changes) if changes else found
+            yield replace(found, fix="unsafe" if changes else None, changes=changes, work=function.work)
         for each in self.report.restructurings:
             if is_refuted(each.trial):
                 continue
@@ -201,6 +222,7 @@ class FileResult:
                 fix=each.repair.safety,
                 changes=each.repair.changes,
                 advice=_advice(each.repair),
+                work=each.work,
             )
 
 
@@ -211,11 +233,13 @@ class Tally:
     dry_run: bool = False
     files: int = 0
     changed: int = 0
+    not_shown: int = 0
     kinds: Counter[str] = field(default_factory=Counter)
     verdicts: Counter[str] = field(default_factory=Counter)
 
     def add(self, result: FileResult) -> None:
         self.files += 1
+        self.not_shown += 0 if result.everything else result.report.not_shown
         self.changed += result.rewrite is not None and result.rewrite.changed
         self.kinds.update(diagnostic.kind for diagnostic in result.diagnostics)
         self.verdicts.update(function.verdict for function in result.report.functions)
@@ -245,11 +269,22 @@ class Tally:
             parts.append(f"{self.kinds['file-error']} failed")
         verdicts = [f"{self.verdicts[verdict]} {verdict}" for verdict in get_args(Verdict) if self.verdicts[verdict]]
         lines = [f"{counted(self.files, 'file')}: {', '.join(parts)}."]
-        return [*lines, f"Functions: {', '.join(verdicts)}."] if verdicts and not self.dry_run else lines
+        if self.dry_run:
+            return lines
+        lines += [f"Functions: {', '.join(verdicts)}."] * bool(verdicts)
+        return lines + [f"{not_shown(self.not_shown)} `check --all` shows them."] * bool(self.not_shown)
 
 
 def _advice(repair: Repair | None) -> str | None:
     return repair.across_files.advice if repair and repair.across_files else None
+
+
+def silencing(rule: str) -> str:
+    return f"To silence it, end the line with `# hybridize: ignore[{rule}]`."
+
+
+def not_shown(count: int) -> str:
+    return f"Left out: {counted(count, 'finding')} that nobody need act on."
 
 
 def awaits_decorator(function: FunctionReport) -> bool:

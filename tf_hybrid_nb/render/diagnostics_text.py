@@ -39,7 +39,7 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
 def _file(result: FileResult, paint: Paint) -> Iterator[str]:
     for diagnostic in result.diagnostics:
         yield from _diagnostic(result.path, diagnostic, paint)
-    functions = [function for function in result.report.functions if function.verdict != "no-tensors"]
+    functions = [function for function in result.told.functions if function.verdict != "no-tensors"]
     notes = [result.report.note] if result.report.note else []
     notes += [f"Stays eager ({where(work.place)}): {work.reason}." for work in result.report.left_eager]
     notes += [f"Not fused ({where(loop.place)}): {loop.reason}." for loop in result.report.unfused]
@@ -55,6 +55,7 @@ def _verdict(function: FunctionReport, paint: Paint) -> str:
     place = function.place
     remarks = [f"line {place.line}" if place.cell is None else f"cell {place.cell}"]
     remarks += ["already a graph"] if function.decorated else ["suggested"] if function.suggested else []
+    remarks += ["`fix` leaves it alone, since a finding is silenced"] * function.silenced
     verdict = paint(f"{function.verdict:9}", _VERDICT_STYLES[function.verdict])
     return f"  {verdict}  {printable(function.name)} " + paint(f"({', '.join(remarks)})", "dim")
 

@@ -55,6 +55,9 @@ def _function(function: FunctionReport) -> Json:
         "notes": list(function.notes),
         "conversion": repair_json(function.conversion),
         "example_call": function.example_call,
+        "shown": function.shown,
+        "silenced": function.silenced,
+        "work": function.work,
     }
 
 
@@ -69,6 +72,7 @@ def _finding(finding: Finding) -> Json:
         "effect": finding.effect,
         "excerpt": finding.excerpt,
         "repair": repair_json(finding.repair),
+        "shown": finding.shown,
     }
 
 
@@ -80,6 +84,7 @@ def _restructuring(restructuring: Restructuring) -> Json:
         **_place(restructuring.place),
         "repair": repair_json(restructuring.repair),
         "trial": _plain(restructuring.trial),
+        "work": restructuring.work,
     }
 
 

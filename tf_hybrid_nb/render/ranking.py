@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
-from tf_hybrid_nb.notebook.document import Document
-from tf_hybrid_nb.notebook.lines import split_lines
 from tf_hybrid_nb.render.diagnostics import counted
-from tf_hybrid_nb.report import FileReport, FunctionReport, Place, Restructuring, Verdict
-
-_TRAINING = re.compile(r"GradientTape|apply_gradients")
+from tf_hybrid_nb.report import FileReport, FunctionReport, Restructuring, Verdict
 
 
 @dataclass(frozen=True)
@@ -24,17 +18,17 @@ class Candidate:
     work: str  # what converting it takes
 
 
-def candidates(document: Document, report: FileReport) -> Iterator[Candidate]:
+def candidates(report: FileReport) -> Iterator[Candidate]:
     for number, function in enumerate(report.functions):
         is_live_fault = function.decorated and function.findings and function.verdict != "uncertain"
         if is_live_fault or (function.suggested and not function.decorated):
             effort, work = _effort(function)
             needs_a_person = function.verdict not in ("ready", "fixable")
-            rank = (_gain(function), needs_a_person, not _trains(document, function.place), effort)
+            rank = (_gain(function), needs_a_person, -function.work, effort)
             yield Candidate(rank, function, number, function.verdict, work)
     for number, each in enumerate(report.restructurings):
         work = f"{each.kind.capitalize()} it, with {'an unsafe' if each.repair.changes else 'a safe'} fix"
-        rank = (_gain(each), False, not _trains(document, each.place), 3 if each.repair.changes else 2)
+        rank = (_gain(each), False, -each.work, 3 if each.repair.changes else 2)
         yield Candidate(rank, each, number, "fixable", work)
 
 
@@ -43,17 +37,6 @@ def _gain(subject: FunctionReport | Restructuring) -> float:
     if subject.trial is None or subject.trial.outcome == "not-run":
         return -1
     return -(subject.trial.speedup or 1) if subject.trial.outcome == "agrees" else 0
-
-
-def _trains(document: Document, place: Place) -> bool:
-    """Whether the block that starts at `place` takes gradients. Training steps are called most, and gain most."""
-    if place.index is None:
-        return False
-    cell = document.cells[place.index]
-    first, *rest = split_lines(cell.source)[place.line - cell.first_line :]
-    indent = first[: len(first) - len(first.lstrip())]
-    inside = re.compile(rf"{indent}[ \t)]|\s*(?:#|$)")
-    return any(map(_TRAINING.search, [first, *takewhile(inside.match, rest)]))
 
 
 def _effort(function: FunctionReport) -> tuple[int, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import TextIO
 
@@ -46,7 +46,7 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
     tally, paths, candidates, sections = Tally(), [], list[_Row](), {}
     errors, quiet = [], []
     for number, result in enumerate(results):
-        tally.add(result)
+        tally.add(replace(result, everything=True))
         paths.append(result.path)
         report = result.report
         verdicts = Counter(function.verdict for function in report.functions if function.verdict != "no-tensors")
@@ -77,7 +77,7 @@ def write(results: Iterable[FileResult], out: TextIO) -> None:
 
 
 def _rows(file: int, result: FileResult) -> Iterator[_Row]:
-    for each in ranking.candidates(result.document, result.report):
+    for each in ranking.candidates(result.report):
         kind = "r" if isinstance(each.subject, Restructuring) else "f"
         yield _Row(each, file, f"{kind}{file}-{each.number}")
 

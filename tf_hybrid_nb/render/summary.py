@@ -28,7 +28,7 @@ class _Line:
 
 def summary_bundle(document: Document, report: FileReport) -> dict[str, Any]:
     whole = view(document, report, None, [])
-    ranked = sorted(candidates(document, report), key=lambda each: each.rank)
+    ranked = sorted(candidates(report), key=lambda each: each.rank)
     best = list(map(_candidate, ranked))
     slow = [_Line("slow", "fixable" if it.fix else "bad", it.rule, it.place, it.message) for it in report.slow_paths]
     listed = {id(each.subject) for each in ranked}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.events import Argument
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import quote
 
@@ -44,4 +44,5 @@ RULE = Rule(
     result = step(tf.ones([1, 2]))
     """,
     detect=detect,
+    traits=Trait.SETS_UP,
 )

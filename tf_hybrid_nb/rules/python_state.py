@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain import symbols
 from tf_hybrid_nb.analysis.domain.events import Creation, Event, LeakedLoss, LibraryCall, MethodCall, Write
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
-from tf_hybrid_nb.analysis.domain.lattice import members, primary
-from tf_hybrid_nb.analysis.domain.values import Items, Tensor, Value
+from tf_hybrid_nb.analysis.domain.lattice import members, options, primary
+from tf_hybrid_nb.analysis.domain.values import Items, Py, Shaped, Tensor, Unknown, Value
 from tf_hybrid_nb.analysis.models import tensors
 from tf_hybrid_nb.repair.fixes.variables import look_after_state
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
@@ -47,6 +47,10 @@ def _tensors(value: Value) -> list[Tensor]:
     ]
 
 
+def _fits_a_variable(value: Value) -> bool:
+    return isinstance(value, Shaped | Unknown) or (isinstance(value, Py) and value.numeric)
+
+
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for added in function.events(LeakedLoss):
         message = (
@@ -67,8 +71,8 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             leak = ", and would store a symbolic tensor that raises when it is used" if stores_tensor else ""
             way_out = (
                 "Keep it in a `tf.Variable`."
-                if write.how in ("name", "attribute")
-                else "Return the value, and store it outside the function."
+                if write.how in ("name", "attribute") and any(map(_fits_a_variable, options(write.value)))
+                else "Do that outside the function, and return what it needs."
             )
             message = (
                 f"{quote(write.site)} changes Python state, which would happen only while TensorFlow traces{leak}. "

@@ -29,7 +29,9 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
 
 
 def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
-    way_out = "Remove the decorator from `call`." if function.graph else "Decorate the training step, not `call`."
+    is_trained_eagerly = any(call.taped and call.role == "eager" for call in function.calls)
+    way_out = "Decorate the training step, not `call`." if is_trained_eagerly else "Leave `call` without a decorator."
+    way_out = "Remove the decorator from `call`." if function.graph else way_out
     # Where a graph covers it already, there is nothing left to do or to warn of.
     is_covered = not function.graph and all(call.role == "graph" for call in function.calls)
     for call in function.events(MethodCall):
@@ -42,8 +44,8 @@ def _decorated_call(function: FunctionFacts) -> Iterator[Hazard]:
     unbuilt = next((event for event in function.events(Creation) if event.once), None)
     if unbuilt and not any("build" in cls.slots for cls in receiver.cls.mro):
         message = (
-            f"{callee(unbuilt.site)} is not built when `call` is first traced, so under Keras 3 it would get no "
-            f"gradients. {way_out}"
+            f"In a new model, {callee(unbuilt.site)} would make its weights inside the graph of `call`, and under "
+            f"Keras 3 those get no gradients. {way_out}"
         )
         yield Hazard(RULE, unbuilt.site, "raises", message, unbuilt, latent=is_covered)
 

@@ -163,6 +163,7 @@ class Log:
     trips: dict[ast.AST, int] = field(default_factory=dict)
     symbols: set[str] = field(default_factory=set)  # the library functions that it calls or imports
     unfinished: list[Site] = field(default_factory=list)  # statements in which the budget ran out
+    unparsed: list[Source] = field(default_factory=list)  # the user's modules that it imports, and that do not parse
     lists: dict[ast.AST, set[Object]] = field(default_factory=dict)  # those that `values` shows as their `Items`
     decided: dict[Site, set[bool]] = field(default_factory=dict)  # the ways that each switch went; see `switches`
     writes: Changes = field(default_factory=dict)  # to the globals, and to objects that were there before it

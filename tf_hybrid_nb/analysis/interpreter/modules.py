@@ -38,6 +38,11 @@ def _real(path: Path) -> str:
         return str(path)
 
 
+def _if_parsed(m: Machine, source: Source) -> Source | None:
+    m.log.unparsed += [source] * bool(source.fault)
+    return None if source.fault else source
+
+
 class Modules:
     def __init__(self, document: Document, locate: Callable[[str], Path | None] | None = None) -> None:
         self.folder, self._reads_hidden = document.folder, document.reads_hidden
@@ -155,8 +160,7 @@ class Modules:
     def _source(self, m: Machine, path: Path) -> Source | None:
         real = _real(path)
         if isinstance(written := m.peek(m.records, (_WRITTEN, real)) or m.peek(m.records, (_GIVEN, real)), Py):
-            source = parse_module(written.value, str(path))
-            return None if source.fault else source
+            return _if_parsed(m, parse_module(written.value, str(path)))
         if not self._allowed(path) or not path.is_file() or len(self._read - {path}) >= _MAX_MODULES:
             return None
         self._read.add(path)
@@ -164,7 +168,7 @@ class Modules:
             source = parse_module(files.read_module(path).text, str(path))
         except files.FileError:
             return None
-        return None if source.fault else source
+        return _if_parsed(m, source)
 
     def _walk(self, m: Machine, source: Source, scope: Scope) -> None:
         """A module runs once and eagerly, wherever it is imported."""

@@ -34,7 +34,7 @@ def keep_state_in_a_shell(conversion: Conversion, hazard: Hazard) -> None:
         raise Decline("there is no state to look after")
     plan = _plan(conversion)
     if hazard not in plan.handled:
-        raise Decline(plan.declined.get(hazard, "the shell does not run this code"))
+        raise Decline(plan.declined.get(hazard, "this code cannot be kept outside the graph"))
     _Writer(conversion, plan).write()
 
 
@@ -47,7 +47,7 @@ def _plan(conversion: Conversion) -> Plan:
 def require_no_shell_yet(conversion: Conversion) -> None:
     """A shell is where state belongs, so its own findings need no repair."""
     if is_shell(conversion.function):
-        raise Decline("it is the eager shell of a graph")
+        raise Decline("it only does the Python work around a graph")
 
 
 def _require_room_for_a_shell(conversion: Conversion) -> None:
@@ -56,11 +56,13 @@ def _require_room_for_a_shell(conversion: Conversion) -> None:
     require_no_shell_yet(conversion)
     is_recursive = any(definition in each.callers for each in function.calls)
     if not isinstance(node, ast.FunctionDef) or definition.is_generator or is_recursive or node.args.kwarg:
-        raise Decline("the function cannot be given an eager shell")
+        raise Decline("it cannot be split into a Python part and a graph")
     if node.name == "call" or (node.name.startswith("__") and node.name != "__call__"):
         raise Decline(f"Python or Keras treats `{node.name}` in a way of its own")
-    if len(node.decorator_list) != (function.graph is not None) or any(each.role == "graph" for each in function.calls):
-        raise Decline("a shell would not run eagerly, or would lose the function's decorators")
+    if any(each.role == "graph" for each in function.calls):
+        raise Decline("a graph calls it, so no part of it can run as Python on each call")
+    if len(node.decorator_list) != (function.graph is not None):
+        raise Decline("it would have to be split in two, and its decorators fit only the whole")
     if function.graph and ("input_signature" in function.graph.options or _has_members(conversion, node.name)):
         raise Decline("the function's signature is part of how the notebook uses it")
 

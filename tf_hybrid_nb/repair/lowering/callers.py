@@ -223,7 +223,7 @@ def wrap_in_shell(conversion: Conversion, body: Callable[[str], Code], *more_arg
     is_unbound = any(unparse(each) in ("staticmethod", "classmethod") for each in outer)
     is_special = node.name.startswith("__") or (definition.cls and node.name == "call")
     if is_unbound or recursive or is_special or conversion.renamed or conversion.was_graph:
-        raise Decline("the function cannot be given an eager shell")
+        raise Decline("it cannot be split into a Python part and a graph")
     name = conversion.name_for(definition, f"{node.name}_graph")
     passed = [each.arg for each in (*signature.posonlyargs, *signature.args)] + list(more_arguments)
     passed += [f"*{signature.vararg.arg}"] if signature.vararg else []

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from tf_hybrid_nb.analysis.domain.events import LibraryCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY
 from tf_hybrid_nb.analysis.other_files import users_of
@@ -16,7 +15,6 @@ from tf_hybrid_nb.edit.code import Decline, OwnFault, own_faults_declined
 from tf_hybrid_nb.edit.layout import check_rigid
 from tf_hybrid_nb.edit.names import Names
 from tf_hybrid_nb.edit.shadowing import check_builtins
-from tf_hybrid_nb.repair.hazard import Trait
 from tf_hybrid_nb.repair.restructure import blocks, chunks, fusion
 from tf_hybrid_nb.repair.restructure.blocks import DOUBT, STEPS_PER_TRACE, Block
 from tf_hybrid_nb.repair.restructure.cores import Core, Search
@@ -171,9 +169,8 @@ class Candidates:
         """Even `everything` leaves what runs once, plots, makes variables, or is a shell already."""
         functions = self.survey.analysis.functions
         is_shell = any(each in functions and functions[each].graph for each in function.reached)
-        plots = any(call.name.startswith(("matplotlib.", "seaborn.", "PIL.")) for call in function.events(LibraryCall))
-        sets_up = self.survey.has_hazard(function, Trait.SETS_UP) and not any(t.has_tape for t in function.traces)
-        return sum(call.times for call in function.calls) > 1.5 and not (is_shell or plots or sets_up)
+        is_other = is_shell or self.survey.plots(function) or self.survey.sets_up(function)
+        return sum(call.times for call in function.calls) > 1.5 and not is_other
 
     def _pays(self, core: Core) -> bool:
         """A loop of unknown length is taken to be long if it trains. One that only evaluates is often short."""

@@ -15,6 +15,7 @@ from tf_hybrid_nb.repair.restructure import counters
 from tf_hybrid_nb.repair.restructure.blocks import RARELY, Block, chance
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, is_state, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
+from tf_hybrid_nb.syntax.quoting import header, quote
 from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
 
 _MOVABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.With, ast.If, ast.For, ast.Assert, ast.Delete)
@@ -57,6 +58,8 @@ class Statements:
             return "it deletes a name"
         if statement in self.lessons.eager and self.weights[statement]:
             return self.lessons.reasons.get(statement, "it would not be free of hazards in a graph")
+        if liveness.jumps(statement) and isinstance(statement, ast.With):
+            return "a `break` or `continue` leaves it midway"
         if liveness.jumps(statement) or not isinstance(statement, (*_MOVABLE, ast.Try, ast.While)):
             return "it decides how the loop or the function goes on"
         start, end = self.block.source.span(statement)
@@ -246,7 +249,7 @@ class Statements:
             return reason
         if callee := self.survey.eager_callee(statement):
             hazard = min(self.survey.hazards(callee), key=lambda each: each.has(Trait.AT_THE_CALL))
-            return f"it calls `{callee.definition.name}`, which has to stay eager for `{hazard.rule.id}`"
+            return f"it calls `{callee.definition.name}`, which has to stay eager for {quote(header(hazard.site))}"
         if statement in self.lessons.reasons:
             return self.lessons.reasons[statement]
         if self.survey.has_effect(statement):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tf_hybrid_nb.analysis.domain import rows
-from tf_hybrid_nb.analysis.domain.events import MethodCall
+from tf_hybrid_nb.analysis.domain.events import LibraryCall, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import count, members, options
 from tf_hybrid_nb.analysis.domain.values import (
@@ -124,6 +124,12 @@ class Survey:
     def has_hazard(self, function: FunctionFacts, trait: Trait) -> bool:
         return any(each.has(trait) for each in self.hazards(function))
 
+    def plots(self, function: FunctionFacts) -> bool:
+        return any(call.name.startswith(("matplotlib.", "seaborn.", "PIL.")) for call in function.events(LibraryCall))
+
+    def sets_up(self, function: FunctionFacts) -> bool:
+        return self.has_hazard(function, Trait.SETS_UP) and not any(trace.has_tape for trace in function.traces)
+
     # Tensor work
 
     def weight(self, root: ast.AST, *, own: bool = False) -> int:
@@ -185,8 +191,10 @@ class Survey:
 
     def _stands_alone(self, function: FunctionFacts) -> bool:
         definition, standing = function.definition, self.standing
-        if is_shell(function) or definition in standing.convertible:
-            return is_shell(function) or definition in standing.suggested
+        if is_shell(function) or function.mostly_repeats_keras:
+            return True
+        if definition in standing.convertible:
+            return definition in standing.suggested
         return not self.has_hazard(function, Trait.ONE_GRAPH_FOR_ALL) or self.stays_eager(function)
 
     def is_graph(self, function: FunctionFacts) -> bool:
