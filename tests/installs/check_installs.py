@@ -11,19 +11,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.installs.environments import CHECKOUT, GIT_URL, Environment
+from tests.installs.environments import CELLS, CHECKOUT, GIT_URL, Environment
 from tests.lab.browser import Lab, button, chromium
 from tests.lab.jupyter import Jupyter
-
-CELLS = [
-    "import numpy as np\nimport tensorflow as tf\n\nw = tf.Variable(tf.ones((4, 4)))",
-    """def step(x):
-    with tf.GradientTape() as tape:
-        loss = tf.reduce_sum(tf.square(tf.matmul(x, w))) / np.mean(x)
-    w.assign_sub(0.001 * tape.gradient(loss, w))
-    return loss""",
-    "batch = tf.ones((8, 4))\nfor _ in range(20):\n    loss = step(batch)",
-]
 
 
 @pytest.fixture(scope="module", params=["wheel", "sdist", "git"])

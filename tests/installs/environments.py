@@ -10,6 +10,15 @@ import nbformat
 
 CHECKOUT = Path(__file__).parents[2]
 GIT_URL = f"git+{CHECKOUT.as_uri()}"  # the last commit, not the work tree
+CELLS = [
+    "import numpy as np\nimport tensorflow as tf\n\nw = tf.Variable(tf.ones((4, 4)))",
+    """def step(x):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.square(tf.matmul(x, w))) / np.mean(x)
+    w.assign_sub(0.001 * tape.gradient(loss, w))
+    return loss""",
+    "batch = tf.ones((8, 4))\nfor _ in range(20):\n    loss = step(batch)",
+]
 
 
 class Environment:

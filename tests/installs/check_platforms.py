@@ -1,0 +1,123 @@
+"""The product beside the versions in `platforms/`, in real kernels. `make compat` runs this.
+
+It installs the last commit, not the work tree. The environments stay in build/compat for the next run.
+"""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import pytest
+import tomli
+
+from tests.installs.environments import CELLS, CHECKOUT, GIT_URL, Environment
+from tests.kernel import Kernel
+
+PYTHONS = {"colab": "3.13", "kaggle": "3.12", "oldest": "3.10", "tf-keras": sys.executable, "no-trials": "3.10"}
+INSTALL, SET_UP, TRAINING, STALE, EXPORT = (
+    cell.source
+    for cell in nbformat.read(CHECKOUT / "example_notebooks" / "quick_start.ipynb", as_version=4).cells
+    if cell.cell_type == "code"
+)
+LONG_LOOP = CELLS[2].replace("20", "5000")
+
+
+def floors():
+    project = tomli.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+
+
+@dataclass
+class Platform:
+    name: str
+    environment: Environment
+    kernel: Kernel
+    before: dict  # the packages' versions, before the install
+
+
+@pytest.fixture(scope="module", params=PYTHONS)
+def platform(request, tmp_path_factory):
+    """With a kernel in which the quick start's first cell has installed the product."""
+    name = request.param
+    environment = Environment(tmp_path_factory.mktemp(name), CHECKOUT / "build" / "compat" / name)
+    pins = Path(__file__).parent / "platforms" / f"{name}.txt"
+    environment.fill(PYTHONS[name], "--requirements", pins, *(floors() if name == "oldest" else ()))
+    environment.variables["TF_USE_LEGACY_KERAS"] = str(int(name == "tf-keras"))
+    before = environment.versions()
+    with Kernel(environment.home, environment.variables, environment.bin / "python") as kernel:
+        kernel.ok(f"input = lambda prompt: {GIT_URL.removeprefix('git+')!r}", silent=True)
+        installing = kernel.ok(INSTALL)
+        assert "tf-hybrid-nb" in environment.versions(), installing.stdout
+        kernel.ok(SET_UP)
+        yield Platform(name, environment, kernel, before)
+
+
+@pytest.fixture
+def with_trials(platform):
+    if platform.name == "no-trials":
+        pytest.skip("this TensorFlow is too old")
+    return platform
+
+
+def test_the_install_changes_no_package_and_builds_no_panel(platform):
+    assert platform.before.items() <= platform.environment.versions().items()
+    assert not (platform.environment.venv / "share" / "jupyter" / "labextensions" / "tf-hybrid-nb").exists()
+
+
+def test_the_magic_applies_a_repair_that_runs(platform):
+    run = platform.kernel.ok("%%hybridize --apply\n" + TRAINING.partition("\n")[2], cell_id="training")
+    assert (run.function("train_step")["verdict"], run.stderr) == ("fixable", "")
+    platform.kernel.ok(run.next_input, cell_id="training")
+    assert platform.kernel.value("float(loss)") < 1
+
+
+def test_the_command_and_nbconvert(platform):
+    environment = platform.environment
+    environment.write("batch.ipynb", *CELLS)
+    assert "numpy-on-tensor" in environment.run("tf-hybrid-nb", "check", "batch.ipynb", status=1)
+    assert "numpy-on-tensor" in environment.run(
+        "jupyter", "nbconvert", "batch.ipynb", "--to=hybridize-html", "--stdout"
+    )
+
+
+def test_a_benchmark(with_trials):
+    trial = with_trials.kernel.ok(TRAINING, cell_id="training").function("train_step")["trial"]
+    assert (trial["outcome"], trial["speedup"] > 1) == ("agrees", True)
+
+
+def test_the_guard(with_trials):
+    assert "Stale trace: `is_outside`" in with_trials.kernel.ok(STALE).stderr
+
+
+def test_exports(with_trials):
+    [file] = with_trials.kernel.ok(EXPORT).report["export"]["files"]
+    assert file["runtime"] == ("ai_edge_litert" if "ai-edge-litert" in with_trials.before else "tensorflow")
+    assert with_trials.kernel.ok(EXPORT.replace(".tflite", "")).report["export"]["written"]
+
+
+@pytest.mark.parametrize("command", [["fix", "--verify"], ["optimize"]], ids=" ".join)
+def test_a_command_that_runs_the_notebook(with_trials, command):
+    environment = with_trials.environment
+    environment.write("slow.ipynb", *CELLS[:2], LONG_LOOP)
+    said = environment.run("tf-hybrid-nb", *command, "slow.ipynb")
+    assert "tf.function" in (environment.home / "slow.ipynb").read_text(), said
+
+
+def test_where_trials_are_off_each_way_to_one_says_so(platform):
+    if platform.name != "no-trials":
+        pytest.skip("this TensorFlow has trials")
+    for code in (
+        TRAINING,
+        "%%hybridize --verify\ntrain_step(x, y)",
+        "%hybridize --verify train_step(x, y)",
+        EXPORT,
+        "from tf_hybrid_nb import export",
+        "from tf_hybrid_nb.testing import assert_hybridizable\nassert_hybridizable(train_step, x, y)",
+    ):
+        said = json.dumps(platform.kernel.run(code).outputs)
+        assert "Trials are off: on TensorFlow 2.10" in said
+        assert "a fault of its own" not in said
+    platform.environment.write("slow.ipynb", *CELLS)
+    assert "Trials are off" in platform.environment.run("tf-hybrid-nb", "fix", "--verify", "slow.ipynb", status=1)
