@@ -13,11 +13,18 @@ TOO_MANY_TRACES = 5
 _numbers = itertools.count()
 
 
-def _run(program, as_graph):
+def _definition(scope, target):
+    for name in target.split("."):
+        definitions = (node for node in ast.walk(scope) if isinstance(node, ast.FunctionDef | ast.ClassDef))
+        scope = next(node for node in definitions if node.name == name)
+    return scope
+
+
+def _run(program, target, as_graph):
     tf.random.set_seed(None)  # another test's seed would change what random operations do
     tree = ast.parse(program)
-    step = next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == "step")
-    own = [each for each in step.decorator_list if ast.unparse(each).startswith("tf.function(")]
+    step = _definition(tree, target)
+    own = [each for each in step.decorator_list if ast.unparse(each).startswith("tf.function")]
     if own and not as_graph:
         step.decorator_list.remove(own[0])
     elif as_graph and not own:
@@ -42,11 +49,11 @@ def _equal(a, b):
     return np.allclose(a, b, atol=1e-6) if a.dtype.kind == b.dtype.kind == "f" else np.array_equal(a, b)
 
 
-def truth(program):
+def truth(program, target="step"):
     """One of "same", "raises", "differs" and "retraces". The program must run eagerly."""
-    expected, expected_text, _ = _run(program, as_graph=False)
+    expected, expected_text, _ = _run(program, target, as_graph=False)
     try:
-        actual, text, traces = _run(program, as_graph=True)
+        actual, text, traces = _run(program, target, as_graph=True)
     except Exception:
         return "raises"
     if text != expected_text or len(actual) != len(expected) or not all(map(_equal, actual, expected)):

@@ -48,6 +48,25 @@ def test_the_verdict_fits_the_measured_truth(path):
         assert path.parent.name in {finding.rule for finding in target.findings if marked_lines(finding) & causes}
 
 
+def under_keras_2(sources):
+    """The same cells, with tf-keras for `keras` and for `tf.keras`."""
+    renamed = [re.sub(r"(?m)^from keras\b", "from tf_keras", text) for text in sources]
+    renamed = [re.sub(r"(?m)^import keras$", "import tf_keras as keras", text) for text in renamed]
+    return ['import os\nos.environ["TF_USE_LEGACY_KERAS"] = "1"', *renamed]
+
+
+OF_KERAS = [path for path in CASES if re.search(r"\bkeras\b", "".join(read(path)[1]))]
+RUN_ON_KERAS_2 = [path for path in OF_KERAS if read(path)[0].get("keras2") != "fails"]
+
+
+@pytest.mark.parametrize("path", RUN_ON_KERAS_2, ids=lambda path: path.stem)
+def test_under_keras_2_the_verdict_fits_its_own_truth(path):
+    labels, sources, _ = read(path)
+    functions = engine.check(document(under_keras_2(sources))).functions
+    verdict = {function.name: function.verdict for function in functions}[labels["target"]]
+    assert verdict in (("ready",) if labels.get("keras2", labels["truth"]) == "same" else ("fixable", "blocked"))
+
+
 def test_few_cases_expect_no_definite_verdict():
     assert sum("uncertain" in read(path)[0] for path in CASES) <= 0.02 * len(CASES)
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.analysis.notebooks import step
+from tests.oracle import truth
 from tests.safety.comparing import assumed
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.notebook.document import Cell, Document
@@ -81,3 +83,48 @@ def test_keras_2_is_known_from_the_live_model():
     model = tf_keras.Sequential([tf_keras.Input((4,)), tf_keras.layers.Dense(1)])
     document = notebook("import tensorflow as tf\ndef step(x):\n    model.train_on_batch(x, x)\nstep(tf.ones([2, 4]))")
     assert engine.check(document, namespace={"model": model}).functions[0].verdict == "blocked"
+
+
+DESCENT = """
+rate, w = 0.5, tf.Variable(1.0)
+optimizer = keras.optimizers.$(lambda: rate)
+def step():
+    optimizer.apply_gradients([(tf.identity(w), w)])
+step()
+rate = 0.1
+step()
+result = w
+"""
+UNDER_KERAS_2 = {
+    "a tensor `if` in a layer": (
+        """
+class Gate(keras.layers.Layer):
+    def call(self, x):
+        if tf.reduce_sum(x) > 0:
+            return x
+        return -x
+gate = Gate()
+def step(x):
+    return gate(x)
+result = [step(tf.ones([2])), step(-tf.ones([2]))]
+""",
+        "same",
+    ),
+    "a model without weights that each call makes": (
+        "def step(x):\n    return keras.Sequential([keras.layers.ReLU()])(x)\nresult = step(tf.ones([1, 2]))",
+        "same",
+    ),
+    "a model with weights that each call makes": (
+        "def step(x):\n    return keras.Sequential([keras.layers.Dense(1)])(x)\nresult = step(tf.ones([1, 2]))",
+        "raises",
+    ),
+    "a rate that is asked once": (DESCENT.replace("$", "SGD"), "same"),
+    "a rate that a legacy optimizer asks each time": (DESCENT.replace("$", "legacy.SGD"), "differs"),
+}
+
+
+@pytest.mark.parametrize(("program", "outcome"), UNDER_KERAS_2.values(), ids=UNDER_KERAS_2)
+def test_the_verdict_follows_keras_2(program, outcome):
+    program = f"import tf_keras as keras\n{program}"
+    assert truth(program) == outcome
+    assert step(program).verdict in (("ready",) if outcome == "same" else ("fixable", "blocked"))

@@ -1,5 +1,6 @@
 # target: score_active
 # truth: raises
+# keras2: same
 # kind: static-shape-lost
 # repair: auto
 # %%

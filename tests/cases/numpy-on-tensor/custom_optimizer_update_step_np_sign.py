@@ -1,5 +1,6 @@
 # target: step
 # truth: raises
+# keras2: fails
 # kind: numpy-transitive
 # repair: auto
 # %%

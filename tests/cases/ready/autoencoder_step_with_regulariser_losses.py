@@ -1,5 +1,6 @@
 # target: reconstruct_step
 # truth: same
+# keras2: fails
 # kind: keras-step
 # %%
 import tensorflow as tf

@@ -1,5 +1,6 @@
 # target: giou
 # truth: same
+# keras2: fails
 # kind: numpy-lookalike
 # %%
 import tensorflow as tf

@@ -1,5 +1,6 @@
 # target: layer_norm
 # truth: same
+# keras2: fails
 # kind: numpy-lookalike
 # %%
 import numpy as np

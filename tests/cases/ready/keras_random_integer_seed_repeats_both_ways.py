@@ -1,5 +1,6 @@
 # target: corrupt
 # truth: same
+# keras2: fails
 # kind: random-seed
 # %%
 import keras

@@ -1,5 +1,6 @@
 # target: Sampler.call
 # truth: same
+# keras2: fails
 # kind: frozen-value
 # %%
 import keras

@@ -1,5 +1,6 @@
 # target: meta_step
 # truth: same
+# keras2: fails
 # kind: keras-step
 # %%
 import keras

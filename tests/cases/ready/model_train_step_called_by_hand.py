@@ -1,5 +1,6 @@
 # target: Autoencoder.train_step
 # truth: same
+# keras2: fails
 # kind: keras-step
 # %%
 import keras

@@ -1,5 +1,6 @@
 # target: forward
 # truth: same
+# keras2: fails
 # kind: numpy-lookalike
 # %%
 import numpy as np

@@ -1,5 +1,6 @@
 # target: load_and_run
 # truth: same
+# keras2: raises
 # kind: keras-set-weights
 # source: https://github.com/tensorflow/tensorflow/issues/32927
 # %%

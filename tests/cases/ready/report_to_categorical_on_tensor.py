@@ -1,5 +1,6 @@
 # target: loss
 # truth: same
+# keras2: raises
 # kind: keras-high-level
 # %%
 import keras

@@ -1,5 +1,6 @@
 # target: stream
 # truth: same
+# keras2: fails
 # kind: keras-rnn-state
 # %%
 import keras

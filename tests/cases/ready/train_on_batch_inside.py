@@ -1,5 +1,6 @@
 # target: critic_update
 # truth: same
+# keras2: raises
 # kind: keras-high-level
 # %%
 import keras

@@ -1,5 +1,6 @@
 # target: fit_batch
 # truth: same
+# keras2: fails
 # kind: keras-step
 # %%
 import keras

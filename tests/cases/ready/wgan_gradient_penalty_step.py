@@ -1,5 +1,6 @@
 # target: critic_step
 # truth: same
+# keras2: fails
 # kind: keras-step
 # %%
 import keras

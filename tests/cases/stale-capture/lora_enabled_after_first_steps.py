@@ -1,5 +1,6 @@
 # target: count_gradients
 # truth: differs
+# keras2: fails
 # kind: rebound-state
 # repair: manual
 # %%

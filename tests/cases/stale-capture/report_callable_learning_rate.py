@@ -1,5 +1,6 @@
 # target: descend
 # truth: differs
+# keras2: same
 # kind: stale-global-through-callback
 # repair: auto
 # source: https://github.com/tensorflow/tensorflow/issues/31323

@@ -1,5 +1,6 @@
 # target: regularise
 # truth: raises
+# keras2: same
 # kind: needs-python-value
 # repair: manual
 # %%

@@ -1,5 +1,6 @@
 # target: collapse
 # truth: raises
+# keras2: fails
 # kind: tensor-numpy-method
 # repair: manual
 # %%

@@ -1,5 +1,6 @@
 # target: confidence
 # truth: raises
+# keras2: fails
 # kind: tensor-numpy-method
 # repair: auto
 # %%

@@ -1,5 +1,6 @@
 # target: accuracy
 # truth: raises
+# keras2: fails
 # kind: tensor-numpy-method
 # repair: auto
 # %%

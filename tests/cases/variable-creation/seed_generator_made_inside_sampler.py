@@ -1,5 +1,6 @@
 # target: sample_latent
 # truth: raises
+# keras2: fails
 # kind: variable-creation
 # repair: manual
 # %%

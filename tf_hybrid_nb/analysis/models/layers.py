@@ -40,6 +40,7 @@ BUILT, _INNER, _WIDTH, _RETURNS_STATE, _OUTPUTS, _RESULTS, _OWNERS, _UNROLLS, _K
     object() for _ in range(9)
 )
 _MAY_GIVE_SEVERAL = ("Model", "Bidirectional", "RNN", "MultiHeadAttention", "KerasLayer")
+_CONTAINERS = ("Model", "Sequential")
 OPERATIONS_PER_LAYER = 4
 ADDED_LOSS, _ADDS_LOSS, _KNOWS_INPUT = object(), object(), object()
 _COMPILED = ("call", "train_step", "test_step")  # methods that Keras runs in graphs of its own
@@ -48,7 +49,7 @@ _COMPILED = ("call", "train_step", "test_step")  # methods that Keras runs in gr
 def initialise(call: Invocation, layer: Instance) -> None:
     m, name = call.m, symbols.last(layer.library)
     precision.initialise(call, layer)
-    if objects.has(layer, "variables"):
+    if objects.has(layer, "variables") and name not in _CONTAINERS:  # Keras 2 makes their counters outside the graph
         m.emit(Creation(call.site, "layer", layer))  # such as that of a seed generator
     outputs = [each for each in call.leaves if isinstance(each, Tensor) and each.layers is not None]
     parts = [each for each in call.leaves if isinstance(each, Instance) and each.kind == "layer"] + call.callbacks()
@@ -242,12 +243,18 @@ def _missing_size(m: Machine, layer: Instance, given: Shaped) -> Site | None:
     needed = [given.dim(1)] if m.peek(layer, _UNROLLS) else []
     if not m.peek(layer, BUILT) and objects.has(layer, "sized-by-input"):
         needed.append(given.dim(-1))
-    return shapes.lost_rank(given) or next((dim.site for dim in needed if isinstance(dim, Dynamic)), None)
+    if (lost := shapes.lost_rank(given)) and not all(_takes_any_rank(m, it) for *_, it in _at_any_depth(m, layer)):
+        return lost
+    return next((dim.site for dim in needed if isinstance(dim, Dynamic)), None)
+
+
+def _takes_any_rank(m: Machine, layer: Instance) -> bool:
+    return layer.library in ("tf_keras.Sequential", "tf_keras.layers.Dense") and m.peek(layer, BUILT) is not None
 
 
 def has_weights(layer: Instance) -> bool:
     name = symbols.last(layer.library)
-    return name in ("Model", "Sequential") or (objects.has(layer, "weights") and not objects.has(layer, "modes"))
+    return name in _CONTAINERS or (objects.has(layer, "weights") and not objects.has(layer, "modes"))
 
 
 def _asks_if_training(m: Machine, layer: Value) -> bool:

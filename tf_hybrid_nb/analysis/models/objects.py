@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tf_hybrid_nb import knowledge
-from tf_hybrid_nb.analysis.domain import dtypes, surroundings, symbols
+from tf_hybrid_nb.analysis.domain import dtypes, frameworks, surroundings, symbols
 from tf_hybrid_nb.analysis.domain.events import Creation, MixedTypes
 from tf_hybrid_nb.analysis.domain.lattice import element, members, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -98,6 +98,12 @@ def initialise(m: Machine, instance: Instance, args: Sequence[Value], kwargs: di
     dispatch.method(m, instance, "__init__", args, kwargs, site)
 
 
+def _asks_once(optimizer: Instance, rate: Value) -> bool:
+    """From 2.11 on, Keras 2 takes a plain function for the rate's first value."""
+    is_keras_2 = optimizer.library.startswith("tf_keras.") and not frameworks.keras_is_before(2, 11)
+    return is_keras_2 and ".legacy." not in optimizer.library and not isinstance(rate, Instance)
+
+
 def _set_up(call: Invocation, made: Instance) -> None:
     m = call.m
     if call.constant(None, "from_logits") is True:
@@ -109,7 +115,7 @@ def _set_up(call: Invocation, made: Instance) -> None:
             m.emit(Creation(call.site, "optimizer", made))
             if made.library.endswith(".SGD") and not call.constant(1, "momentum"):
                 m.poke(made, _SLOTLESS, TRUE)
-            if schedule := call.callbacks():
+            if (schedule := call.callbacks()) and not _asks_once(made, schedule[0]):
                 m.poke(made, _SCHEDULE, schedule[0], call.site)
         case "metric" if not made.cls or not made.library.endswith(".Metric"):
             m.emit(Creation(call.site, "metric", made))

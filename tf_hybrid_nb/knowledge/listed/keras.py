@@ -92,6 +92,8 @@ for _keras in ("keras", "tf_keras"):
             traits=("finds-softmax",),
         )
 
+add("tf_keras.layers.Layer", "add_loss", takes={"losses": "tensor"})
+
 for _module in ("keras.ops", "keras.backend", "tf_keras.backend"):
     add(_module, "binary_crossentropy", traits=("finds-sigmoid",))
     add(_module, "categorical_crossentropy sparse_categorical_crossentropy", traits=("finds-softmax",))
