@@ -51,6 +51,14 @@ def test_a_call_under_an_escape_counts(command, tmp_path, call):
     assert file["functions"][0]["example_call"] in ("step(x)", call)
 
 
+@pytest.mark.parametrize(("magic", "rules"), [("timeit", []), ("prun", ["stale-capture"])])
+def test_the_set_up_line_of_timeit_changes_no_global(command, tmp_path, magic, rules):
+    step = "rate = 1.0\ndef step(x):\n    return tf.square(x) * rate\nstep(tf.ones(2))"
+    save(tmp_path / "a.ipynb", [IMPORTS, step, f"%%{magic} rate = 2.0; x = tf.ones(2)\nstep(x)", "step(tf.ones(2))"])
+    [function] = command("check", "a.ipynb", "--format", "json").files[0]["functions"]
+    assert [each["rule"] for each in function["findings"]] == rules
+
+
 def test_nothing_goes_above_a_set_up_line(command, tmp_path):
     step = "def step(x):\n    return reduce_sum(square(tanh(x) * 2.0) + x * x - 1.0)"
     cell = f"%%prun x = ones(2)\n{step}\nfor _ in range(2000):\n    step(x)"

@@ -245,8 +245,11 @@ class _Session:
         for script in source.runs:
             if not self._bounded(lambda: scripts_read.append(self.modules.run_script(m, script)), None):  # noqa: B023
                 scripts_read.append(False)
+        # What the first line of `%%timeit` assigns is gone after the cell, and no function sees it.
+        set_up = list(filter(source.is_on_magic_line, source.tree.body)) if "%%timeit" in source.text else []
+        own_names = dict.fromkeys(assigned_names(set_up), Scope(m.globals)) if set_up else {}
         for node in source.tree.body:
-            m.frame, site = Frame(source, m.globals), Site(source, node)
+            m.frame, site = Frame(source, m.globals, outer_names=dict(own_names)), Site(source, node)
             m.around = Around(site)
             if not self._bounded(partial(statements.run, m, [node]), site):
                 m.frame = Frame(source, m.globals)
