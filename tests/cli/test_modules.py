@@ -101,7 +101,7 @@ def test_check_shows_the_repair_under_a_key_of_its_own(command, project):
     assert (step["verdict"], step["suggested"], step["findings"][0]["fix"]) == ("fixable", True, "safe")
     assert step["conversion"]["edits"] == step["findings"][0]["repair"]["edits"] == []
     [addition] = step["conversion"]["across_files"]["additions"]
-    assert (addition["path"], addition["line"]) == (str(project / "helpers.py"), 6)
+    assert (addition["path"], addition["line"]) == ("helpers.py", 6)
     assert addition["text"].startswith("def rms_tf(x):")
     assert "+ def rms_tf(x):" in command("check", "a.ipynb", "--format", "html").out
 

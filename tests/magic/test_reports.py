@@ -194,6 +194,7 @@ def test_a_repair_that_adds_to_a_module_is_shown_and_not_applied(kernel, tmp_pat
     kernel.ok("sys.path.pop()")
     assert (run.function("step")["verdict"], run.next_input) == ("fixable", None)
     assert "+ def squash_tf(h):" in run.text
+    assert str(tmp_path) not in run.text + str(run.function("step"))
     assert "+ from squashing import squash, squash_tf" in run.text
     assert "`tf-hybrid-nb fix` applies it" in " ".join(run.text.split())
 

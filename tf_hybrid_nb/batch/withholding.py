@@ -16,6 +16,7 @@ from tf_hybrid_nb.rules import RULES
 T = TypeVar("T")
 
 _LEFT_OUT = "…"
+_WHOLE_OR_NOT_AT_ALL = ("excerpt", "edits", "additions")  # the fields that hold code
 _WORD = re.compile(r"\w+")
 _NAME = re.compile(r"@?[\w.]+")
 _QUOTE_OR_WORD = re.compile(r"`([^`]*)`|\w{6,}")
@@ -37,7 +38,7 @@ class Withholding:
         self.report = report
         if self._hidden_code or hides_modules:
             report = _only(report, kept)
-            names = " ".join(each.name for each in (*report.functions, *report.restructurings))  # type: ignore[attr-defined]
+            names = " ".join([*(it.name for it in report.functions), *(it.name for it in report.restructurings)])
             self._public_words = {*_WORD.findall(f"{self._visible_code} {names}"), *_our_words()}
             skipped = (
                 replace(each, reason="its code is not shown") if self._is_hidden(each.place) else each
@@ -45,28 +46,18 @@ class Withholding:
             )
             self.report = self._cleared(replace(report, skipped=tuple(skipped)))
 
-    def may_be_quoted_in(self, data: object) -> bool:
-        """Whether a stored report may hold hidden code."""
+    def may_be_quoted_in(self, bundle: Mapping[str, object]) -> bool:
+        """Whether a stored report may hold hidden code. Its HTML says the same as the rest."""
         private = set(_WORD.findall(self._hidden_code)) - self._public_words
-        texts = (
-            _texts({key: value for key, value in data.items() if key != "text/html"})
-            if isinstance(data, Mapping)
-            else ()
-        )
+        texts = _texts([data for kind, data in bundle.items() if kind != "text/html"])
         return self._hides_modules or any(not private.isdisjoint(_WORD.findall(text)) for text in texts)
 
     def _cleared(self, value: T) -> T:
         """Field by field, so that no text of a report is missed."""
         part: Any = self._without_source(value)
         if dataclasses.is_dataclass(part) and not isinstance(part, Place | type):
-            part = replace(
-                part,
-                **{
-                    each.name: self._cleared(getattr(part, each.name))
-                    for each in dataclasses.fields(part)
-                    if each.name not in ("excerpt", "edits", "additions")
-                },
-            )
+            names = (each.name for each in dataclasses.fields(part) if each.name not in _WHOLE_OR_NOT_AT_ALL)
+            part = replace(part, **{name: self._cleared(getattr(part, name)) for name in names})
         elif isinstance(part, tuple):
             part = tuple(map(self._cleared, part))
         elif isinstance(part, str):
@@ -97,10 +88,9 @@ class Withholding:
 
     def _shown(self, match: re.Match[str]) -> str:
         if (code := match[1]) is None:  # messages put code in backticks, but a key may have a backtick in it
-            is_prose = match[0].isalpha() and match[0][1:].islower()
-            return (
-                _LEFT_OUT if not is_prose and match[0] in self._hidden_code and self._is_private(match[0]) else match[0]
-            )
+            word = match[0]
+            is_prose = word.isalpha() and word[1:].islower()
+            return _LEFT_OUT if not is_prose and word in self._hidden_code and self._is_private(word) else word
         start = _on_one_line(code.removesuffix("…"))  # a long quote is cut short
         if start in self._visible_code or (_NAME.fullmatch(code) and code.lstrip("@").startswith("tf.")):
             return match[0]
