@@ -14,7 +14,7 @@ def loss_step(logits, labels):
         loss = tf.reduce_sum(tf.square(logits - labels))
     return tf.math.log(1 + loss * 1e-12) * 1e12, tape.gradient(loss, logits)
 
-for _ in range(5):
+for _ in range(2000):
     loss_step(tf.constant([[60.0, -60.0]]), tf.constant([[0.0, 1.0]]))"""
 # So many small operations that the graph wins by far, however busy the machine is.
 MANY_OPS = STEP.replace("w * x", "tf.sin(" * 10 + "w * x" + ")" * 10)
