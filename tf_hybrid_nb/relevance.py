@@ -41,6 +41,4 @@ def _blockers(function: FunctionReport) -> list[Finding]:
 def _is_traced_by_a_library(analysis: Analysis, facts: FunctionFacts) -> bool:
     """What a decorated function calls has its faults told with that function."""
     decorated = {each for each, function in analysis.functions.items() if function.graph}
-    return any(
-        call.role == "graph" and call.site is None and decorated.isdisjoint(call.callers) for call in facts.calls
-    )
+    return any(call.role == "graph" and decorated.isdisjoint(call.callers) for call in facts.calls)

@@ -51,7 +51,7 @@ def uris(result):
 @pytest.mark.parametrize("form", ["text", "json", "html", "sarif", "github"])
 def test_no_format_holds_an_absolute_path_or_a_secret_from_another_line(command, repository, monkeypatch, form):
     monkeypatch.chdir(repository / "work")
-    out = command("check", "a b.ipynb", "--format", form).out
+    out = command("check", "--all", "a b.ipynb", "--format", form).out
     assert ("lib/helpers.py" if form in ("sarif", "github") else "../lib/helpers.py") in out
     assert "repository/" not in out
     assert "hunter" not in out
@@ -70,7 +70,7 @@ def test_paths_start_at_the_repositorys_root_wherever_the_command_runs(command, 
         ("..", repository / "work"),
     ):
         monkeypatch.chdir(repository / folder)
-        outputs.add(command("check", named, "--format", form).out)
+        outputs.add(command("check", "--all", named, "--format", form).out)
     [out] = outputs
     paths = set(re.findall(r'(?:file=|"uri": ")([^,"]*)', out.replace("%20", " ")))
     assert paths == {"lib/helpers.py", "work/a b.ipynb", "work/b.py"}
@@ -79,7 +79,7 @@ def test_paths_start_at_the_repositorys_root_wherever_the_command_runs(command, 
 def test_a_finding_outside_the_repository_is_told_at_the_function_that_reaches_it(command, repository, monkeypatch):
     (repository / ".git").rename(repository / "work/.git")
     monkeypatch.chdir(repository / "work")
-    results = validated(command("check", ".", "--format", "sarif").out)["results"]
+    results = validated(command("check", "--all", ".", "--format", "sarif").out)["results"]
     [result] = [each for each in results if each["ruleId"] == "numpy-on-tensor"]
     assert uris(result) == ["a%20b.ipynb"]
     assert result["message"]["text"].startswith("../lib/helpers.py, line 7: ")
@@ -106,11 +106,11 @@ def test_sarif_fits_its_schema(command, repository):
     save(repository / "c.ipynb", [*READY[:2], "rate = 1.0\nfor _ in range(99):\n    step(tf.ones(2) * rate)"])
     save(repository / "d.py", [IMPORTS, READY[1].replace("0.01", "rate"), f"rate = 1.0\n{LOOP}\n    rate *= 0.9"])
     (repository / "bad.ipynb").write_text("{")
-    run = validated(command("check", repository, "--format", "sarif").out)
+    run = validated(command("check", "--all", repository, "--format", "sarif").out)
     assert {"file-error", "skipped-code", "numpy-on-tensor", "stale-capture"} <= {it["ruleId"] for it in run["results"]}
     assert any(each["relatedLocations"] for each in run["results"])
     assert all(len(rule["fullDescription"]["text"]) <= 1024 for rule in run["tool"]["driver"]["rules"])
-    assert validated(command("check", repository / ".git", "--format", "sarif").out)["results"] == []
+    assert validated(command("check", "--all", repository / ".git", "--format", "sarif").out)["results"] == []
 
 
 def sarif_of(diagnostics):

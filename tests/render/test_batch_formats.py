@@ -73,8 +73,8 @@ def test_the_page_is_self_contained_and_users_text_stays_text():
 
 
 def test_the_best_candidates_come_first():
-    def candidate(name, verdict, body="pass", **more):
-        document = notebook(f"def {name}():\n\n    {body}\ntf.GradientTape()")
+    def candidate(name, verdict, **more):
+        document = notebook(f"def {name}():\n    pass")
         return FileResult(FileReport("a.ipynb", functions=(function(document, 0, name, verdict, **more),)), document)
 
     html = written(
@@ -83,7 +83,7 @@ def test_the_best_candidates_come_first():
         result(),
         candidate("helper", "ready", suggested=False),
         candidate("easy", "ready"),
-        candidate("train", "fixable", "optimizer.apply_gradients(pairs)"),
+        candidate("train", "fixable", work=5000),
         candidate("measured", "fixable", trial=Trial("agrees", speedup=9.0)),
     )
     assert re.findall(r'<a href="#f[^"]*"><code>(\w+)', html) == ["measured", "train", "easy", "step", "failed"]
