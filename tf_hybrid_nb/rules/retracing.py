@@ -8,7 +8,7 @@ from tf_hybrid_nb.analysis.domain.events import Event
 from tf_hybrid_nb.analysis.domain.facts import TOO_MANY_TRACES, Call, FunctionFacts, Variation
 from tf_hybrid_nb.analysis.domain.values import Array, Items, Py, Tensor
 from tf_hybrid_nb.analysis.tracing import boundary
-from tf_hybrid_nb.repair.fixes.arguments import share_one_trace
+from tf_hybrid_nb.repair.fixes.arguments import possible_numbers, share_one_trace
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import header
@@ -87,6 +87,10 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
         yield Hazard(
             RULE, site, "retraces", message, Event(site), ((call.site, "it is called here"),) if call.site else ()
         )
+    for parameter in () if "input_signature" in options else possible_numbers(function):
+        site = definition.site.at(parameter)
+        message = f"`{parameter.arg}` may be a Python number that changes from call to call. Pass it as an array."
+        yield Hazard(RULE, site, "retraces", message, Event(site), latent=True)
 
 
 RULE = Rule(

@@ -390,3 +390,29 @@ def test_a_few_long_episodes_are_hot_and_their_moves_may_be_int64():
             result.append(learn([X[i] for i in range(length)], moves))
     """
     assert "vectorized_map" in agrees(notebook(NET, episodes), unsafe=True)
+
+
+UNSEEN_REWARD = {
+    "a function": """
+        def learn(state, reward):
+            with tf.GradientTape() as tape:
+                loss = tf.square(tf.reduce_sum(net(state[None])) - 0.5 * reward)
+            update(tape, loss)
+            return loss
+        for i in range(45):
+            result = learn(X[i], unseen(i / 45))
+    """,
+    "a loop": """
+        for i in range(45):
+            reward = unseen(i / 45)
+            with tf.GradientTape() as tape:
+                result = tf.square(tf.reduce_sum(net(X[:1])) - tf.convert_to_tensor(reward, dtype=tf.float32))
+            update(tape, result)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", UNSEEN_REWARD)
+def test_a_number_from_unseen_code_takes_one_trace(name):
+    text = agrees(notebook(NET, "unseen = eval('float')", UNSEEN_REWARD[name]))
+    assert "GradientTape" in graphs_of(text)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from tf_hybrid_nb.analysis.domain.events import Iteration, SampleLoop
-from tf_hybrid_nb.analysis.domain.facts import Call
+from tf_hybrid_nb.analysis.domain.facts import Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import members
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Shaped, Tensor, Value
+from tf_hybrid_nb.analysis.models import distributions
 from tf_hybrid_nb.edit.code import Decline, code
 from tf_hybrid_nb.repair.conversion import Conversion, Wait
 from tf_hybrid_nb.repair.fixes import dataclass_protocol, evidence, numbers, shapes, syntax
@@ -35,7 +36,9 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
         raise Decline("the function is defined anew for each call")
     values = list(options(call.arguments[parameter.arg] for call in _eager_calls(conversion)))
     leaves = [leaf for value in values for leaf in _leaves(value)]
-    if any(isinstance(each, Instance) for each in leaves):
+    if hazard.latent:
+        _pass_as_any_array(conversion, parameter)
+    elif any(isinstance(each, Instance) for each in leaves):
         dataclass_protocol.give_the_protocol(conversion, hazard)
     elif _is_looped_over(conversion, parameter):
         _pass_as_an_array(conversion, parameter, values)
@@ -44,6 +47,44 @@ def share_one_trace(conversion: Conversion, hazard: Hazard) -> None:
     else:
         _pass_as_a_tensor(conversion, parameter, values)
         _pass_other_numbers(conversion, parameter)
+
+
+def possible_numbers(function: FunctionFacts) -> Iterator[ast.arg]:
+    """The parameters that a loop feeds from code that cannot be seen, and that are used as a number could be."""
+    looped = [call for call in function.calls if call.role == "eager" and call.around.looped]
+    for name, parameter in function.definition.parameters.items() if looped else ():
+        if any(_is_unseen(each) for call in looped for each in options([call.arguments[name]])):
+            reads = numbers.parameter_reads(function.definition, name)
+            reads = [read for read in reads if any(map(_is_unseen, options(function.traced(read.node))))]
+            if reads and all(_takes_a_number(function, read) for read in reads):
+                yield parameter
+
+
+def _is_unseen(value: Value) -> bool:
+    return isinstance(value, Tensor) and value.or_array
+
+
+def _takes_a_number(function: FunctionFacts, read: Site) -> bool:
+    """Each of these would make a tensor of it, so it is nothing that `np.asarray` would spoil."""
+    if call := syntax.call_taking(read):
+        short = str(syntax.last_key(call.func))
+        return (short in _CONVERT_ALONE or distributions.takes_a_value(short)) and not callees(
+            function.traced(call.func)
+        )
+    above = syntax.parent(read)
+    return isinstance(above, ast.UnaryOp) or (isinstance(above, ast.BinOp) and not isinstance(above.op, ast.MatMult))
+
+
+def _pass_as_any_array(conversion: Conversion, parameter: ast.arg) -> None:
+    """It keeps a number's digits, and leaves an array as it is."""
+    if conversion.renamed:
+        return
+    for call in _eager_calls(conversion):
+        if any(map(_is_unseen, options([call.arguments[parameter.arg]]))):
+            given = _argument(conversion, call, parameter.arg)
+            if call.taped or not given:
+                raise Decline(f"`{parameter.arg}` may be a number that changes, and cannot be passed as an array")
+            conversion.draft.replace(given, code("$np.asarray($value)", value=given))
 
 
 def _pass_other_numbers(conversion: Conversion, first: ast.arg) -> None:
