@@ -73,6 +73,11 @@ def test_the_magic_applies_a_repair_that_runs(platform):
     assert platform.kernel.value("float(loss)") < 1
 
 
+def test_the_report_leaves_a_live_plot_standing(platform):
+    run = platform.kernel.ok("%%hybridize\ndisplay(7)\n__import__('IPython').display.clear_output(wait=True)")
+    assert run.outputs[0]["data"] == {"text/plain": "7"}
+
+
 def test_the_command_and_nbconvert(platform):
     environment = platform.environment
     environment.write("batch.ipynb", *CELLS)

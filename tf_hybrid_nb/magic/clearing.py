@@ -27,10 +27,11 @@ def last_clear_dropped(shell: InteractiveShell) -> Iterator[None]:
     held: list[tuple[tuple[Any, ...], dict[str, Any]]] = []
 
     def send_later(stream: Any, msg_or_type: Any, *args: Any, **kwargs: Any) -> Any:
-        kind = msg_or_type if isinstance(msg_or_type, str) else msg_or_type["header"]["msg_type"]
+        is_whole = not isinstance(msg_or_type, str)  # Colab's ipykernel passes the type and the content apart
+        kind = msg_or_type["header"]["msg_type"] if is_whole else msg_or_type
+        content = msg_or_type["content"] if is_whole else args[0] if args else kwargs.get("content")
         with lock:
-            waits = kind == "clear_output" and not isinstance(msg_or_type, str) and msg_or_type["content"]["wait"]
-            if waits:
+            if kind == "clear_output" and content and content.get("wait"):
                 held[:] = [((stream, msg_or_type, *args), kwargs)]
                 return msg_or_type
             if held and kind in _OUTPUTS:
