@@ -20,7 +20,7 @@ def keeps_ids(shell: InteractiveShell) -> bool:
 
 
 def replaces_cells(shell: InteractiveShell) -> bool:
-    """Colab passes over the kernel's request to change a cell."""
+    """Colab is reported to pass over the kernel's request to change a cell."""
     return "colab" not in _metadata(shell)
 
 

@@ -46,7 +46,7 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     if obstacle := obstacle or next(_obstacles(request, repair), None):
         return Rewrite(f"Nothing was applied: {obstacle}", repair, remarks)
     if not front_end.replaces_cells(request.shell):
-        title = "Colab cannot change a cell for you. Copy this text over the cell, and run it again."
+        title = "On Colab, copy this text over the cell, and run it again."
         return Rewrite(title, repair, remarks, _new_source(request, repair))
     request.shell.set_next_input(_new_source(request, repair), replace=True)
     return Rewrite("Applied. Run the cell again to use the new code.", repair, remarks)
