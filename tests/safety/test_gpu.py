@@ -125,6 +125,15 @@ def test_a_trial_keeps_cudnn_out_of_the_live_layer_and_lets_it_back_in():
     assert scratch["model.layers[1].use_cudnn"] == "auto"
 
 
+def test_no_safe_fix_removes_the_switch_that_lets_cudnn_fall_back():
+    fit = f"model.compile('sgd', 'mse', run_eagerly=True)\nmodel.fit({LEFT}, np.ones([2, 2]), verbose=0)"
+    before = notebook(SET_UP, STACK, fit)
+    run(before)
+    assert not engine.fix(before).edits
+    with pytest.raises(tf.errors.InvalidArgumentError, match="right-padded"):
+        run(before.edited(engine.fix(before, unsafe=True).edits))
+
+
 TRAINING = """\
 import keras
 keras.utils.set_random_seed(0)

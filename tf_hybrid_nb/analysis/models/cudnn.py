@@ -73,10 +73,16 @@ def note_run(m: Machine, paths: Iterable[tuple[Instance, ...]], kwargs: dict[str
         return
     is_given_mask = getattr(kwargs.get("mask", NONE), "kind", None) != "none"
     for *owners, layer in paths:
-        if masks.makes_mask(m, layer):
+        if masks.makes_mask(layer):
             m.emit(MaskMade(site))
         if (fits := m.heap.get(layer, _FITS)) and fits.site:
             is_copied = any(each.library.endswith(".Bidirectional") for each in owners)
             m.emit(CudnnRun(site, fits.site, is_given_mask, is_copied))
             for side, where in m.rows(m.records, _PADDED):
                 m.emit(Padding(where, side))
+
+
+def may_get_mask(parts: Iterable[Value]) -> bool:
+    """Whether cuDNN may, in a model with these parts. For after the walk."""
+    layers = [each for each in parts if isinstance(each, Instance)]
+    return any(_FITS in each.slots for each in layers) and any(map(masks.makes_mask, layers))

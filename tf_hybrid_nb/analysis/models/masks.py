@@ -20,9 +20,9 @@ def initialise(call: Invocation, layer: Instance) -> None:
         call.m.poke(layer, _MAKES_MASK, TRUE)
 
 
-def makes_mask(m: Machine, layer: Instance) -> bool:
+def makes_mask(layer: Instance) -> bool:
     classes = layer.cls.mro if layer.cls else ()
-    return m.peek(layer, _MAKES_MASK) is not None or any("compute_mask" in each.slots for each in classes)
+    return _MAKES_MASK in layer.slots or any("compute_mask" in each.slots for each in classes)
 
 
 def through(m: Machine, layer: Instance, given: Value, result: Value, site: Site) -> Value:
