@@ -7,6 +7,8 @@ import numpy as np
 import tensorflow as tf
 
 from tests.analysis.notebooks import rules_of, step
+from tf_hybrid_nb.analysis.session import analyse
+from tf_hybrid_nb.notebook.document import Cell, Document
 
 LOAD = "from mystery import load\nmodel, data = load()"
 
@@ -56,3 +58,19 @@ def test_no_code_of_the_user_runs():
         function = step(LOAD, "def step(x):\n    return model(x, data)", "step(tf.ones([2]))", namespace=namespace)
         assert function.verdict == "uncertain"
     assert ran == []
+
+
+def test_an_unchanged_cell_is_replayed_until_a_global_that_it_asked_about_changes():
+    texts = "import tensorflow as tf\n%load_ext other", LOAD, "y = tf.square(data)", "z = tf.ones(2)"
+    document = Document(tuple(map(Cell, texts)))
+
+    def walked_again(data, last_result):
+        before = logs[:]
+        logs[:] = analyse(document, {"data": data, "_": last_result}).logs
+        return [index for index, log in enumerate(logs) if log not in before]
+
+    logs = []
+    walked_again(np.ones(2, np.float32), [])
+    assert walked_again(np.zeros(2, np.float32), {}) == []
+    assert walked_again(np.zeros(2, np.float64), {}) == [2]
+    assert walked_again([1.0], {}) == walked_again([1.0], {}) == [2]  # what a list holds is read each time

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -62,11 +62,7 @@ def analyse(
         sources.append(parse(cell.source, occurrences[cell.source]))
         occurrences[cell.source] += 1
     with _lock, room_to_work():
-        if namespace is None:
-            return _walk_cached(document, tuple(sources), opened)
-        session = _Session(Modules(document, live.locate))
-        session.machine.live = live.Namespace(session.machine, namespace, sources).refine
-        return session.walk(document, tuple(sources), opened)
+        return _walk_cached(document, tuple(sources), opened, namespace)
 
 
 @contextmanager
@@ -105,12 +101,16 @@ def _forget_documents() -> None:
         forget_cells()
 
 
-def _walk_cached(document: Document, sources: tuple[Source, ...], opened: Set[Site]) -> Analysis:
-    key = document.path, document.folder, document.root, document.reads_hidden, document.keeps_callers, document.users
+def _walk_cached(
+    document: Document, sources: tuple[Source, ...], opened: Set[Site], namespace: Mapping[str, object] | None
+) -> Analysis:
+    place = document.path, document.folder, document.root, document.reads_hidden
+    key = place, document.keeps_callers, document.users, namespace is None
     session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
     if session is None or session.modules.changed():
-        session = _Session(Modules(document))
-    analysis = session.walk(document, sources, opened)
+        session = _Session(Modules(document, None if namespace is None else live.locate))
+    with nullcontext() if namespace is None else session.live.reading(namespace, sources):
+        analysis = session.walk(document, sources, opened)
     _sessions[key] = session
     if len(_sessions) > _SESSIONS_KEPT:
         del _sessions[next(iter(_sessions))]
@@ -137,6 +137,7 @@ class _Session:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.machine = Machine(entries, expressions.evaluators(), eager.call, modules)
+        self.live = live.Namespace(self.machine)
         self._walks: dict[Hashable, list[_Walk]] = {}
         self._facts: dict[Hashable, tuple[FunctionFacts, int]] = {}
         self._cell_marks: list[Mark] = []

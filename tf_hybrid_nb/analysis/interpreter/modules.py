@@ -50,11 +50,14 @@ class Modules:
         self._installed = installed_folders(self.folder) if self.folder else []
         self._locate = locate  # in a kernel: where an imported module's source is
         self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._located: dict[str, Path | None] = {}
         self._read: set[Path] = set()
         self._walked: dict[str, Scope] = {}  # the document's globals by its real path, while another file runs
 
     def changed(self) -> bool:
         """Whether a file that was read, or looked for, is no longer as it was."""
+        if self._locate and any(self._locate(name) != path for name, path in self._located.items()):
+            return True
         return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
 
     @contextmanager
@@ -90,7 +93,7 @@ class Modules:
         return module
 
     def _top_level(self, m: Machine, name: str) -> Scope | None:
-        if located := self._locate and self._locate(name):
+        if located := self._locate and self._located.setdefault(name, self._locate(name)):
             return self._module(m, located)
         folders = [*search_path.around(m, self.folder), *self._installed] if self.folder else []
         return self._module(m, *(folder / name for folder in dict.fromkeys(folders)))

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -26,6 +27,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Instance,
     Items,
     Object,
+    Py,
     Shaped,
     Tensor,
     Unknown,
@@ -34,11 +36,14 @@ from tf_hybrid_nb.analysis.domain.values import (
 )
 from tf_hybrid_nb.analysis.interpreter import attributes
 from tf_hybrid_nb.analysis.models import layers, objects
+from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.scopes import assigned_names
 from tf_hybrid_nb.syntax.source import Site, Source
 
 _MAX_DEPTH = 3
+_SCALARS = (int, float, bool, str, type(None))
 _MAX_FILES = 40  # an installed package with more is a library, not a set of helpers
+_Question = tuple[str, Source | None]  # a global, and the cell that has bound it
 _KINDS = {
     "Layer": "layer",
     "Optimizer": "optimizer",
@@ -87,16 +92,62 @@ def locate(name: str) -> Path | None:
     return path.parent if is_small or "site-packages" not in path.parts else None
 
 
-class Namespace:
-    def __init__(self, m: Machine, namespace: Mapping[str, object], sources: Sequence[Source]) -> None:
-        self._m, self._namespace = m, namespace
-        self._last_binder = {name: source for source in sources for name in assigned_names(source.tree.body)}
-        self._described: dict[str, Value | None] = {}
+@kept
+def _bound_in(source: Source) -> frozenset[str]:
+    return frozenset(assigned_names(source.tree.body))
 
-    def refine(self, name: str, value: Value | None, bound_at: Site | None) -> Value | None:
+
+class Namespace:
+    """It serves many walks. What a cell asks about is an input of that cell, as the heap's own slots are."""
+
+    def __init__(self, m: Machine) -> None:
+        self._m = m
+        self._namespace: Mapping[str, object] = {}
+        self._last_binder: dict[str, Source] = {}
+        self._described: dict[str, Value | None] = {}
+        self._asked = Object()  # a slot for each question, which is bound anew when its answer may differ
+        self._stamps: dict[_Question, Hashable] = {}
+
+    @contextmanager
+    def reading(self, namespace: Mapping[str, object], sources: Sequence[Source]) -> Iterator[None]:
+        self._namespace, self._m.live = namespace, self._refine
+        self._last_binder = {name: source for source in sources for name in _bound_in(source)}
+        present = {None, *sources}
+        kept_stamps = {it: stamp for it, stamp in self._stamps.items() if it[1] in present and self._holds(it, stamp)}
+        for question in self._stamps.keys() - kept_stamps.keys():
+            del self._asked.slots[question]
+        self._stamps = kept_stamps
+        self._described = {name: self._described[name] for (name, _), stamp in kept_stamps.items() if stamp}
+        try:
+            yield
+        finally:
+            self._namespace = {}
+
+    def _holds(self, question: _Question, stamp: Hashable) -> bool:
+        is_plain = not stamp or isinstance(self._described[question[0]], Py | Shaped | Unknown)
+        return is_plain and stamp == self._stamp(*question)
+
+    def _stamp(self, name: str, binder: Source | None) -> Hashable:
+        """What the description of a scalar, an array or a library's unknown object rests on. None if there is none."""
+        if name not in self._namespace or (binder and self._last_binder.get(name, binder) is not binder):
+            return None
+        value = self._namespace[name]
+        cls, origin = type(value), _origin(type(value))
+        if any(cls is plain for plain in _SCALARS):
+            return origin, value
+        if shaped := self._shaped(value):
+            return origin, shaped.dtype, shaped.shape
+        return object() if origin[0] in ("builtins", "__main__") or issubclass(cls, type) else origin
+
+    def _refine(self, name: str, value: Value | None, bound_at: Site | None) -> Value | None:
         is_vague = value is None or isinstance(value, Unknown) or (isinstance(value, Shaped) and value.dtype is None)
-        is_current = bound_at is None or self._last_binder.get(name, bound_at.source) is bound_at.source
-        if not is_vague or not is_current or name not in self._namespace:
+        if not is_vague or name == "_":  # it stands in for a masked magic, and IPython rebinds it after each cell
+            return value
+        question = name, bound_at.source if bound_at else None
+        if question not in self._stamps:
+            self._stamps[question], self._asked.slots[question] = self._stamp(*question), Binding(UNKNOWN, None)
+        self._m.heap.get(self._asked, question)
+        if not self._stamps[question]:
             return value
         if name not in self._described:
             self._described[name] = UNKNOWN
@@ -119,7 +170,7 @@ class Namespace:
 
     def _convert(self, value: Any, depth: int) -> Value:
         m, cls = self._m, type(value)
-        if any(cls is plain for plain in (int, float, bool, str, type(None))):
+        if any(cls is plain for plain in _SCALARS):
             return constant(value)
         if cls is ModuleType:
             return m.modules.load(m, str(_members(value).get("__name__")))
