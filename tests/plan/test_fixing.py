@@ -156,6 +156,36 @@ def test_a_finding_carries_its_repair_and_the_function_its_conversion():
     assert document.edited(function.conversion.edits).cells[1].source == f"@tf.function\n{repaired}"
 
 
+def repairs_of(*cells):
+    document = notebook(*cells, CALL)
+    findings = engine.check(document).functions[-1].findings
+    return document, [each.repair and document.edited(each.repair.edits) for each in findings]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["def loss(x):\n    a = np.mean(x)\n    b = np.max(x)\n    return x * a + b"],
+        ["def mean(x):\n    return np.mean(x)", "def loss(x):\n    b = np.max(x)\n    return x * mean(x) + b"],
+    ],
+)
+def test_a_findings_repair_leaves_an_independent_finding_alone(cells):
+    document, repaired = repairs_of(*cells)
+    text = text_of(document)
+    alone = {text.replace("np.mean", "tf.reduce_mean"), text.replace("np.max", "tf.reduce_max")}
+    assert set(map(text_of, repaired)) == alone
+    for each in repaired:
+        assert_same(run(each)["result"], run(document)["result"])
+    _, [beside_silenced] = repairs_of(*(cell.replace("max(x)", "max(x)  # hybridize: ignore") for cell in cells))
+    assert ("tf.reduce_mean" in text_of(beside_silenced), "np.max" in text_of(beside_silenced)) == (True, True)
+
+
+def test_findings_whose_values_meet_are_repaired_together_unless_one_is_silenced():
+    chained = "def loss(x):\n    a = np.mean(x)\n    b = np.max(x * a)\n    return x * b"
+    assert ["np." in text_of(each) for each in repairs_of(chained)[1]] == [False, False]
+    assert repairs_of(chained.replace("mean(x)", "mean(x)  # hybridize: ignore"))[1] == [None]
+
+
 DETECTOR = """
 tf.keras.utils.set_random_seed(0)
 model = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(8, "tanh"), tf.keras.layers.Dense(3)])

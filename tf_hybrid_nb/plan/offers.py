@@ -14,6 +14,7 @@ from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.draft import Draft
 from tf_hybrid_nb.plan.applying import converted, harmed_graph, key_after, make_graphs, objection
 from tf_hybrid_nb.plan.lasting import NewGraph, with_changes, with_renewals
+from tf_hybrid_nb.plan.parting import own_part
 from tf_hybrid_nb.plan.plans import summary
 from tf_hybrid_nb.plan.remembering import Offer, recall, remember
 from tf_hybrid_nb.plan.versions import Version, doubts, faults, has_findings_to_repair
@@ -223,7 +224,9 @@ def _offer(drafted: _Drafted) -> Offer:
                 each.declined for each in write_repairs(conversion, group).values()
             )
             drafted.alone[group[0]] = _without_decorator(conversion, group[0]) if fits else None
-        if (repair := drafted.alone[group[0]]) and repair.safety == offer.fixes[hazard.key]:
+        if repair := drafted.alone[group[0]]:
+            repair = own_part(drafted.conversion, repair, family, {each: outcomes[each] for each in group})
+        if repair and repair.safety == offer.fixes[hazard.key]:
             offer.repairs[hazard.key] = repair
     return offer
 
