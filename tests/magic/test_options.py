@@ -53,6 +53,9 @@ def test_options_that_imply_a_trial(line, verify, benchmark):
         ("step(x,", "Expected a call"),
         ("x = 1", "Expected a call"),
         ("--call f(x) g(x)", "one call"),
+        ("--quantize int8 f(x)", "--quantize belongs to an export"),
+        ("--verify --data rows", "--data belongs to an export"),
+        ("--force", "--force belongs to an export"),
     ],
 )
 def test_a_mistake_is_explained(line, message):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+
+from IPython.core.error import UsageError
 
 from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.trials import Captured
@@ -19,6 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--metric", action="append", default=[], metavar="[OUTPUT=]EXPR", help="your own f(y_true, y_pred)")
     add("--quantize", action="append", default=[], metavar="MODE[,MODE]", help="dynamic, float16 or int8")
     add("--force", action="store_true", help="replace what is at PATH")
+
+
+def check(options: Namespace) -> None:
+    given = [name for name in ("function", "data", "labels", "metric", "quantize", "force") if getattr(options, name)]
+    if given and not options.export:
+        raise UsageError(f"--{given[0]} belongs to an export. Add --export PATH, or leave it out.")
 
 
 def run(request: Request, captured: Captured, report: FileReport) -> Section:

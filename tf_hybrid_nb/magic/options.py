@@ -55,6 +55,7 @@ def parse(line: str) -> Namespace:
         raise UsageError(f"Unknown option {unknown}. " + (f"Did you mean {close[0]}?" if close else "See --help."))
     if rest and options.call:
         raise UsageError("Give one call, with or without --call.")
+    exporting.check(options)
     if options.xla and not options.verify:
         options.benchmark = True
     if options.call and not (options.benchmark or options.export):
