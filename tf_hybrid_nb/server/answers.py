@@ -13,13 +13,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tf_hybrid_nb import engine
+from tf_hybrid_nb.analysis.session import analyse
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.notebook.project import Served
-from tf_hybrid_nb.render.json_report import Json, file_json, repair_json
-from tf_hybrid_nb.report import SCHEMA
+from tf_hybrid_nb.render.json_report import Json, repair_json
+from tf_hybrid_nb.report import SCHEMA, Edit, Repair
 from tf_hybrid_nb.rules import RULES
+from tf_hybrid_nb.server.hints import with_hints
 from tf_hybrid_nb.server.worker import Answer, Question
 from tf_hybrid_nb.settings import Settings, SettingsError, checked_rules, load
+from tf_hybrid_nb.syntax.source import parse
 
 T = TypeVar("T")
 
@@ -53,11 +56,26 @@ def _result(question: Question) -> Json | None:
     if question.kind == "rule":
         return _manual(_field(request, "id", str))
     notebook = _notebook(request, question.served)
+    if question.kind == "silence":
+        return repair_json(_silencing(notebook.document, _field(request, "finding", dict)))
     if question.kind == "fix":
         only = frozenset(map(str, _field(request, "only", list, []))) or None
         repair = engine.fix(notebook.document, notebook.settings, everything=bool(only), fuse=notebook.fuse, only=only)
         return repair_json(repair)
-    return {"schema": SCHEMA, **file_json(engine.check(notebook.document, notebook.settings, fuse=notebook.fuse))}
+    report = engine.check(notebook.document, notebook.settings, fuse=notebook.fuse)
+    return {"schema": SCHEMA, **with_hints(analyse(notebook.document), report)}
+
+
+def _silencing(document: Document, finding: object) -> Repair:
+    [rule] = _rule_ids([_field(finding, "rule", str)])
+    index, first, last = (_field(finding, name, int) for name in ("index", "line", "end_line"))
+    source = parse(document.cells[index].source if 0 <= index < len(document.cells) else "")
+    if not source.text or not 1 <= first <= last <= len(source.line_starts):
+        raise BadRequest("`finding` must be a place in one of the cells.")
+    if not (insertion := source.silencing(rule, first, last)):
+        raise BadRequest("Nothing was changed: that line ends in a backslash or a string, so it cannot take a comment.")
+    offset, text = insertion
+    return Repair(f"Silence `{rule}` here", (Edit(index, offset, offset, text),))
 
 
 def _manual(rule: str) -> Json:

@@ -27,7 +27,7 @@ def add_routes(server: ServerApp) -> None:
     server.config.HybridizePreprocessor.served = served  # exports quote modules too
     # Jupyter's own routes for exports take no hyphen in an exporter's name.
     export = url_path_join(server.base_url, "nbconvert", "(?P<format>hybridize-html|hybridize-notebook)")
-    question = url_path_join(server.base_url, "tf-hybrid-nb", "(check|fix|rule)")
+    question = url_path_join(server.base_url, "tf-hybrid-nb", "(check|fix|silence|rule)")
     routes = [
         (question, QuestionHandler, {"worker": Worker(), "served": served}),
         (export, NbconvertPostHandler),

@@ -123,6 +123,17 @@ class Source:
         found = (_IGNORE.search(self.text, *comment) for comment in comments)
         return any(match and (match[1] is None or rule in re.split(r"[\s,]+", match[1])) for match in found)
 
+    def silencing(self, rule: str, first_line: int, last_line: int) -> tuple[int, str] | None:
+        """Where to insert what, so that `ignores` holds. None if each of the lines ends in a string or a backslash."""
+        for number in range(first_line, last_line + 1):
+            start, line = self.line_starts[number - 1], self.line(number)
+            comments = self.concrete.comments_in(start, start + len(line))
+            if comments and (match := _IGNORE.search(self.text, *comments[0])) and match[1] is not None:
+                return match.end(1), f", {rule}" if match[1].strip() else rule
+            if comments or not (line.endswith("\\") or self.concrete.is_in_long_string(start + len(line))):
+                return start + len(line.rstrip()), f"  # hybridize: ignore[{rule}]"
+        return None
+
     def _offset(self, line: int, utf8_column: int) -> int:
         start = self.line_starts[min(line, len(self.line_starts)) - 1]
         if self._python.isascii():
