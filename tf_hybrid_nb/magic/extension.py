@@ -33,7 +33,7 @@ class HybridizeMagics(Magics):
 
     def __init__(self, shell: InteractiveShell) -> None:
         super().__init__(shell)
-        self._history = History(shell)
+        self.history = History(shell)
         self._running: list[_Running] = []  # a cell can run others, as `%%capture` does
         self._installed = ExitStack()
 
@@ -93,7 +93,7 @@ class HybridizeMagics(Magics):
         """The running cell where the magic heads it, else a stand-in for code given to `run_cell_magic`."""
         if self._running and find_magic((running := self._running[-1]).run.source) and not running.reporter:
             return running.run, running.outermost
-        run = self._history.start(f"%%hybridize {line}\n{cell}", None)
+        run = self.history.start(f"%%hybridize {line}\n{cell}", None)
         if self._running:
             run.count = self._running[0].run.count
         return run, False
@@ -102,7 +102,7 @@ class HybridizeMagics(Magics):
         try:
             from tf_hybrid_nb.magic.reporting import Reporter
 
-            return Reporter(self.shell, options.parse(line), self._history.runs(), run)
+            return Reporter(self.shell, options.parse(line), self.history.runs(), run)
         except Exception as fault:
             print(f"hybridize cannot report, through a fault of its own: {fault!r}", file=sys.stderr)
             return None
@@ -113,7 +113,7 @@ class HybridizeMagics(Magics):
     def _before_cell(self, info: ExecutionInfo) -> None:
         source, outermost = info.raw_cell or "", not self._running
         magic = find_magic(source)
-        run = self._history.start(source, info.cell_id) if outermost or magic else Run(source, 0)
+        run = self.history.start(source, info.cell_id) if outermost or magic else Run(source, 0)
         if not outermost:
             run.count = self._running[0].run.count
         self._running.append(running := _Running(run, outermost))
@@ -128,7 +128,7 @@ class HybridizeMagics(Magics):
             return
         self._running.remove(running := matching[-1])
         if result:
-            self._history.finish(running.run, result)
+            self.history.finish(running.run, result)
         if not running.reporter:
             return
         if result is None or result.error_before_exec:

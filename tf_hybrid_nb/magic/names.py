@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from tf_hybrid_nb.syntax import scopes
 from tf_hybrid_nb.syntax.scopes import Scope
@@ -24,6 +25,12 @@ class Names:
     function_lines: dict[str, range] = field(default_factory=dict)  # of the top-level ones, from 0
 
 
+class Statement(NamedTuple):
+    code: str  # the same however it is laid out
+    names: Names
+    is_loop: bool
+
+
 @lru_cache(maxsize=4096)
 def names_in(source: str) -> Names | None:
     """None where the cell is not valid Python."""
@@ -38,6 +45,16 @@ def names_in(source: str) -> Names | None:
             first = statement.decorator_list[0].lineno if statement.decorator_list else statement.lineno
             names.function_lines[statement.name] = range(first - 1, statement.end_lineno or first)
     return names
+
+
+@lru_cache(maxsize=4096)
+def statements_in(source: str) -> tuple[Statement, ...]:
+    """Those at the top level. A cell that is not valid Python has none."""
+    found = []
+    for node in parse(source).tree.body:
+        found.append(Statement(ast.dump(node), Names(), isinstance(node, ast.For | ast.While)))
+        _add(node, found[-1].names)
+    return tuple(found)
 
 
 def _add(statement: ast.stmt, names: Names) -> None:

@@ -28,7 +28,7 @@ class Version:
 
 def replay(runs: Sequence[Run], current: Run | None) -> list[Version]:
     """`current`, the cell that the user asks about, is kept whole even if it failed or did not run."""
-    versions = [version for run in runs if (version := _version(run, whole=run is current))]
+    versions = [version for run in runs if (version := version_of(run, whole=run is current))]
     _link_successors(versions)
     bodies: dict[str, set[str]] = {}
     for version in versions:
@@ -41,7 +41,7 @@ def replay(runs: Sequence[Run], current: Run | None) -> list[Version]:
     return _ordered(list(_with_live_helpers(versions, bodies)))
 
 
-def _version(run: Run, *, whole: bool) -> Version | None:
+def version_of(run: Run, *, whole: bool) -> Version | None:
     names = names_in(run.source)
     if whole:
         return Version(run, run.source, names or Names())

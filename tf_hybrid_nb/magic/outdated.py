@@ -1,0 +1,78 @@
+"""Where the kernel's code is not the editor's. The panel asks this with each trial and export.
+
+Statements are compared, not cells, so comments, layout, splitting and merging make no difference.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import JSON
+
+from tf_hybrid_nb.magic.extension import HybridizeMagics
+from tf_hybrid_nb.magic.names import Names, names_in, statements_in
+from tf_hybrid_nb.magic.replay import version_of
+
+
+class _Binder(NamedTuple):
+    position: int  # in the editor, the cell's index; in the kernel, the statement's among all that have run
+    code: str
+    names: Names
+
+
+def answer(shell: InteractiveShell, question: str) -> JSON:
+    asked = json.loads(question)
+    runs = shell.magics_manager.registry[HybridizeMagics.__name__].history.runs()
+    ran = [version.source for run in runs if (version := version_of(run, whole=False))]
+    return JSON({"cells": outdated_cells(asked["cells"], ran, asked["index"], asked["name"], asked["call"])})
+
+
+def outdated_cells(cells: list[str], ran: list[str], index: int, name: str | None, call: str) -> list[int]:
+    """The cells that must run before the kernel has the editor's version of all that the call, or the code, uses.
+
+    The code is the function `name` in the cell `index` or, with no name, that whole cell.
+    """
+    editor = _by_name(_Binder(at, *each) for at, cell in enumerate(cells) for each in _binding(cell))
+    kernel = _by_name(_Binder(at, *each) for at, each in enumerate(it for source in ran for it in _binding(source)))
+    found = set()
+    used = list((names_in(call if name else cells[index]) or Names()).reads)
+    if name:
+        used.append(root := name.partition(".")[0])
+        editor[root] = [each for each in editor[root] if each.position == index]  # another cell may have a namesake
+    elif not _codes([cells[index]]) <= _codes(ran):
+        found.add(index)
+    for each in (it for it in used if editor[it]):
+        last = kernel[each][-1] if kernel[each] else None
+        same = [binder for binder in editor[each] if last and binder.code == last.code]
+        binder = (same or editor[each])[-1]
+        if not (last and same) or any(_is_redefined_since(last, kernel[read], read) for read in last.names.reads):
+            found.add(binder.position)
+        used += binder.names.reads.union(*binder.names.definitions.values()).difference(used)
+    return sorted(found)
+
+
+def _is_redefined_since(statement: _Binder, binders: list[_Binder], name: str) -> bool:
+    """What a class or a function has made keeps the code that it was made with."""
+    earlier = [each for each in binders if each.position < statement.position]
+    return bool(earlier) and name in earlier[-1].names.definitions and earlier[-1].code != binders[-1].code
+
+
+def _binding(source: str) -> Iterator[tuple[str, Names]]:
+    """What a loop leaves behind is data, however the loop has been edited since."""
+    return ((it.code, it.names) for it in statements_in(source) if not it.is_loop)
+
+
+def _codes(sources: Iterable[str]) -> set[str]:
+    return {statement.code for source in sources for statement in statements_in(source)}
+
+
+def _by_name(binders: Iterable[_Binder]) -> dict[str, list[_Binder]]:
+    found = defaultdict(list)
+    for binder in binders:
+        for name in binder.names.binds:
+            found[name].append(binder)
+    return found
