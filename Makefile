@@ -4,13 +4,13 @@ BUNDLE := tf_hybrid_nb/labextension
 PANEL_SOURCES := $(shell find labextension/src labextension/style labextension/schema -type f) labextension/package-lock.json
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo lab install browser test lint dist dist-check
+.PHONY: demo lab install browser test test-firefox lint dist dist-check
 
 demo: .venv/.all
 	$(BIN)/python example_notebooks/demo.py
 
 lab: .venv/.all
-	$(BIN)/jupyter lab example_notebooks/tour.ipynb $(ARGS)
+	$(BIN)/jupyter lab --ServerApp.root_dir=. example_notebooks/tour.ipynb $(ARGS)
 
 install: .venv/.dev
 
@@ -20,12 +20,16 @@ browser: .venv/.dev
 test: browser
 	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
 
+test-firefox: .venv/.dev
+	$(BIN)/pytest -q tests/lab/check_firefox.py
+
 lint: .venv/.dev labextension/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix labextension run --silent lint
+	npm --prefix labextension run --silent test
 
 dist: .venv/.all
 	rm -rf dist

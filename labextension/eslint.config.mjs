@@ -3,7 +3,7 @@ import typescript from 'typescript-eslint';
 // A module imports only from the layers below its own, so there is no cycle. A new module needs a place here.
 const LAYERS = [
   ['index'],
-  ['commands', 'output', 'status', 'underlines'],
+  ['commands', 'output', 'rewrites', 'status', 'underlines'],
   ['widget'],
   ['overview'],
   ['rows'],
@@ -11,11 +11,12 @@ const LAYERS = [
   ['parts'],
   ['workspace'],
   ['fixes', 'runs'],
+  ['reruns'],
   ['analysis', 'dialogs'],
   ['preview'],
-  ['edits', 'result'],
-  ['cells', 'prose'],
-  ['client', 'kernel', 'text'],
+  ['edits', 'history', 'result'],
+  ['cells', 'changes', 'prose'],
+  ['client', 'kernel', 'outcomes', 'text', 'trails'],
   ['icon', 'preferences', 'report', 'snapshot'],
 ];
 

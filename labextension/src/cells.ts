@@ -6,13 +6,21 @@ import { NotebookActions, NotebookPanel } from '@jupyterlab/notebook';
 import { Place } from './report';
 import { utf16Length } from './text';
 
-export function findCell(panel: NotebookPanel, id: string): Cell | undefined {
+/** An open notebook. It may have several views, which share all else. */
+export interface Notebook {
+  readonly context: NotebookPanel['context'];
+  /** The active view, or else any. */
+  readonly panel: NotebookPanel;
+}
+
+function findCell(panel: NotebookPanel, id: string): Cell | undefined {
   return panel.content.widgets.find(cell => cell.model.id === id);
 }
 
-/** The present numbers of those cells that still exist, in order. */
-export function cellNumbers(panel: NotebookPanel, ids: string[]): number[] {
-  return panel.content.widgets.flatMap((cell, index) => (ids.includes(cell.model.id) ? [index + 1] : []));
+/** The focus stays where it is. */
+export async function scrollTo(panel: NotebookPanel, id: string): Promise<void> {
+  const index = panel.content.widgets.findIndex(cell => cell.model.id === id);
+  await panel.content.scrollToItem(index).catch(() => undefined); // rejects when a later scroll takes over
 }
 
 /** Put the cursor in a cell, which may be off screen, collapsed or without an editor so far. */
@@ -28,7 +36,7 @@ export async function reveal(panel: NotebookPanel, id: string, at?: Pick<Place, 
   cell.inputHidden = false;
   notebook.deselectAll();
   notebook.activeCellIndex = notebook.widgets.indexOf(cell);
-  await notebook.scrollToItem(notebook.activeCellIndex).catch(() => undefined); // rejects when a later scroll takes over
+  await scrollTo(panel, id);
   await cell.ready;
   const { editor } = cell;
   if (!editor || notebook.activeCell !== cell) {

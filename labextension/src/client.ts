@@ -1,7 +1,7 @@
 import { URLExt } from '@jupyterlab/coreutils';
 import { ServerConnection } from '@jupyterlab/services';
 
-import { Repair, Report } from './report';
+import { Finding, Repair, Report } from './report';
 
 export interface NotebookQuestion {
   path: string;
@@ -9,6 +9,8 @@ export interface NotebookQuestion {
   ignore: string[];
   fuse: boolean;
 }
+
+export class NoAnswer extends Error {}
 
 /** The server extension's routes. Failures become errors whose message can be shown as it is. */
 export class Client {
@@ -22,6 +24,10 @@ export class Client {
     return this.post('fix', { ...question, only });
   }
 
+  silence(question: NotebookQuestion, { rule, index, line, end_line }: Finding): Promise<Repair> {
+    return this.post('silence', { ...question, finding: { rule, index, line, end_line } });
+  }
+
   async manual(id: string): Promise<string> {
     return (await this.post<{ manual: string }>('rule', { id })).manual;
   }
@@ -30,7 +36,7 @@ export class Client {
     const url = URLExt.join(this.server.baseUrl, 'tf-hybrid-nb', route);
     const init = { method: 'POST', body: JSON.stringify(body), signal };
     const response = await ServerConnection.makeRequest(url, init, this.server).catch(() => {
-      throw new Error('The Jupyter server does not answer.');
+      throw new NoAnswer('The Jupyter server does not answer.');
     });
     if (response.status === 404) {
       throw new Error('The server extension is not running. Restart Jupyter after installing `tf-hybrid-nb`.');

@@ -28,7 +28,12 @@ export function addCommands(app: JupyterFrontEnd, workspace: Workspace, palette:
       label: args => (args.toolbar ? '' : 'Show TensorFlow Graphs Panel'),
       caption: 'Show which functions can become TensorFlow graphs',
       icon: args => (args.toolbar ? graphIcon : undefined),
-      execute: () => app.shell.activateById(PANEL_ID),
+      execute: () => {
+        const open = () => app.shell.activateById(PANEL_ID);
+        open();
+        // Once the command has run, the palette closes and gives the focus back to the notebook.
+        requestAnimationFrame(() => window.setTimeout(open));
+      },
     },
     'tf-hybrid-nb:analyse': onNotebook('Analyse Notebook for Graphs', ({ analysis }) => analysis.refresh()),
     'tf-hybrid-nb:apply-safe': onNotebook('Apply All Safe Graph Fixes', ({ fixes }) => fixes.applyEverythingSafe()),

@@ -1,5 +1,6 @@
-import { Dialog, InputDialog, ReactWidget, showDialog, showErrorMessage } from '@jupyterlab/apputils';
+import { Dialog, InputDialog, ReactWidget, showErrorMessage } from '@jupyterlab/apputils';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
+import { Panel, Widget } from '@lumino/widgets';
 import * as React from 'react';
 
 import { RepairPreview } from './preview';
@@ -7,19 +8,39 @@ import { Repair } from './report';
 import { Snapshot } from './snapshot';
 import { errorMessage } from './text';
 
-export async function confirmRepair(repair: Repair, cells: Snapshot): Promise<boolean> {
+/** It opens under the pointer, where the second half of a double click must not answer it. */
+class Question extends Dialog<unknown> {
+  handleEvent(event: Event): void {
+    if (!(event instanceof MouseEvent && event.type === 'click' && event.detail > 1)) {
+      super.handleEvent(event);
+    }
+  }
+}
+
+async function ask(options: Partial<Dialog.IOptions<unknown>>): Promise<boolean> {
+  return (await new Question(options).launch()).button.accept;
+}
+
+/** A dialog whose body is a React widget takes the focus only once the browser is idle. */
+function bodyOf(content: React.JSX.Element): Widget {
+  const body = new Panel();
+  body.addClass('tfh-dialog');
+  body.addWidget(ReactWidget.create(content));
+  return body;
+}
+
+export function confirmRepair(repair: Repair, cells: Snapshot): Promise<boolean> {
   const unsafe = repair.safety === 'unsafe';
-  const { button } = await showDialog({
+  return ask({
     title: unsafe ? 'Apply an unsafe fix?' : 'Apply this fix?',
-    body: (
-      <div className="tfh-dialog">
-        <RepairPreview repair={repair} cells={cells} />
-      </div>
-    ),
+    body: bodyOf(<RepairPreview repair={repair} cells={cells} />),
     buttons: [Dialog.cancelButton(), (unsafe ? Dialog.warnButton : Dialog.okButton)({ label: 'Apply' })],
     defaultButton: unsafe ? 0 : 1,
   });
-  return button.accept;
+}
+
+export function confirmRun(cost: string): Promise<boolean> {
+  return warn('Run these cells again?', cost, 'Run');
 }
 
 export function confirmReplace(path: string): Promise<boolean> {
@@ -32,22 +53,15 @@ export function confirmSideEffects(): Promise<boolean> {
   return warn('Run with side effects?', body, 'Run');
 }
 
-async function warn(title: string, body: string, label: string): Promise<boolean> {
-  const { button } = await showDialog({
-    title,
-    body,
-    buttons: [Dialog.cancelButton(), Dialog.warnButton({ label })],
-    defaultButton: 0,
-  });
-  return button.accept;
+function warn(title: string, body: string, label: string): Promise<boolean> {
+  return ask({ title, body, buttons: [Dialog.cancelButton(), Dialog.warnButton({ label })], defaultButton: 0 });
 }
 
-export async function askForCall(name: string, call: string | null): Promise<string | null> {
+export async function askForCall(name: string, call: string): Promise<string | null> {
   const { value } = await InputDialog.getText({
     title: `How is ${name} called?`,
     label: "A call on the kernel's own variables:",
-    text: call ?? '',
-    placeholder: `${name}(x, y)`,
+    text: call,
     okLabel: 'Run',
   });
   return value?.trim() || null;
@@ -59,67 +73,55 @@ export interface ExportChoice {
   quantize: string;
 }
 
-export async function askForExport(name: string, call: string | null): Promise<ExportChoice | null> {
-  const path = `${name.split('.').at(-1)}_saved_model`;
-  const { value } = await showDialog<ExportChoice>({
+export async function askForExport(name: string, initial: ExportChoice): Promise<ExportChoice | null> {
+  let choice = initial;
+  const accepted = await ask({
     title: `Export ${name}`,
-    body: new ExportForm(name, { call: call ?? '', path, quantize: '' }),
+    body: bodyOf(<ExportForm initial={initial} onChange={changed => (choice = changed)} />),
     buttons: [Dialog.cancelButton(), Dialog.okButton({ label: 'Export' })],
-    focusNodeSelector: 'input',
   });
-  return value;
+  const { call, path, quantize } = choice;
+  return accepted ? { call: call.trim(), path: path.trim(), quantize: isLite(choice) ? quantize : '' } : null;
 }
 
-class ExportForm extends ReactWidget {
-  constructor(
-    private readonly name: string,
-    private readonly choice: ExportChoice,
-  ) {
-    super();
-  }
+function isLite({ path }: ExportChoice): boolean {
+  return /\.tflite$/i.test(path.trim());
+}
 
-  getValue(): ExportChoice {
-    const { call, path, quantize } = this.choice;
-    return { call: call.trim(), path: path.trim(), quantize: this.isLite ? quantize : '' };
-  }
-
-  protected render(): React.JSX.Element {
-    const field = (key: keyof ExportChoice) => ({
-      className: 'jp-mod-styled',
-      defaultValue: this.choice[key],
-      onChange: (event: React.ChangeEvent<HTMLInputElement | HTMLSelectElement>) => {
-        this.choice[key] = event.target.value;
-        this.update();
-      },
-    });
-    return (
-      <div className="tfh-dialog tfh-form">
-        <label>
-          Path
-          <input {...field('path')} required />
-          <span className="tfh-muted">From the kernel's folder. End it in .tflite for TFLite.</span>
-        </label>
-        <label>
-          Call
-          <input {...field('call')} required placeholder={`${this.name}(x)`} />
-          <span className="tfh-muted">Gives the signature, and the values on which the file is validated.</span>
-        </label>
-        <label>
-          Quantisation (TFLite)
-          <select {...field('quantize')} disabled={!this.isLite}>
-            <option value="">none</option>
-            <option>dynamic</option>
-            <option>float16</option>
-            <option>int8</option>
-          </select>
-        </label>
-      </div>
-    );
-  }
-
-  private get isLite(): boolean {
-    return this.choice.path.trim().endsWith('.tflite');
-  }
+function ExportForm({ initial, onChange }: { initial: ExportChoice; onChange: (choice: ExportChoice) => void }) {
+  const [choice, setChoice] = React.useState(initial);
+  const field = (key: keyof ExportChoice) => ({
+    className: 'jp-mod-styled',
+    value: choice[key],
+    onChange: (event: React.ChangeEvent<HTMLInputElement | HTMLSelectElement>) => {
+      const changed = { ...choice, [key]: event.target.value };
+      setChoice(changed);
+      onChange(changed);
+    },
+  });
+  return (
+    <div className="tfh-form">
+      <label>
+        Path
+        <input {...field('path')} required autoFocus />
+        <span className="tfh-muted">From the kernel's folder. End it in .tflite for TFLite.</span>
+      </label>
+      <label>
+        Call
+        <input {...field('call')} required />
+        <span className="tfh-muted">Gives the signature, and the values on which the file is validated.</span>
+      </label>
+      <label>
+        Quantisation (TFLite)
+        <select {...field('quantize')} disabled={!isLite(choice)}>
+          <option value="">none</option>
+          <option>dynamic</option>
+          <option>float16</option>
+          <option>int8</option>
+        </select>
+      </label>
+    </div>
+  );
 }
 
 /** Show the first of `data`'s types that can be shown safely. */
@@ -127,7 +129,7 @@ export async function showUntrusted(title: string, data: Record<string, string>,
   const body = rendermime.createRenderer(rendermime.preferredMimeType(data, 'ensure') ?? 'text/plain');
   await body.renderModel(rendermime.createModel({ data, trusted: false }));
   body.addClass('tfh-document');
-  await showDialog({ title, body, buttons: [Dialog.okButton({ label: 'Close' })] });
+  await ask({ title, body, buttons: [Dialog.okButton({ label: 'Close' })] });
 }
 
 export async function showManual(rule: string, manual: Promise<string>, rendermime: IRenderMimeRegistry) {

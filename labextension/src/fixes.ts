@@ -1,137 +1,214 @@
-import { NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
 import { Analysis } from './analysis';
-import { cellNumbers, reveal, runCells } from './cells';
+import { Notebook, reveal, scrollTo } from './cells';
+import { CellChange, cellChanges } from './changes';
 import { confirmRepair } from './dialogs';
-import { CellChange, applyChanges, cellChanges, revertChanges, stillChanged } from './edits';
+import { applyChanges, replaceSource } from './edits';
+import { AppliedFix, FixHistory, inEffect } from './history';
 import { Place, Repair } from './report';
+import { Reruns } from './reruns';
 import { Result, repairOf } from './result';
-import { cellList, errorMessage } from './text';
+import { CellText, numbersOf } from './snapshot';
+import { cellList, errorMessage, positionAt } from './text';
+import { Trail, follow, trailOf } from './trails';
 
-/** What the last fix or undo did, or why it did nothing. */
+/** What the last fix or undo did, or why it did nothing, in the notebook's present terms. */
 export interface Notice {
-  kind: 'applied' | 'undone' | 'refused';
+  /** Counts the fixes, undos and refusals so far. */
+  event: number;
+  tone: 'info' | 'warn';
   message: string;
-  /** Ids of the cells whose definitions in the kernel are now out of date. */
-  rerun: string[];
-  hint?: string;
+  /** What the user should know before running the cells. */
+  hints: string[];
+  /** The label of the button that runs them. */
+  run?: string;
+  offersUndo: boolean;
 }
 
-interface AppliedFix {
-  changes: CellChange[];
-  rerun: string[];
+interface Proposal {
+  repair: Repair;
+  preview?: boolean;
+  place?: Place;
+  needsRun?: boolean;
 }
 
 /** Applies and undoes one notebook's fixes. */
 export class Fixes {
   readonly changed = new Signal<this, void>(this);
-  notice: Notice | null = null;
 
+  private readonly history = new FixHistory();
+  private readonly reruns: Reruns;
+  private last: { fix: AppliedFix; cells: Trail[] } | null = null;
+  private refusal: string | null = null;
+  private events = 0;
   private busy = false;
-  private history: AppliedFix[] = [];
 
   constructor(
-    private readonly panel: NotebookPanel,
+    private readonly notebook: Notebook,
     private readonly analysis: Analysis,
   ) {
-    analysis.changed.connect(() => {
-      // Ctrl+Z may have taken a fix back.
-      const last = this.history.at(-1);
-      this.history = this.history.filter(fix => this.inEffect(fix));
-      if (this.notice?.kind === 'applied' && last !== this.history.at(-1)) {
-        this.tell(null);
-      }
+    this.reruns = new Reruns(notebook, analysis);
+    this.reruns.changed.connect(() => this.changed.emit());
+    notebook.context.sessionContext.kernelChanged.connect(() => this.refuse(null));
+    analysis.recovered.connect(() => this.refuse(null));
+    analysis.edited.connect((_, { before, after }) => {
+      this.refusal = null;
+      this.last &&= { ...this.last, cells: follow(this.last.cells, before, after) };
+      this.history.review(after).forEach(({ fix, flipped }) => this.announce(fix, flipped));
+      this.changed.emit();
     });
   }
 
   get canUndo(): boolean {
-    return this.history.some(fix => this.inEffect(fix));
+    return !!this.history.latest;
   }
 
-  /** Apply the repair of a finding, function or restructuring. An unsafe one always shows its diff first. */
-  apply(key: string, { preview = false } = {}): Promise<void> {
-    return this.attempt(async () => {
-      const result = await this.analysis.current();
+  get notice(): Notice | null {
+    const { cells, result } = this.analysis;
+    const { ids } = this.reruns;
+    const due = numbersOf(cells, ids);
+    const touched = numbersOf(cells, this.last?.cells.map(({ id }) => id) ?? []);
+    const isApplied = !!this.last && inEffect(this.last.fix);
+    const done = touched.length ? `${isApplied ? 'Changed' : 'Restored'} ${cellList(touched)}.` : '';
+    const advice = due.length ? `Run ${cellList(due)} again to update the kernel.` : '';
+    const message = `${this.refusal ?? done} ${advice}`.trim();
+    const cost = result?.costOfRunning(ids, cells);
+    return !message
+      ? null
+      : {
+          event: this.events,
+          tone: this.refusal ? 'warn' : 'info',
+          message,
+          hints: due.length ? [cost, this.last?.fix.hint].filter(hint => hint !== undefined) : [],
+          run: due.length ? `Run ${cellList(due)}${cost ? '…' : ''}` : undefined,
+          offersUndo: isApplied && !this.refusal,
+        };
+  }
+
+  /** Apply the repair of a finding, function or restructuring. `focus` puts the cursor at the change. */
+  apply(key: string, { preview = false, focus = false } = {}): Promise<void> {
+    return this.propose(focus, result => {
       const item = result.find(key);
       const repair = item && repairOf(item);
       if (!repair) {
         throw new Error('Nothing was changed: that fix no longer applies to the code.');
       }
-      if ((!preview && repair.safety === 'safe') || (await confirmRepair(repair, result.cells))) {
-        this.write(result, repair, item);
-      }
+      return { repair, place: item, preview: preview || result.needsPreview(item) };
     });
   }
 
   applyEverythingSafe(): Promise<void> {
-    return this.attempt(async () => {
-      const result = await this.analysis.current();
-      const repair = await this.analysis.safeFix(result.cells);
+    return this.propose(false, async ({ cells }) => {
+      const repair = await this.analysis.safeFix(cells);
       if (!repair.edits.length) {
         throw new Error('There is no safe fix to apply.');
       }
-      this.write(result, repair);
+      return { repair };
     });
   }
 
   /** The analyser proposes nothing for an uncertain function. This is for one that a trial has cleared. */
   convertVerified(name: string): Promise<void> {
-    return this.attempt(async () => {
-      const result = await this.analysis.current();
-      const repair = await this.analysis.safeFix(result.cells, [name]);
+    return this.propose(false, async ({ cells }) => {
+      const repair = await this.analysis.safeFix(cells, [name]);
       if (!repair.edits.length) {
         throw new Error(`There is no safe way to convert \`${name}\`.`);
       }
-      if (await confirmRepair(repair, result.cells)) {
-        this.write(result, repair);
-      }
+      return { repair, preview: true };
     });
+  }
+
+  /** Write the comment that hides a finding. */
+  silence(key: string, { focus = false } = {}): Promise<void> {
+    return this.propose(focus, async result => {
+      const finding = result.find(key);
+      if (!finding || !('rule' in finding)) {
+        throw new Error('Nothing was changed: that finding no longer applies to the code.');
+      }
+      return { repair: await this.analysis.silencing(result.cells, finding), needsRun: false };
+    });
+  }
+
+  /** Put what `%%hybridize --apply` has sent in the place of a cell's text. */
+  replace(cell: CellText, text: string): void {
+    const edits = [{ index: 0, start: 0, end: [...cell.source].length, text }];
+    this.record({ stale: [], needsRun: true }, [{ cell, edits, after: text }]);
   }
 
   /** Take back the latest fix that is still in effect, in all its cells. */
   undo(): Promise<void> {
     return this.attempt(() => {
-      const fix = this.history.findLast(fix => this.inEffect(fix));
-      if (fix) {
-        revertChanges(this.panel, fix.changes);
-        this.history.length = this.history.indexOf(fix);
-        this.tell({ kind: 'undone', message: `Restored ${this.where(fix.changes)}.`, rerun: fix.rerun });
-        void this.analysis.refresh();
-      }
+      this.history.undoing(this.analysis.cells).forEach(({ cell, source }) => replaceSource(cell.model, source));
+      void this.analysis.refresh();
     });
   }
 
-  rerun(): void {
-    void runCells(this.panel, this.notice?.rerun ?? []);
-    this.tell(null);
+  /** Run these cells, or else those that the notice names. */
+  rerun(ids?: string[]): Promise<void> {
+    return this.attempt(() => this.reruns.run(() => ids ?? this.reruns.ids));
   }
 
-  tell(notice: Notice | null): void {
-    this.notice = notice;
+  /** It shows until the code changes. */
+  refuse(message: string | null): void {
+    this.refusal = message;
+    this.events += message ? 1 : 0;
     this.changed.emit();
   }
 
-  private write(result: Result, repair: Repair, place?: Place): void {
-    if (!this.analysis.isCurrent(result.cells)) {
-      throw new Error('Nothing was changed: the notebook was edited in the meantime. Try again.');
-    }
-    const changes = applyChanges(this.panel, cellChanges(result.cells, repair));
-    const edited = changes.map(({ cell }) => cell.id);
-    const { stale, hint } = consequences(result, edited);
-    // Cells that an earlier fix changed still need their run.
-    const rerun = [...new Set([...(this.notice?.rerun ?? []), ...edited, ...stale])];
-    this.history.push({ changes, rerun });
-    this.tell({ kind: 'applied', message: `Changed ${this.where(changes)}.`, rerun, hint });
-    void this.analysis.refresh();
+  dismiss(): void {
+    this.last = this.refusal = null;
+    this.reruns.clear();
+  }
 
-    // Ctrl+Z goes to the cell that has the focus.
-    const own = changes.find(({ cell }) => place && cell.id === result.cellOf(place)?.id);
-    const target = own ?? changes[0];
-    if (target) {
-      const before = Array.from(target.cell.source).slice(0, Math.min(...target.edits.map(edit => edit.start)));
-      const lines = before.join('').split('\n');
-      void reveal(this.panel, target.cell.id, { line: lines.length, column: [...(lines.at(-1) ?? '')].length + 1 });
+  /** Edits come from a new analysis. They are shown first if they are unsafe, or if that has found something new. */
+  private propose(focus: boolean, plan: (result: Result) => Proposal | Promise<Proposal>): Promise<void> {
+    return this.attempt(async () => {
+      const seen = this.analysis.result;
+      const result = await this.analysis.current();
+      const { repair, preview, place, needsRun = true } = await plan(result);
+      if (preview || repair.safety === 'unsafe' || (needsRun && seen && result.hasFindingsBeyond(seen))) {
+        if (!(await confirmRepair(repair, result.cells))) {
+          return;
+        }
+        this.analysis.requireCurrent(result, 'Nothing was changed');
+        if (!result.saysTheSameAs(await this.analysis.current())) {
+          throw new Error('Nothing was changed: a file that the notebook uses was edited in the meantime.');
+        }
+      }
+      this.analysis.requireCurrent(result, 'Nothing was changed');
+      const changes = cellChanges(result.cells, repair);
+      this.record({ ...result.leftBehind(changes.map(({ cell }) => cell.id)), needsRun }, changes);
+      this.show(changes.find(({ cell }) => place && cell === result.cellOf(place)) ?? changes[0], focus);
+    });
+  }
+
+  private record(about: Omit<AppliedFix, 'changes'>, planned: CellChange[]): void {
+    const changes = applyChanges(this.notebook.context.model, planned).map(change => ({ ...change, isApplied: true }));
+    void this.analysis.refresh();
+    const fix = { ...about, changes };
+    this.history.add(fix);
+    this.announce(fix, changes);
+    this.refuse(null);
+  }
+
+  private announce(fix: AppliedFix, changed: AppliedFix['changes']): void {
+    const trail = ({ cell, after, isApplied }: AppliedFix['changes'][number]) =>
+      isApplied ? trailOf(cell.id, cell.source, after) : trailOf(cell.id, after, cell.source);
+    const stale = this.analysis.cells.filter(({ id }) => fix.stale.includes(id));
+    this.last = { fix, cells: fix.changes.filter(change => change.isApplied === inEffect(fix)).map(trail) };
+    this.events++;
+    if (fix.needsRun) {
+      this.reruns.add([...changed.map(trail), ...stale.map(({ id, source }) => ({ id, source, marks: [] }))]);
+    }
+  }
+
+  private show(change: CellChange | undefined, focus: boolean): void {
+    if (change && focus) {
+      const first = Math.min(...change.edits.map(edit => edit.start));
+      void reveal(this.notebook.panel, change.cell.id, positionAt(change.cell.source, first));
+    } else if (change) {
+      void scrollTo(this.notebook.panel, change.cell.id);
     }
   }
 
@@ -143,30 +220,9 @@ export class Fixes {
     try {
       await action();
     } catch (error) {
-      this.tell({ kind: 'refused', message: errorMessage(error), rerun: this.notice?.rerun ?? [] });
+      this.refuse(errorMessage(error));
     } finally {
       this.busy = false;
     }
   }
-
-  private inEffect(fix: AppliedFix): boolean {
-    return stillChanged(this.panel, fix.changes).length > 0;
-  }
-
-  private where(changes: CellChange[]): string {
-    const ids = changes.map(({ cell }) => cell.id);
-    return cellList(cellNumbers(this.panel, ids));
-  }
-}
-
-/** What running the edited cells alone would leave out of date in the kernel. */
-function consequences(result: Result, edited: string[]): { stale: string[]; hint?: string } {
-  const idOf = (place: Place) => result.cellOf(place)?.id ?? '';
-  const { functions } = result.report;
-  const traced = functions.filter(func => func.decorated && func.findings.some(at => edited.includes(idOf(at))));
-  const hasMethods = functions.some(func => func.name.includes('.') && edited.includes(idOf(func)));
-  return {
-    stale: traced.map(idOf), // a graph keeps its old trace of a helper until it is defined again
-    hint: hasMethods ? 'Objects and closures made earlier keep the old code until you make them again.' : undefined,
-  };
 }

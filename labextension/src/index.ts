@@ -10,6 +10,7 @@ import { OPEN_COMMAND, addCommands } from './commands';
 import { reportRenderer } from './output';
 import { GraphPanel } from './panel/widget';
 import { Preferences } from './preferences';
+import { takeOverRewrites } from './rewrites';
 import { addStatusCount, notifyWhileHidden } from './status';
 import { Underlines } from './underlines';
 import { Workspace } from './workspace';
@@ -41,6 +42,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     const panel = new GraphPanel(workspace);
     underlines.follow(workspace);
     notifyWhileHidden(workspace, panel);
+    workspace.sessionAdded.connect((_, session) => takeOverRewrites(session));
     addCommands(app, workspace, palette);
     app.shell.add(panel, 'right', { rank: 500 });
     restorer?.add(panel, panel.id);

@@ -11,6 +11,24 @@ export interface MagicRun {
   /** The last report that the magic displayed. */
   bundle: Bundle | null;
   error: string | null;
+  /** Indexes of the editor's cells that the kernel has in another version. Null if it could not tell. */
+  older: number[] | null;
+}
+
+/** What `tf_hybrid_nb/magic/outdated.py` compares with the kernel's history. */
+interface EditorCode {
+  cells: string[];
+  index: number;
+  name: string | null;
+  call: string;
+}
+
+export const NO_KERNEL = 'This notebook has no kernel. Start one and run the cells first.';
+
+/** Call back whenever all that the kernel has run is gone. */
+export function onKernelLost(session: ISessionContext, callback: () => void): void {
+  session.kernelChanged.connect(() => callback());
+  session.statusChanged.connect((_, status) => /starting|dead/.test(status) && callback());
 }
 
 /**
@@ -20,6 +38,7 @@ export interface MagicRun {
 export async function runMagic(
   session: ISessionContext,
   line: string,
+  editor: () => EditorCode,
   signal: AbortSignal,
   onStart: () => void,
 ): Promise<MagicRun> {
@@ -28,7 +47,10 @@ export async function runMagic(
     'get_ipython().extension_manager.load_extension("tf_hybrid_nb")',
     `get_ipython().run_line_magic("hybridize", ${JSON.stringify(line)})`,
   ].join('\n');
-  const future = kernel.requestExecute({ code, store_history: false, allow_stdin: false, stop_on_error: false });
+  const question = JSON.stringify(JSON.stringify(editor()));
+  const older = `__import__("tf_hybrid_nb.magic.outdated").magic.outdated.answer(get_ipython(), ${question})`;
+  const options = { store_history: false, allow_stdin: false, stop_on_error: false };
+  const future = kernel.requestExecute({ code, user_expressions: { older }, ...options });
 
   let bundle: Bundle | null = null;
   let complaint: string | null = null; // the magic reports its own faults without failing the cell
@@ -52,12 +74,18 @@ export async function runMagic(
   };
   try {
     const { content } = await future.done;
-    return { bundle, error: failure(content) ?? complaint };
+    return { bundle, error: failure(content) ?? complaint, older: olderCells(content) };
   } catch {
     throw new Error('The kernel stopped or restarted before it had finished.');
   } finally {
     signal.removeEventListener('abort', interrupt);
   }
+}
+
+function olderCells(reply: KernelMessage.IExecuteReplyMsg['content']): number[] | null {
+  type Values = { older?: { data?: { 'application/json'?: { cells: number[] } } } };
+  const values: Values = reply.status === 'ok' ? reply.user_expressions : {};
+  return values.older?.data?.['application/json']?.cells ?? null;
 }
 
 function failure(reply: KernelMessage.IExecuteReplyMsg['content']): string | null {
@@ -84,7 +112,7 @@ async function idleKernel(session: ISessionContext, signal: AbortSignal): Promis
       throw new Error('The connection to the kernel is lost. Use Kernel › Reconnect to Kernel.');
     }
     if (session.isDisposed || (!kernel && session.kernelDisplayStatus !== 'initializing')) {
-      throw new Error('This notebook has no kernel. Start one and run the cells first.');
+      throw new Error(NO_KERNEL);
     }
     if (kernel?.status === 'idle') {
       return kernel;

@@ -3,6 +3,7 @@
  * JSON only names functions: their edits come from analysing the notebook as it is now.
  */
 
+import { NotebookPanel } from '@jupyterlab/notebook';
 import { IRenderMime } from '@jupyterlab/rendermime';
 import { ReactWidget, UseSignal } from '@jupyterlab/ui-components';
 import { Cell, ICodeCellModel } from '@jupyterlab/cells';
@@ -10,10 +11,10 @@ import { Message } from '@lumino/messaging';
 import * as React from 'react';
 
 import { reveal } from './cells';
+import { Subject } from './outcomes';
 import { ApplyButton, Link } from './panel/parts';
 import { REPORT_TYPE } from './report';
 import { Result, repairOf } from './result';
-import { Subject } from './runs';
 import { Session, Workspace } from './workspace';
 
 const PLACE_TITLE = /^(?:In \[(?<count>\d+)\]|cell (?<number>\d+)), line (?<line>\d+)/;
@@ -82,10 +83,10 @@ class ReportOutput extends ReactWidget implements IRenderMime.IRenderer {
   }
 
   /** The notebook and cell that show this output. There is none in a console. */
-  private get home(): { session: Session; cell: Cell } | undefined {
+  private get home(): { session: Session; panel: NotebookPanel; cell: Cell } | undefined {
     const panel = this.workspace?.notebooks.find(panel => panel.node.contains(this.node));
     const cell = panel?.content.widgets.find(cell => cell.node.contains(this.node));
-    return this.workspace && panel && cell && { session: this.workspace.sessionOf(panel), cell };
+    return this.workspace && panel && cell && { session: this.workspace.sessionOf(panel), panel, cell };
   }
 
   private follow(event: React.SyntheticEvent): void {
@@ -94,7 +95,7 @@ class ReportOutput extends ReactWidget implements IRenderMime.IRenderer {
     const { home } = this;
     if (place && home) {
       event.preventDefault(); // inside a <summary>, the click would also fold it
-      const { panel } = home.session;
+      const { panel } = home;
       const cells = panel.content.widgets;
       const ranAs = (cell: Cell) => (cell.model as ICodeCellModel).executionCount === Number(place.count);
       // Counts repeat after a restart. The nearest cell above the output is then the likeliest.
@@ -103,8 +104,9 @@ class ReportOutput extends ReactWidget implements IRenderMime.IRenderer {
       if (cell) {
         void reveal(panel, cell.model.id, { line: Number(place.line), column: 1 });
       } else {
-        const message = `No cell shows In [${place.count}] any more. Run the magic again for current places.`;
-        home.session.fixes.tell({ kind: 'refused', message, rerun: [] });
+        home.session.fixes.refuse(
+          `No cell shows In [${place.count}] any more. Run the magic again for current places.`,
+        );
       }
     }
   }
@@ -124,7 +126,7 @@ function Actions(props: { workspace: Workspace; session: Session; cell: Cell; na
           <Link title="Go to it" onClick={() => void workspace.jump(session, result, subject)}>
             <code>{subject.name}</code>
           </Link>
-          <ApplyButton context={{ workspace, session, result }} item={subject} />
+          <ApplyButton context={{ workspace, session, result }} item={subject} inNotebook />
         </li>
       ))}
     </ul>

@@ -1,10 +1,11 @@
 import { diffWordsWithSpace, structuredPatch } from 'diff';
 import * as React from 'react';
 
-import { CellChange, cellChanges } from './edits';
+import { CellChange, cellChanges } from './changes';
 import { Prose } from './prose';
 import { Repair } from './report';
 import { Snapshot } from './snapshot';
+import { counterpart } from './text';
 
 /** What a repair does: in words, what it does not keep, and cell by cell. */
 export function RepairPreview({ repair, cells }: { repair: Repair; cells: Snapshot }) {
@@ -68,14 +69,4 @@ function DiffLine({ line, counterpart }: { line: string; counterpart?: string })
       {words.map(({ added, value }, i) => (added ? <b key={i}>{value}</b> : value))}
     </Line>
   );
-}
-
-/** Where some lines replace as many others, the one that corresponds to `lines[index]`. */
-function counterpart(lines: string[], index: number): string | undefined {
-  const signs = lines.map(line => line[0]).join('');
-  const block = [...signs.matchAll(/(-+)(\++)/g)].find(
-    match => index >= match.index && index < match.index + match[0].length,
-  );
-  const count = block?.[1]?.length;
-  return count && count === block[2]?.length ? lines[signs[index] === '-' ? index + count : index - count] : undefined;
 }

@@ -72,6 +72,10 @@ export interface FunctionReport extends Place {
   notes: string[];
   conversion: Repair | null;
   example_call: string | null;
+  silenced: boolean;
+  /** From the server: a call with the real parameters, and whether it is a training step. */
+  call_pattern: string;
+  trains: boolean;
   trial: Trial | null;
 }
 
@@ -80,6 +84,8 @@ export interface Restructuring extends Place {
   name: string;
   message: string;
   repair: Repair;
+  /** From the server: the function in which the code stands. */
+  host: string | null;
   trial: Trial | null;
 }
 
@@ -93,6 +99,9 @@ export interface Report {
   left_eager?: Skipped[];
   slow_paths?: Finding[];
   export?: ExportReport;
+  /** From the server: the indexes of the cells that make weights, and of those that train. */
+  builds?: number[];
+  trains?: number[];
 }
 
 export type Skipped = Place & { reason: string };
@@ -102,6 +111,15 @@ export interface ExportReport {
   written: boolean;
   values_compared?: boolean;
   problems: { kind: string; message: string }[];
+  files: { variant: string; outputs: OutputCheck[] }[];
+  notes: string[];
+}
+
+interface OutputCheck {
+  name: string;
+  max_error: number | null;
+  rms_error: number | null;
+  agreement: number | null;
 }
 
 /** What the user should look at first: a step worth converting, or a graph that is already wrong. */

@@ -1,32 +1,32 @@
-import { ICodeCellModel } from '@jupyterlab/cells';
-import { NotebookPanel } from '@jupyterlab/notebook';
+import { NotebookActions } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
-import { askForCall, askForExport, confirmReplace, confirmSideEffects } from './dialogs';
-import { Bundle, runMagic } from './kernel';
-import { ExportReport, FunctionReport, REPORT_TYPE, Report, Restructuring, Trial } from './report';
+import { Analysis } from './analysis';
+import { Notebook } from './cells';
+import { ExportChoice, askForCall, askForExport, confirmReplace, confirmSideEffects } from './dialogs';
+import { Bundle, onKernelLost, runMagic } from './kernel';
+import { Answer, Subject, answerFor } from './outcomes';
+import { FunctionReport, REPORT_TYPE, Report } from './report';
 import { Result } from './result';
-import { Snapshot, sameCode, takeSnapshot } from './snapshot';
-import { cellList, errorMessage } from './text';
+import { Snapshot, numbersOf, sameCode } from './snapshot';
+import { cellList, errorMessage, quoted } from './text';
 
 export const SIDE_EFFECTS_OPTION = '--allow-side-effects';
 
 export type TrialKind = 'verify' | 'benchmark';
-export type Subject = FunctionReport | Restructuring;
 
 /** A trial or an export, from the click to its result. */
-export interface Run {
+export interface Run extends Answer {
   kind: TrialKind | 'export';
   phase: 'waiting' | 'running' | 'stopping' | 'done';
   call: string;
   abort: AbortController;
   cells: Snapshot;
-  /** Why the kernel's code may not be the editor's. */
-  caveat?: string;
-  trial?: Trial;
-  exported?: ExportReport;
+  /** Ids of the cells that it used, and of which the kernel had another version. Null if the kernel could not tell. */
+  older?: string[] | null;
+  /** What has happened since, beside edits to the notebook. */
+  overtaken?: string;
   bundle?: Bundle;
-  error?: string;
 }
 
 /** The latest run of each of a notebook's rows. */
@@ -35,22 +35,51 @@ export class Runs {
 
   private readonly runs = new Map<string, Run>();
   private readonly typedCalls = new Map<string, string>();
+  private readonly exports = new Map<string, ExportChoice>();
 
-  constructor(private readonly panel: NotebookPanel) {
-    panel.disposed.connect(() => this.runs.forEach(run => run.phase === 'waiting' && run.abort.abort()));
+  constructor(
+    private readonly notebook: Notebook,
+    private readonly analysis: Analysis,
+  ) {
+    const { context } = notebook;
+    context.disposed.connect(() => this.runs.forEach(run => run.phase === 'waiting' && run.abort.abort()));
+    onKernelLost(context.sessionContext, () => this.overtake('The kernel has restarted since'));
+    NotebookActions.executed.connect((_, { notebook, cell, success }) => {
+      const ran = (run: Run) => success && notebook.model === context.model && !!run.older?.includes(cell.model.id);
+      this.overtake('The kernel had an older version when this ran', ran);
+    }, this);
+    context.disposed.connect(() => Signal.clearData(this));
   }
 
   get(key: string): Run | undefined {
     return this.runs.get(key);
   }
 
-  isOutdated(run: Run): boolean {
-    return !sameCode(run.cells, takeSnapshot(this.panel));
+  /** Why the result may not hold for the code in the editor. */
+  doubt(run: Run): string | undefined {
+    const { cells } = this.analysis;
+    if (!run.trial && !run.exported?.written) {
+      return undefined;
+    }
+    if (run.overtaken || !sameCode(run.cells, cells)) {
+      return run.overtaken ?? 'The notebook has changed since';
+    }
+    if (!run.older) {
+      return 'The kernel could not tell whether it has the code that you see';
+    }
+    const numbers = numbersOf(cells, run.older);
+    return numbers.length ? `The kernel has an older version of ${cellList(numbers)}` : undefined;
   }
 
   /** Whether a trial has shown that the code, as it is now, behaves the same as a graph. */
   clears(run: Run): boolean {
-    return run.trial?.outcome === 'agrees' && !!run.trial.values_compared && !run.caveat && !this.isOutdated(run);
+    return run.trial?.outcome === 'agrees' && !!run.trial.values_compared && !run.standIn && !this.doubt(run);
+  }
+
+  /** The trials so far are about another state of things. An exported file stays what it is. */
+  overtake(event: string, concerns = (run: Run) => !!run.trial): void {
+    this.runs.forEach(run => (run.overtaken ??= concerns(run) ? event : undefined));
+    this.changed.emit();
   }
 
   stop(key: string): void {
@@ -71,28 +100,24 @@ export class Runs {
     if (sideEffects && !(await confirmSideEffects())) {
       return;
     }
-    const options = `--${kind}${sideEffects ? ` ${SIDE_EFFECTS_OPTION}` : ''}`;
-    if ('kind' in subject) {
-      return this.start(result, subject, kind, subject.kind === 'fuse' ? `${options} --fuse` : options, '');
+    const fuse = 'kind' in subject && subject.kind === 'fuse';
+    const options = [`--${kind}`, sideEffects && SIDE_EFFECTS_OPTION, fuse && '--fuse'].filter(Boolean).join(' ');
+    const callee = result.calleeOf(subject);
+    const call = callee ? await this.callOf(callee, result.keyOf(callee), ask) : '';
+    if (call !== null) {
+      await this.start(result, subject, kind, options, call);
     }
-    const key = result.keyOf(subject);
-    let call = this.typedCalls.get(key) ?? subject.example_call;
-    if (ask || !call) {
-      call = await askForCall(subject.name, call);
-      if (!call) {
-        return;
-      }
-      this.typedCalls.set(key, call);
-    }
-    await this.start(result, subject, kind, options, call);
   }
 
   async export(result: Result, func: FunctionReport): Promise<void> {
     const key = result.keyOf(func);
-    const choice = await askForExport(func.name, this.typedCalls.get(key) ?? func.example_call);
+    const call = this.typedCalls.get(key) ?? func.example_call ?? func.call_pattern;
+    const path = `${/\w+(?=\()/.exec(func.call_pattern)?.[0]}_saved_model`;
+    const choice = await askForExport(func.name, this.exports.get(key) ?? { call, path, quantize: '' });
     if (!choice) {
       return;
     }
+    this.exports.set(key, choice);
     const options = `--export ${quoted(choice.path)}${choice.quantize ? ` --quantize ${choice.quantize}` : ''}`;
     await this.start(result, func, 'export', options, choice.call);
     const exists = this.runs.get(key)?.exported?.problems.some(problem => problem.kind === 'exists');
@@ -101,27 +126,42 @@ export class Runs {
     }
   }
 
+  /** Null if the user cancels. */
+  private async callOf(func: FunctionReport, key: string, ask: boolean): Promise<string | null> {
+    const known = this.typedCalls.get(key) ?? func.example_call;
+    if (known && !ask) {
+      return known;
+    }
+    const call = await askForCall(func.name, known ?? func.call_pattern);
+    if (call) {
+      this.typedCalls.set(key, call);
+    }
+    return call;
+  }
+
   private async start(result: Result, subject: Subject, kind: Run['kind'], options: string, call: string) {
     const key = result.keyOf(subject);
-    const run: Run = { kind, phase: 'waiting', call, abort: new AbortController(), cells: takeSnapshot(this.panel) };
+    const run: Run = { kind, phase: 'waiting', call, abort: new AbortController(), cells: this.analysis.cells };
     this.runs.set(key, run);
     this.changed.emit();
+    const editor = () => {
+      run.cells = this.analysis.cells;
+      const index = run.cells.findIndex(({ id }) => id === result.cellOf(subject)?.id);
+      return { cells: run.cells.map(cell => cell.source), index, name: result.calleeOf(subject)?.name ?? null, call };
+    };
+    const onStart = () => {
+      run.phase = 'running';
+      this.changed.emit();
+    };
     try {
-      const { bundle, error } = await runMagic(
-        this.panel.sessionContext,
-        `${options} ${call}`,
-        run.abort.signal,
-        () => {
-          Object.assign(run, { phase: 'running', cells: takeSnapshot(this.panel), caveat: caveat(result, subject) });
-          this.changed.emit();
-        },
-      );
-      const report = bundle?.[REPORT_TYPE] as Report | undefined;
-      run.bundle = bundle ?? undefined;
-      run.exported = report?.export;
-      run.trial = trialOf(subject, report);
+      const { sessionContext } = this.notebook.context;
+      const magic = await runMagic(sessionContext, `${options} ${call}`, editor, run.abort.signal, onStart);
+      Object.assign(run, answerFor(subject, magic.bundle?.[REPORT_TYPE] as Report | undefined, !!call));
+      run.bundle = magic.bundle ?? undefined;
+      run.older = magic.older && magic.older.flatMap(index => run.cells[index]?.id ?? []);
       if (!run.trial && !run.exported) {
-        run.error = error ?? `The kernel tried nothing named \`${subject.name}\`. Run its cell, and check the call.`;
+        run.error =
+          magic.error ?? `The kernel tried nothing named \`${subject.name}\`. Run its cell, and check the call.`;
       }
     } catch (error) {
       run.error = errorMessage(error);
@@ -132,21 +172,4 @@ export class Runs {
     }
     this.changed.emit();
   }
-}
-
-function trialOf(subject: Subject, report: Report | undefined): Trial | undefined {
-  const candidates: Subject[] = ('kind' in subject ? report?.restructurings : report?.functions) ?? [];
-  return candidates.findLast(({ name, trial }) => name === subject.name && trial)?.trial ?? undefined;
-}
-
-function caveat(result: Result, subject: Subject): string | undefined {
-  const cells = [subject, ...('findings' in subject ? subject.findings : [])].map(place => result.cellOf(place));
-  const edited = result.cells.filter(cell => cells.includes(cell) && (cell.model as ICodeCellModel).isDirty);
-  const where = edited.length ? cellList(edited.map(cell => cell.number)) : '';
-  return where ? `The kernel had an older version of ${where}, and that is what ran.` : undefined;
-}
-
-/** The magic unescapes quotes alone, so that Windows paths keep their backslashes. */
-function quoted(text: string): string {
-  return `"${text.replaceAll('"', '\\"')}"`;
 }

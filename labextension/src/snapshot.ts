@@ -1,5 +1,5 @@
 import { ICellModel } from '@jupyterlab/cells';
-import { NotebookPanel } from '@jupyterlab/notebook';
+import { INotebookModel } from '@jupyterlab/notebook';
 
 export interface CellText {
   model: ICellModel;
@@ -14,8 +14,8 @@ export interface CellText {
 /** A notebook's code cells at one moment. A report's `index` points into the snapshot that it was made from. */
 export type Snapshot = readonly CellText[];
 
-export function takeSnapshot(panel: NotebookPanel): Snapshot {
-  return Array.from(panel.content.model?.cells ?? [])
+export function takeSnapshot(notebook: INotebookModel): Snapshot {
+  return Array.from(notebook.isDisposed ? [] : notebook.cells)
     .map((model, index) => ({
       model,
       id: model.id,
@@ -24,6 +24,11 @@ export function takeSnapshot(panel: NotebookPanel): Snapshot {
       tags: tagsOf(model),
     }))
     .filter(cell => isPython(cell.model));
+}
+
+/** The numbers of those cells that exist, in order. */
+export function numbersOf(cells: Snapshot, ids: string[]): number[] {
+  return cells.filter(({ id }) => ids.includes(id)).map(({ number }) => number);
 }
 
 function tagsOf(model: ICellModel): string[] {

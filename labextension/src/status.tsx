@@ -6,10 +6,9 @@ import { ReactWidget, UseSignal } from '@jupyterlab/ui-components';
 import { Widget } from '@lumino/widgets';
 import * as React from 'react';
 
-import { cellNumbers } from './cells';
 import { graphIcon } from './icon';
 import { needsAttention } from './report';
-import { cellList, plural } from './text';
+import { plural } from './text';
 import { Workspace } from './workspace';
 
 const NOTIFICATION_MS = 15000;
@@ -40,23 +39,25 @@ export function addStatusCount(statusBar: IStatusBar, workspace: Workspace, open
 }
 
 export function notifyWhileHidden(workspace: Workspace, sidePanel: Widget): void {
-  workspace.sessionAdded.connect((_, { fixes, panel }) => {
-    let shown: string | undefined;
-    const dismiss = () => shown && Notification.dismiss(shown);
-    panel.disposed.connect(dismiss);
+  workspace.sessionAdded.connect((_, { fixes, notebook }) => {
+    let shown: { id?: string; event?: unknown; message?: string } = {};
+    const dismiss = () => shown.id && Notification.dismiss(shown.id);
+    notebook.context.disposed.connect(dismiss);
     fixes.changed.connect(({ notice }) => {
-      dismiss();
-      if (!notice || sidePanel.isVisible) {
+      const isNews = notice?.event !== shown.event;
+      if (!isNews && notice?.message === shown.message) {
         return;
       }
-      const rerun = cellNumbers(panel, notice.rerun);
-      const actions = [
-        ...(rerun.length ? [{ label: `Run ${cellList(rerun)}`, callback: () => fixes.rerun() }] : []),
-        ...(notice.kind === 'applied' ? [{ label: 'Undo', callback: () => void fixes.undo() }] : []),
-      ];
-      const message = [notice.message, notice.hint ?? ''].join(' ').trim();
-      const type = notice.kind === 'refused' ? 'warning' : 'info';
-      shown = Notification.emit(message, type, { actions, autoClose: NOTIFICATION_MS });
+      dismiss(); // it cannot follow new cell numbers, or a run
+      shown = { event: notice?.event, message: notice?.message };
+      if (notice && isNews && !sidePanel.isVisible) {
+        const actions = [
+          ...(notice.run ? [{ label: notice.run, callback: () => void fixes.rerun() }] : []),
+          ...(notice.offersUndo ? [{ label: 'Undo', callback: () => void fixes.undo() }] : []),
+        ];
+        const type = notice.tone === 'warn' ? 'warning' : 'info';
+        shown.id = Notification.emit(notice.message, type, { actions, autoClose: NOTIFICATION_MS });
+      }
     });
   });
 }

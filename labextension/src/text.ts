@@ -24,6 +24,27 @@ export function spliced(source: string, edits: Edit[]): string {
   return splices(source, edits).reduce((all, { from, to, text }) => all.slice(0, from) + text + all.slice(to), source);
 }
 
+/** The line and column of an offset. All three count code points. */
+export function positionAt(source: string, offset: number): Pick<Place, 'line' | 'column'> {
+  const lines = source.slice(0, utf16Length(source, offset)).split(/\r\n?|\n/);
+  return { line: lines.length, column: [...(lines.at(-1) ?? '')].length + 1 };
+}
+
+/** Where some lines of a diff replace as many others, the one that corresponds to `lines[index]`. */
+export function counterpart(lines: string[], index: number): string | undefined {
+  const signs = lines.map(line => line[0]).join('');
+  const block = [...signs.matchAll(/(-+)(\++)/g)].find(
+    match => index >= match.index && index < match.index + match[0].length,
+  );
+  const count = block?.[1]?.length;
+  return count && count === block[2]?.length ? lines[signs[index] === '-' ? index + count : index - count] : undefined;
+}
+
+/** One word for the magic, which unescapes quotes alone, so that Windows paths keep their backslashes. */
+export function quoted(text: string): string {
+  return `"${text.replaceAll('"', '\\"')}"`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

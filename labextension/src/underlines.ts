@@ -5,7 +5,7 @@ import { ICellModel } from '@jupyterlab/cells';
 import { EditorExtensionRegistry, IEditorExtensionRegistry } from '@jupyterlab/codemirror';
 
 import { Finding, FunctionReport } from './report';
-import { Result, repairOf } from './result';
+import { Item, Result, repairOf } from './result';
 import { messagePieces, utf16Length } from './text';
 import { Session, Workspace } from './workspace';
 
@@ -13,7 +13,7 @@ import { Session, Workspace } from './workspace';
 interface Mark {
   finding: Finding;
   severity: Diagnostic['severity'];
-  actions: { name: string; key: string; preview: boolean }[];
+  actions: { name: string; key: string; action: 'apply' | 'preview' | 'silence' }[];
 }
 
 interface CellMarks {
@@ -107,21 +107,18 @@ function marksByCell(result: Result): Map<number, Mark[]> {
 }
 
 function mark(result: Result, func: FunctionReport | null, finding: Finding): Mark {
-  const offers = [
-    { item: finding, verb: 'Fix' },
-    ...(func ? [{ item: func, verb: `${func.decorated ? 'Repair' : 'Convert'} ${func.name}` }] : []),
-  ];
-  const actions = offers.flatMap(({ item, verb }) => {
-    const repair = repairOf(item);
-    const unsafe = repair?.safety === 'unsafe';
-    return repair ? [{ name: unsafe ? `${verb} (unsafe)…` : verb, key: result.keyOf(item), preview: unsafe }] : [];
-  });
+  const offer = (item: Item, name?: string): Mark['actions'] => {
+    const action = result.needsPreview(item) ? 'preview' : 'apply';
+    return repairOf(item) ? [{ name: result.actionOn(item, name), key: result.keyOf(item), action }] : [];
+  };
+  const silence = { name: 'Silence', key: result.keyOf(finding), action: 'silence' } as const;
+  const actions = [...offer(finding), ...(func ? offer(func, func.name) : []), silence];
   // Eager code is not wrong, so only a fault in an existing graph is an error.
   const matters = finding.effect !== 'unknown' && (!func || func.decorated || func.suggested);
   return { finding, actions, severity: !matters ? 'hint' : func?.decorated ? 'error' : 'warning' };
 }
 
-function diagnostic({ finding, severity, actions }: Mark, doc: Text, session: Session): Diagnostic {
+function diagnostic({ finding, severity, actions }: Mark, doc: Text, { fixes }: Session): Diagnostic {
   const offset = (number: number, column: number) => {
     const line = doc.line(Math.min(number, doc.lines));
     return line.from + utf16Length(line.text, column - 1);
@@ -133,9 +130,12 @@ function diagnostic({ finding, severity, actions }: Mark, doc: Text, session: Se
     markClass: 'tfh-underline',
     message: finding.message,
     renderMessage: () => hover(finding),
-    actions: actions.map(({ name, key, preview }) => ({
+    actions: actions.map(({ name, key, action }) => ({
       name,
-      apply: () => void session.fixes.apply(key, { preview }),
+      apply: () =>
+        void (action === 'silence'
+          ? fixes.silence(key, { focus: true })
+          : fixes.apply(key, { focus: true, preview: action === 'preview' })),
     })),
   };
 }

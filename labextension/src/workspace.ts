@@ -5,7 +5,7 @@ import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import { Signal } from '@lumino/signaling';
 
 import { Analysis } from './analysis';
-import { moveCursor, reveal } from './cells';
+import { Notebook, moveCursor, reveal } from './cells';
 import { Client } from './client';
 import { showManual } from './dialogs';
 import { Fixes } from './fixes';
@@ -21,7 +21,7 @@ interface EditorDocument {
 
 /** Everything that the extension holds about one open notebook. */
 export interface Session {
-  readonly panel: NotebookPanel;
+  readonly notebook: Notebook;
   readonly analysis: Analysis;
   readonly fixes: Fixes;
   readonly runs: Runs;
@@ -33,7 +33,7 @@ export class Workspace {
   readonly changed = new Signal<this, void>(this);
   readonly sessionAdded = new Signal<this, Session>(this);
 
-  private readonly sessions = new WeakMap<NotebookPanel, Session>();
+  private readonly sessions = new WeakMap<Notebook['context'], Session>();
   private readonly client: Client;
 
   constructor(
@@ -49,6 +49,19 @@ export class Workspace {
       }
       this.changed.emit();
     });
+    // A report also rests on modules and on `pyproject.toml`, which other editors may change too.
+    const lookAgain = () => this.active?.analysis.state === 'ready' && void this.active.analysis.refresh();
+    app.shell.currentChanged?.connect(lookAgain);
+    window.addEventListener('focus', lookAgain);
+    app.serviceManager.contents.fileChanged.connect((_, { newValue, oldValue }) => {
+      const path = (newValue ?? oldValue)?.path ?? '';
+      if (path.endsWith('.py')) {
+        notebooks.forEach(({ context }) => this.sessions.get(context)?.runs.overtake(`${path} has changed since`));
+      }
+      if (this.active?.notebook.context.isReady) {
+        void this.active.analysis.refresh();
+      }
+    });
   }
 
   get active(): Session | null {
@@ -56,32 +69,47 @@ export class Workspace {
     return panel && !panel.isDisposed ? this.sessionOf(panel) : null;
   }
 
-  sessionOf(panel: NotebookPanel): Session {
-    let session = this.sessions.get(panel);
-    if (!session) {
-      const analysis = new Analysis(panel, this.client, this.preferences);
-      session = { panel, analysis, fixes: new Fixes(panel, analysis), runs: new Runs(panel) };
-      this.sessions.set(panel, session);
-      for (const part of [analysis, session.fixes, session.runs]) {
-        part.changed.connect(() => panel === this.notebooks.currentWidget && this.changed.emit());
-      }
-      this.sessionAdded.emit(session);
+  sessionOf({ context }: NotebookPanel): Session {
+    const known = this.sessions.get(context);
+    if (known) {
+      return known;
     }
+    const { notebooks } = this;
+    const isActive = () => notebooks.currentWidget?.context === context;
+    const notebook = {
+      context,
+      get panel() {
+        return (isActive() ? notebooks.currentWidget : notebooks.find(view => view.context === context))!;
+      },
+    };
+    const analysis = new Analysis(notebook, this.client, this.preferences);
+    const session = { notebook, analysis, fixes: new Fixes(notebook, analysis), runs: new Runs(notebook, analysis) };
+    this.sessions.set(context, session);
+    for (const part of [analysis, session.fixes, session.runs]) {
+      part.changed.connect(() => isActive() && this.changed.emit());
+    }
+    this.sessionAdded.emit(session);
     return session;
   }
 
   /** The active notebook may lie behind another tab. */
-  bringForward({ panel }: Session): void {
+  bringForward({ notebook: { panel } }: Session): void {
     if (!panel.isVisible) {
       this.app.shell.activateById(panel.id);
     }
   }
 
-  async jump(session: Session, result: Result, place: Place): Promise<void> {
+  /** Go to where the place is now. */
+  async jump(session: Session, shown: Result, seen: Place): Promise<void> {
+    const { analysis } = session;
+    const mayHaveMoved = !!seen.path || analysis.state !== 'ready';
+    const latest = mayHaveMoved ? await analysis.current().catch(() => shown) : shown;
+    const moved = latest.find(shown.keyOf(seen));
+    const [result, place] = moved ? [latest, moved] : [shown, seen];
     const cell = result.cellOf(place);
     if (cell) {
       this.bringForward(session);
-      await reveal(session.panel, cell.id, place);
+      await reveal(session.notebook.panel, cell.id, place);
     } else if (place.path) {
       const opening = this.app.commands.execute('docmanager:open', { path: place.path, factory: 'Editor' });
       const file = (await opening) as EditorDocument | undefined;

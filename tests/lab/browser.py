@@ -1,4 +1,4 @@
-"""Driving JupyterLab and Notebook 7 in Chromium."""
+"""Driving JupyterLab and Notebook 7 in a browser."""
 
 import contextlib
 import itertools
@@ -24,6 +24,16 @@ def chromium():
         yield browser
 
 
+@contextlib.contextmanager
+def firefox():
+    """The system's, which Playwright drives through WebDriver BiDi."""
+    installed = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert installed, "Firefox is not installed. On Debian: apt-get install firefox-esr"
+    expect.set_options(timeout=TIMEOUT_MS)
+    with sync_playwright() as it, it.firefox.launch(channel="moz-firefox", executable_path=installed) as browser:
+        yield browser
+
+
 class Lab:
     """One browser page."""
 
@@ -32,6 +42,7 @@ class Lab:
         self.page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
         self.page.set_default_timeout(TIMEOUT_MS)
         self.panel = self.page.locator("#tf-hybrid-nb-panel")
+        self.notice = self.panel.locator(".tfh-notice")
         self.dialog = self.page.locator(".jp-Dialog-content")
 
     def visit(self, route):
@@ -66,7 +77,8 @@ class Lab:
 
     def wait(self, state="ready"):
         expect(self.panel).to_have_attribute("data-state", re.compile(f"{state}|error"))
-        assert self.panel.get_attribute("data-state") == state, self.jupyter.log.read_text()[-3000:]
+        has_failed = self.panel.get_attribute("data-state") == "error"
+        assert has_failed == (state == "error"), self.jupyter.log.read_text()[-3000:]
 
     def command(self, command, **arguments):
         self.page.evaluate(
@@ -102,6 +114,22 @@ class Lab:
         self.notebook("panel.sessionContext.ready")
         self.command("notebook:run-all-cells")
 
+    def run(self, index):
+        self.select(index)
+        self.command("notebook:run-cell")
+
+    def value(self, expression):
+        """The `repr` of an expression in the kernel."""
+        request = "{code: '', silent: true, user_expressions: {value: arg}}"
+        reply = self.notebook(f"panel.sessionContext.session.kernel.requestExecute({request}).done", expression)
+        return reply["content"]["user_expressions"]["value"]["data"]["text/plain"]
+
+    def unfolded(self, name):
+        toggle = self.row(name).locator(".tfh-row-toggle")
+        if toggle.get_attribute("aria-expanded") == "false":
+            toggle.click()
+        return self.row(name)
+
     def row(self, name):
         return self.panel.locator(f".tfh-row[data-name='{name}']")
 
@@ -118,6 +146,13 @@ class Lab:
         self.page.mouse.move(0, 0)
         self.underlines.first.hover()
         return self.page.locator(".cm-tooltip-lint")
+
+
+def finished(row):
+    """The result of the row's trial or export."""
+    run = row.locator(".tfh-run")
+    expect(run).to_have_attribute("data-phase", "done", timeout=3 * TIMEOUT_MS)
+    return run
 
 
 def button(scope, name):

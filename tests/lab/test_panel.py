@@ -1,65 +1,25 @@
-"""The extension in a real JupyterLab. One page serves all tests, because loading it is what takes the time."""
-
-import re
+"""The extension in a real JupyterLab, without a kernel."""
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
-from tests.lab.browser import TIMEOUT_MS, Lab, button, chromium
-from tests.lab.jupyter import Jupyter
+from tests.lab.browser import Lab, button
+from tests.lab.notebooks import (
+    CONVERTED,
+    FIXED_HELPER,
+    HELPER,
+    IMPORTS,
+    LOOP,
+    NOISY_HELPER,
+    RENEWAL,
+    STEP,
+    TOP_LEVEL_LOOP,
+    TRAINING,
+)
 
 REPORT_TYPE = "application/vnd.tf-hybrid-nb.report+json"
-IMPORTS = "import numpy as np\nimport tensorflow as tf\n\nw = tf.Variable(tf.ones((4, 4)))"
-HELPER = "def scale(x):\n    return np.mean(x)"
-STEP = """def step(x):
-    with tf.GradientTape() as tape:
-        loss = tf.reduce_sum(tf.square(tf.matmul(x, w)))
-    w.assign_sub(0.001 * tape.gradient(loss, w))
-    return loss / scale(x)"""
-LOOP = "batch = tf.ones((8, 4))\nfor _ in range(20):\n    loss = step(batch)"
-TRAINING = (IMPORTS, HELPER, STEP, LOOP)
-FIXED_HELPER = HELPER.replace("np.mean", "tf.reduce_mean")
-RENEWAL = "step = tf.function(step.python_function)  # trace again, in case other cells have changed"
-CONVERTED = [IMPORTS, FIXED_HELPER, "@tf.function\n" + STEP, LOOP.replace("for _", f"{RENEWAL}\nfor _")]
-NOISY_HELPER = "def scale(x):\n    return x + np.random.normal(size=(8, 4))"
-TOP_LEVEL_LOOP = """batch = tf.ones((8, 4))
-for epoch in range(100):
-    with tf.GradientTape() as tape:
-        loss = tf.reduce_sum(tf.square(tf.matmul(batch, w)))
-    w.assign_sub(0.001 * tape.gradient(loss, w))
-    if epoch % 50 == 0:
-        print(epoch, loss.numpy())"""
 UNDO = "ControlOrMeta+z"
-
-
-@pytest.fixture(scope="module")
-def jupyter(tmp_path_factory):
-    with Jupyter(tmp_path_factory.mktemp("lab")) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def shared_lab(browser, jupyter):
-    lab = Lab(browser, jupyter)
-    lab.visit("lab")
-    return lab
-
-
-@pytest.fixture
-def lab(shared_lab):
-    yield shared_lab
-    shared_lab.page.unroute_all(behavior="ignoreErrors")
-    if shared_lab.dialog.count():
-        shared_lab.page.keyboard.press("Escape")
-    shared_lab.close_notebooks()
-    shared_lab.command("tf-hybrid-nb:open")
 
 
 def cursor(lab):
@@ -117,7 +77,8 @@ def test_underlines_follow_typing_and_undoing_a_fix_keeps_the_typing(lab):
     lab.expect_underlined("np.mean(x)")
     button(lab.row("step"), "Fix").click()
     expect(lab.underlines).to_have_count(0)
-    lab.until("cells[1].editor.hasFocus()")
+    expect(lab.panel).to_be_focused()
+    lab.notebook("cells[1].editor.focus()")
     lab.page.keyboard.press(UNDO)
     assert lab.sources[1] == "def scale(x):\n    return x * np.mean(x) * 2"
 
@@ -259,8 +220,9 @@ def test_emoji_before_a_blocker(lab, line_end):
     button(lab.row("step"), "Fix").click()
     expect(lab.underlines).to_have_count(0)
     fixed = helper.replace("np.mean", "tf.reduce_mean").replace(line_end, "\n")
-    lab.until("cells[1].editor?.hasFocus()")
+    lab.until("cells[1].editor")
     assert lab.sources[1] == lab.notebook("cells[1].editor.doc.toString()") == fixed
+    expect(lab.panel).to_be_focused()
     lab.page.keyboard.press(UNDO)
     lab.expect_underlined("np.mean(x)")
 
@@ -286,6 +248,7 @@ def test_a_restructuring_shows_its_diff_and_applies(lab):
     lab.open(IMPORTS, TOP_LEVEL_LOOP)
     expect(lab.panel.locator(".tfh-headline")).to_have_text("1 restructuring")
     expect(lab.panel.locator("ins", has_text="@tf.function")).to_be_visible()
+    assert button(lab.panel, "Apply").bounding_box()["y"] < lab.panel.locator(".tfh-diff").bounding_box()["y"]
     button(lab.panel, "Apply").click()
     expect(lab.panel).to_contain_text("Nothing to convert")
     assert "@tf.function" in lab.sources[1]
@@ -333,11 +296,14 @@ def test_settings_hide_underlines_and_rules(lab):
 def test_another_language_and_an_unreachable_server(lab):
     lab.open("f <- function(x) x", language="R")
     expect(lab.panel).to_contain_text("Not a Python notebook")
-    lab.page.route("**/tf-hybrid-nb/check*", lambda route: route.abort(), times=1)
+    lab.page.route("**/tf-hybrid-nb/check*", lambda route: route.abort())
     lab.open(*TRAINING, state="error")
     expect(lab.panel.get_by_role("alert")).to_contain_text("The Jupyter server does not answer")
-    button(lab.panel, "Try again").click()
+    lab.command("tf-hybrid-nb:apply-safe")
+    expect(lab.notice).to_contain_text("The Jupyter server does not answer")
+    lab.page.unroute_all()
     expect(lab.row("step")).to_be_visible()
+    expect(lab.panel).not_to_contain_text("does not answer")
 
 
 def test_with_the_panel_closed_a_notification_offers_run_and_undo(lab):
@@ -345,7 +311,7 @@ def test_with_the_panel_closed_a_notification_offers_run_and_undo(lab):
     lab.command("application:toggle-right-area")
     button(lab.hover(), "Action: Convert step.").click()
     toast = lab.page.locator(".Toastify__toast")
-    expect(button(toast, "Run cells 2, 3 and 4")).to_be_visible()
+    expect(button(toast, "Run cells 2, 3 and 4…")).to_be_visible()
     button(toast, "Undo").click()
     lab.expect_underlined("np.mean(x)")
     assert lab.sources == list(TRAINING)
@@ -372,120 +338,154 @@ def test_a_saved_output_is_not_trusted(lab):
     assert lab.sources == CONVERTED
 
 
-class TestInAKernel:
-    """One notebook and one import of TensorFlow serve all of these."""
-
-    PREDICT = "exec('def unseen(x): return x + 1')\n\ndef predict(x):\n    return unseen(tf.matmul(x, w))"
-    WAIT = "import os, time\nwhile not os.path.exists('go'):\n    time.sleep(0.05)"
-
-    @pytest.fixture(scope="class")
-    @classmethod
-    def lab(cls, shared_lab):
-        shared_lab.open(*TRAINING, cls.PREDICT, TOP_LEVEL_LOOP, "before = w.numpy()", kernel="python3")
-        shared_lab.run_all()
-        yield shared_lab
-        shared_lab.notebook("panel.sessionContext.shutdown()")
-        shared_lab.close_notebooks()
-
-    def start_last_cell(self, lab, source):
-        lab.set_source(6, source)
-        lab.select(6)
-        lab.notebook("void jupyterapp.commands.execute('notebook:run-cell')")
-
-    def unfold(self, row):
-        if row.locator(".tfh-row-toggle").get_attribute("aria-expanded") == "false":
-            row.locator(".tfh-row-toggle").click()
-
-    def finished(self, row):
-        run = row.locator(".tfh-run")
-        expect(run).to_have_attribute("data-phase", "done", timeout=3 * TIMEOUT_MS)
-        return run
-
-    def test_a_benchmark_waits_for_a_busy_kernel_and_cancelling_leaves_the_cell_running(self, lab):
-        self.start_last_cell(lab, self.WAIT)
-        lab.until("panel.sessionContext.session.kernel.status === 'busy'")
-        row = lab.row("step")
-        button(row, "Verify").click()
-        button(row, "Cancel").click()
-        expect(row.locator(".tfh-run")).to_have_count(0)
-        button(row, "Benchmark").click()
-        expect(row).to_contain_text("Waiting for the kernel")
-        (lab.jupyter.root / "go").touch()
-        timed = re.compile(r"The graph agrees.*eager [\d.]+ .?s · graph [\d.]+ .?s.*step\(batch\)")
-        expect(self.finished(row)).to_contain_text(timed)
-        assert lab.notebook("cells[6].model.outputs.length") == 0
-
-    def test_a_restructuring_is_verified(self, lab):
-        row = lab.panel.locator(".tfh-row", has=lab.page.locator(".tfh-badge", has_text="extract"))
-        button(row, "Verify").click()
-        expect(self.finished(row)).to_contain_text("The graph agrees")
-
-    def test_an_uncertain_function_that_nothing_calls_is_verified_and_then_converted(self, lab):
-        row = lab.row("predict")
-        self.unfold(row)
-        button(row, "Verify").click()
-        lab.dialog.get_by_role("textbox").fill("predict(missing)")
-        button(lab.dialog, "Run").click()
-        expect(self.finished(row)).to_contain_text(re.compile("Not run.*missing"))
-        expect(button(row, "Convert…")).to_have_count(0)
-        button(row, "Another call…").click()
-        lab.dialog.get_by_role("textbox").fill('predict(tf.ones((len("a {b} $c"), 4)))')
-        button(lab.dialog, "Run").click()
-        expect(row).to_contain_text("The graph agrees")
-        button(row, "Convert…").click()
-        button(lab.dialog, "Apply").click()
-        expect(row).to_contain_text("The notebook has changed since")
-        assert "@tf.function\ndef predict" in lab.sources[4]
-        button(lab.panel, "Undo").click()
-        button(lab.panel, "Dismiss").click()
-
-    def test_export_asks_before_it_replaces(self, lab):
-        row = lab.row("predict")
-        target = lab.jupyter.root / 'it\'s "mine".tflite'
-        target.write_text("older")
-        self.unfold(row)
-        button(row, "Export…").click()
-        lab.dialog.get_by_label("Path").fill(target.name)
-        lab.dialog.get_by_label("Call").fill("predict(batch)")
-        button(lab.dialog, "Export").click()
-        expect(lab.dialog).to_contain_text("Replace the existing export?")
-        assert target.read_text() == "older"
-        button(lab.dialog, "Replace").click()
-        expect(row).not_to_contain_text("Not exported")
-        expect(self.finished(row)).to_contain_text("Exported and validated")
-        assert target.read_bytes()[4:8] == b"TFL3"
-
-    def test_the_magics_output_jumps_and_converts_and_the_cells_run_again(self, lab):
-        self.start_last_cell(lab, "assert (w.numpy() == before).all()\n%load_ext tf_hybrid_nb\n%hybridize")
-        output = lab.page.locator(".tfh-output")
-        output.locator(".tfh-place[title='In [3], line 1']").first.click()
-        lab.until("cells[2].editor.hasFocus()")
-        button(output.get_by_role("listitem").filter(has=button(lab.page, "step")), "Convert").click()
-        button(lab.panel, "Run cells 2, 3 and 4").click()
-        lab.until("cells[2].model.executionCount > 7")
-        self.start_last_cell(lab, "hasattr(step, 'get_concrete_function')")
-        expect(lab.page.locator(".jp-OutputArea-executeResult")).to_contain_text("True")
+def save(lab, path, text):
+    content = {"type": "file", "format": "text", "content": text}
+    lab.page.evaluate("arg => jupyterapp.serviceManager.contents.save(...arg).then(() => null)", [path, content])
 
 
-def test_a_kernel_without_the_package_a_dying_one_and_none(lab):
-    hide = """import sys
-class Absent:
-    def find_spec(name, *_):
-        if name == "tf_hybrid_nb":
-            raise ModuleNotFoundError(f"No module named {name!r}")
-sys.meta_path.insert(0, Absent)"""
-    die = "import os\nget_ipython().extension_manager.load_extension = lambda name: os._exit(1)"
-    lab.open(*TRAINING, kernel="python3")
-    lab.notebook("panel.sessionContext.ready")
-    run = lab.row("step").locator(".tfh-run")
-    for code, message in [(hide, "lacks tf-hybrid-nb"), (die, "The kernel stopped or restarted")]:
-        lab.notebook("panel.sessionContext.session.kernel.requestExecute({code: arg}).done", code)
-        button(lab.row("step"), "Verify").click()
-        expect(run).to_contain_text(message)
-    lab.dialog.get_by_role("button").click()  # JupyterLab's own word about the restart
-    lab.notebook("panel.sessionContext.shutdown()")
-    button(lab.row("step"), "Verify").click()
-    expect(run).to_contain_text("This notebook has no kernel")
+def test_a_module_and_the_settings_are_read_again(lab):
+    module, clean = lab.jupyter.root / "helpers.py", f"import numpy as np\nimport tensorflow as tf\n{FIXED_HELPER}\n"
+    module.write_text(clean)
+    cells = [IMPORTS, "from helpers import scale", STEP, LOOP]
+    lab.open(*cells)
+    expect(lab.row("step")).to_contain_text("ready")
+    module.write_text(clean.replace(FIXED_HELPER, HELPER))  # by an editor that Jupyter does not hear of
+    button(lab.row("step"), "Convert").click()
+    expect(lab.notice).to_contain_text("Nothing was changed")
+    expect(lab.row("step").locator("mark")).to_have_text("np.mean(x)")
+    assert lab.sources == cells
+
+    try:
+        save(lab, "pyproject.toml", "[tool.tf-hybrid-nb]\nignore = ['numpy-on-tensor']")
+        expect(lab.panel.locator(".tfh-finding")).to_have_count(0)
+    finally:
+        lab.page.evaluate("jupyterapp.serviceManager.contents.delete('pyproject.toml')")
+    link = button(lab.row("step"), "Go to helpers.py, line 4")
+    expect(link).to_be_visible()
+    lab.wait()
+    module.write_text("\n\n" + module.read_text())
+    link.click()
+    lab.until("panel.context.path === 'helpers.py' && panel.content.editor.getCursorPosition().line === 5")
+
+
+def test_a_finding_that_the_user_has_not_seen_stops_a_click_at_its_diff(lab):
+    cells = [IMPORTS, FIXED_HELPER, STEP, LOOP]
+    lab.open(*cells)
+    lab.command("tf-hybrid-nb:toggle-typing")
+    try:
+        lab.wait()
+        lab.set_source(1, HELPER)
+        button(lab.row("step"), "Convert").click()
+        expect(lab.dialog.locator("del")).to_contain_text("np.mean")
+        lab.page.keyboard.press("Escape")
+        expect(lab.dialog).to_have_count(0)
+        assert lab.sources == list(TRAINING)
+    finally:
+        lab.command("tf-hybrid-nb:toggle-typing")
+
+
+def test_undo_of_one_cell_then_redo_and_a_second_view(lab):
+    lab.open(*TRAINING)
+    button(lab.row("step"), "Fix").click()
+    button(lab.notice, "Undo").click()
+    expect(lab.notice).to_contain_text("Restored cell 2. Run cell 2 again")
+    expect(lab.panel).to_be_focused()
+    assert lab.sources == list(TRAINING)
+
+    lab.notebook("cells[1].model.sharedModel.undo()")
+    expect(lab.notice).to_contain_text("Changed cell 2")
+    lab.select(0)
+    lab.command("notebook:insert-cell-above")
+    expect(lab.notice).to_contain_text("Changed cell 3. Run cell 3 again")
+    first = lab.notebook("panel.id")
+    lab.command("docmanager:clone")
+    lab.until("panel.id !== arg", first)
+    lab.page.evaluate("id => [...jupyterapp.shell.widgets('main')].find(view => view.id === id).dispose()", first)
+    button(lab.notice, "Undo").click()
+    expect(lab.notice).to_contain_text("Restored cell 3")
+    assert lab.sources == ["", *TRAINING]
+
+    button(lab.notice, "Run cell 3").click()
+    expect(lab.notice).to_contain_text("This notebook has no kernel")
+    button(lab.notice, "Dismiss").press("Enter")
+    expect(lab.notice).to_have_count(0)
+    expect(lab.panel).to_be_focused()
+
+
+def test_undo_after_a_merge_restores_nothing(lab):
+    lab.open(*TRAINING)
+    button(lab.row("step"), "Convert").click()
+    expect(lab.notice).to_contain_text("Changed cells 2, 3 and 4")
+    lab.select(2)
+    lab.command("notebook:merge-cell-below")
+    expect(lab.notice).to_contain_text("Changed cells 2 and 3")
+    merged = lab.sources
+    button(lab.notice, "Undo").click()
+    expect(lab.notice).to_contain_text("Nothing was undone")
+    assert lab.sources == merged
+
+
+def test_a_fix_changes_its_own_line_or_shows_its_diff(lab):
+    both = "def scale(x):\n    a = np.mean(x)\n    b = np.max(x)\n    return x * a + b"
+    lab.open(IMPORTS, both, STEP, LOOP)
+    findings = lab.row("step").locator(".tfh-finding")
+    button(findings.first, "Fix").click()
+    expect(findings).to_have_count(1)
+    assert lab.sources[1] == both.replace("np.mean", "tf.reduce_mean")
+
+    lab.set_source(1, both)
+    expect(findings).to_have_count(2)
+    button(findings.last, "Silence").click()
+    expect(findings).to_have_count(1)
+    expect(lab.notice).not_to_contain_text("Run")
+    silenced = both.replace("max(x)", "max(x)  # hybridize: ignore[numpy-on-tensor]")
+    assert lab.sources[1] == silenced
+    button(findings, "Fix").click()
+    expect(findings).to_have_count(0)
+    assert lab.sources[1] == silenced.replace("np.mean", "tf.reduce_mean")
+
+    step = STEP.replace("    return", "    top = np.max(x)\n    return top *")
+    lab.set_source(1, HELPER)
+    lab.set_source(2, step.replace("return top * loss", "return loss * top"))
+    expect(findings).to_have_count(2)
+    before = lab.sources
+    button(findings.filter(has_text="np.mean"), "Fix").click()
+    expect(findings).to_have_count(1)
+    assert lab.sources == [IMPORTS, FIXED_HELPER, *before[2:]]
+
+    lab.set_source(1, both.replace("max(x)", "max(x * a)"))
+    button(findings.filter(has_text="a = np.mean"), "Fix…").click()
+    expect(lab.dialog.locator("ins")).to_contain_text(["tf.reduce_mean", "tf.reduce_max"])
+    expect(button(lab.dialog, "Apply")).to_be_focused()
+
+
+def test_the_palette_leads_to_the_panel_and_a_second_enter_types_nothing(lab):
+    lab.open(*TRAINING)
+    lab.row("step").locator(".tfh-excerpt").click()
+    lab.until("cells[1].editor.hasFocus()")
+    assert cursor(lab) == [1, {"line": 1, "column": 11}]
+    lab.command("apputils:activate-command-palette")
+    expect(lab.page.locator(".lm-CommandPalette-input")).to_be_focused()
+    lab.page.keyboard.type("Show TensorFlow Graphs Panel")
+    expect(lab.page.locator(".lm-CommandPalette-item.lm-mod-active")).to_contain_text("Graphs Panel")
+    lab.page.keyboard.press("Enter")
+    lab.page.evaluate("new Promise(done => setTimeout(done, 300))")  # the palette takes the focus back a moment later
+    expect(lab.panel).to_be_focused()
+
+    button(lab.row("step"), "Convert").press("Enter")
+    expect(lab.panel).to_contain_text("Nothing to convert")
+    expect(lab.panel).to_be_focused()
+    lab.page.keyboard.press("Enter")
+    assert lab.sources == CONVERTED
+    lab.row("step").locator(".tfh-row-toggle").click()
+    assert lab.row("step").inner_text().count("It is a graph already.") == 1
+
+
+def test_a_long_class_name_gives_way_to_the_method(lab):
+    owner = "AnAgentWithAVeryLongAndDescriptiveClassName"
+    lab.open(IMPORTS, f"class {owner}:\n    def act(self, x):\n        return tf.matmul(x, w)")
+    is_cut = "parts => parts.map(part => part.scrollWidth > part.clientWidth)"
+    assert lab.row(f"{owner}.act").locator(".tfh-name > *").evaluate_all(is_cut) == [True, False]
 
 
 def test_a_request_without_a_token_is_refused(browser, jupyter):

@@ -176,6 +176,13 @@ def test_apply_replaces_the_cell_with_a_graph_that_agrees(kernel, options):
     assert kernel.ok(f"%%hybridize --apply\n{run.next_input}", cell_id="a").next_input is None
 
 
+def test_apply_on_a_cell_that_raises_sends_the_repair_and_keeps_the_error(kernel):
+    for options, status in (("--apply", "error"), ("--apply --no-run", "ok")):
+        run = kernel.run(f"%%hybridize {options}\n{HELPERS}@tf.function\n{STEP}", cell_id="a")
+        assert (run.status, run.next_input) == (status, f"{CLEAN_HELPERS}@tf.function\n{STEP}")
+        assert ("`--no-run`" in run.text) == (status == "error")
+
+
 def test_apply_does_nothing_where_another_cell_must_change(kernel):
     kernel.ok(HELPERS)
     for code in (f"%%hybridize --apply\n{STEP}", "%hybridize --apply"):

@@ -20,7 +20,7 @@ from tf_hybrid_nb.magic.history import Run
 from tf_hybrid_nb.magic.options import wants_calls, wants_trial
 from tf_hybrid_nb.magic.replay import replay
 from tf_hybrid_nb.magic.request import Request
-from tf_hybrid_nb.magic.rewriting import rewrite
+from tf_hybrid_nb.magic.rewriting import AFTER_AN_ERROR, APPLIED, rewrite
 from tf_hybrid_nb.magic.scope import asked_about
 from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.render.bundle import bundle
@@ -78,6 +78,8 @@ class Reporter:
         if options.diff or options.apply:
             with self._step("rewrite the cell"):
                 rewritten = rewrite(request, report, obstacle=self._obstacle(error, owns_cell))
+                if rewritten.title == APPLIED and (error or self._failure):
+                    remarks.append(AFTER_AN_ERROR)
         elif not wants_calls(options) and any(function.verdict == "fixable" for function in report.functions):
             remarks.append("`--diff` shows the repair, and `--benchmark` tries it without changing anything.")
         data = bundle(

@@ -15,6 +15,10 @@ from tf_hybrid_nb.render.view import Rewrite
 from tf_hybrid_nb.report import Edit, FileReport, FunctionReport, Repair, Restructuring
 
 Candidate = FunctionReport | Restructuring
+APPLIED = "Applied. Run the cell again to use the new code."  # the JupyterLab extension amends it if it declines
+AFTER_AN_ERROR = (
+    "The cell raised. Without the JupyterLab extension, some editors then keep its text. If yours did, add `--no-run`."
+)
 
 
 def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Rewrite:
@@ -46,7 +50,7 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
     if obstacle := obstacle or next(_obstacles(request, repair), None):
         return Rewrite(f"Nothing was applied: {obstacle}", repair, remarks)
     request.shell.set_next_input(_new_source(request, repair), replace=True)
-    return Rewrite("Applied. Run the cell again to use the new code.", repair, remarks)
+    return Rewrite(APPLIED, repair, remarks)
 
 
 def _candidates(request: Request, report: FileReport) -> list[Candidate]:

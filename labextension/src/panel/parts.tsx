@@ -3,6 +3,7 @@
 import { Button, caretDownIcon, caretRightIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
+import { Tone } from '../outcomes';
 import { Place, needsAttention } from '../report';
 import { Item, Result, repairOf } from '../result';
 import { placeLabel } from '../text';
@@ -14,7 +15,6 @@ export interface Context {
   result: Result;
 }
 
-export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';
 type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
 
 export function Badge({ tone, children }: React.PropsWithChildren<{ tone: Tone }>) {
@@ -29,8 +29,10 @@ export function Link(props: ButtonProps) {
   return <button type="button" className="tfh-link" {...props} />;
 }
 
-export function Action({ primary, ...props }: ButtonProps & { primary?: boolean }) {
-  return <Button small className={`tfh-action${primary ? ' tfh-primary' : ''}`} {...props} />;
+/** The second half of a double click does nothing: the first may have put another button under the pointer. */
+export function Action({ primary, onClick, ...props }: ButtonProps & { primary?: boolean }) {
+  const className = `tfh-action${primary ? ' tfh-primary' : ''}`;
+  return <Button small className={className} onClick={event => event.detail < 2 && onClick?.(event)} {...props} />;
 }
 
 export function Caret({ open }: { open: boolean }) {
@@ -47,17 +49,18 @@ export function PlaceLink({ context, place, label }: { context: Context; place: 
   );
 }
 
-export function ApplyButton({ context, item }: { context: Context; item: Item }) {
+export function ApplyButton({ context, item, inNotebook }: { context: Context; item: Item; inNotebook?: boolean }) {
   const { workspace, session, result } = context;
   const repair = repairOf(item);
   if (!repair) {
     return null;
   }
   const unsafe = repair.safety === 'unsafe';
-  const verb = 'rule' in item ? 'Fix' : 'kind' in item ? 'Apply' : item.decorated ? 'Repair' : 'Convert';
-  const apply = () => {
+  const apply = (event: React.MouseEvent) => {
     workspace.bringForward(session);
-    void session.fixes.apply(result.keyOf(item));
+    // After the Enter key, a cursor in the cell would take a second Enter as typing.
+    const focus = inNotebook && event.detail > 0;
+    void session.fixes.apply(result.keyOf(item), { preview: result.needsPreview(item), focus });
   };
   return (
     <Action
@@ -65,7 +68,7 @@ export function ApplyButton({ context, item }: { context: Context; item: Item })
       title={repair.summary.replaceAll('`', '')}
       onClick={apply}
     >
-      {unsafe ? `${verb} (unsafe)…` : verb}
+      {result.actionOn(item)}
     </Action>
   );
 }

@@ -1,12 +1,12 @@
 import * as React from 'react';
 
+import { Subject, Tone } from '../outcomes';
 import { RepairPreview } from '../preview';
 import { Prose } from '../prose';
 import { Finding, FunctionReport, Restructuring, Verdict, needsAttention } from '../report';
 import { repairOf } from '../result';
-import { Subject } from '../runs';
 import { utf16Length } from '../text';
-import { Action, ApplyButton, Badge, Caret, Context, Link, PlaceLink, Tone } from './parts';
+import { Action, ApplyButton, Badge, Caret, Context, Link, PlaceLink } from './parts';
 import { RunStatus } from './run';
 
 export const VERDICT_LOOKS: Record<Verdict, { label: string; tone: Tone; meaning: string }> = {
@@ -20,8 +20,9 @@ export const VERDICT_LOOKS: Record<Verdict, { label: string; tone: Tone; meaning
 export function FunctionRow({ context, func }: { context: Context; func: FunctionReport }) {
   const { label, tone, meaning } = VERDICT_LOOKS[func.verdict];
   const hasTensors = func.verdict !== 'no-tensors';
+  const startsOpen = needsAttention(func) || (func.silenced && func.findings.length > 0);
   return (
-    <Row context={context} subject={func} badge={<Badge tone={tone}>{label}</Badge>} startsOpen={needsAttention(func)}>
+    <Row context={context} subject={func} badge={<Badge tone={tone}>{label}</Badge>} startsOpen={startsOpen}>
       {func.findings.length > 0 ? (
         <ul className="tfh-findings">
           {func.findings.map(finding => (
@@ -29,7 +30,7 @@ export function FunctionRow({ context, func }: { context: Context; func: Functio
           ))}
         </ul>
       ) : (
-        <p>{withoutFindings(func) ?? meaning}</p>
+        !func.silenced && <p>{meaning}</p>
       )}
       {func.notes.map(note => (
         <p key={note} className="tfh-muted">
@@ -45,13 +46,6 @@ export function FunctionRow({ context, func }: { context: Context; func: Functio
       {hasTensors && <Controls context={context} subject={func} />}
     </Row>
   );
-}
-
-function withoutFindings(func: FunctionReport): string | undefined {
-  if (func.verdict === 'fixable' || func.verdict === 'blocked') {
-    return 'Its blockers belong to rules that are ignored.';
-  }
-  return func.decorated && func.verdict === 'ready' ? 'It is a graph already.' : undefined;
 }
 
 export function RestructuringRow({ context, item }: { context: Context; item: Restructuring }) {
@@ -75,13 +69,15 @@ type RowProps = React.PropsWithChildren<{
 function Row({ context, subject, badge, startsOpen, children }: RowProps) {
   const [toggled, setOpen] = React.useState<boolean>();
   const open = toggled ?? (startsOpen || !!context.session.runs.get(context.result.keyOf(subject)));
+  const dot = Math.max(0, subject.name.lastIndexOf('.'));
   return (
     <li className="tfh-row" data-name={subject.name}>
       <div className="tfh-row-head">
         <button type="button" className="tfh-row-toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Caret open={open} />
           <span className="tfh-name" title={subject.name}>
-            {subject.name}
+            <span className="tfh-owner">{subject.name.slice(0, dot)}</span>
+            <span>{subject.name.slice(dot)}</span>
           </span>
           {badge}
         </button>
@@ -97,9 +93,11 @@ function Row({ context, subject, badge, startsOpen, children }: RowProps) {
 }
 
 export function FindingItem({ context, finding }: { context: Context; finding: Finding }) {
+  const { workspace, session, result } = context;
+  const silence = () => void session.fixes.silence(result.keyOf(finding));
   return (
     <li className="tfh-finding">
-      <Excerpt finding={finding} />
+      <Excerpt finding={finding} onClick={() => void workspace.jump(session, result, finding)} />
       <p>
         <Prose text={finding.message} />
       </p>
@@ -115,22 +113,29 @@ export function FindingItem({ context, finding }: { context: Context; finding: F
       ))}
       <div className="tfh-finding-foot">
         <PlaceLink context={context} place={finding} />
-        <Link title="Explain this rule" onClick={() => void context.workspace.explain(finding.rule)}>
+        <Link title="Explain this rule" onClick={() => void workspace.explain(finding.rule)}>
           {finding.rule}
         </Link>
-        <ApplyButton context={context} item={finding} />
+        <span className="tfh-finding-actions">
+          {result.cellOf(finding) && (
+            <Action title={`Add # hybridize: ignore[${finding.rule}] to its line`} onClick={silence}>
+              Silence
+            </Action>
+          )}
+          <ApplyButton context={context} item={finding} />
+        </span>
       </div>
     </li>
   );
 }
 
-/** The finding's first line, with the offending part marked. */
-function Excerpt({ finding }: { finding: Finding }) {
+/** The finding's first line, with the offending part marked. The keyboard has the link below it. */
+function Excerpt({ finding, onClick }: { finding: Finding; onClick: () => void }) {
   const line = finding.excerpt.split(/\r\n?|\n/)[0] ?? '';
   const from = utf16Length(line, finding.column - 1);
   const to = finding.end_line === finding.line ? utf16Length(line, finding.end_column - 1) : line.length;
   return line ? (
-    <pre className="tfh-excerpt">
+    <pre className="tfh-excerpt" title="Go to it" onClick={() => getSelection()?.isCollapsed && onClick()}>
       {line.slice(0, from).trimStart()}
       <mark>{line.slice(from, to)}</mark>
       {line.slice(to)}
@@ -151,13 +156,6 @@ function Controls({ context, subject }: { context: Context; subject: Subject }) 
   };
   return (
     <>
-      {repair && (
-        <button type="button" className="tfh-fold" aria-expanded={showsDiff} onClick={() => setShowsDiff(!showsDiff)}>
-          <Caret open={showsDiff} />
-          Diff
-        </button>
-      )}
-      {repair && showsDiff && <RepairPreview repair={repair} cells={result.cells} />}
       <div className="tfh-controls">
         <ApplyButton context={context} item={subject} />
         {!repair && uncertain && run && session.runs.clears(run) && (
@@ -174,13 +172,20 @@ function Controls({ context, subject }: { context: Context; subject: Subject }) 
         <Action title="Verify, and time both" {...inKernel(() => session.runs.trial(result, subject, 'benchmark'))}>
           Benchmark
         </Action>
-        {'verdict' in subject && subject.verdict !== 'blocked' && (
+        {'verdict' in subject && !subject.trains && (
           <Action title="Save as a SavedModel or TFLite file" {...inKernel(() => session.runs.export(result, subject))}>
             Export…
           </Action>
         )}
       </div>
       <div role="status">{run && <RunStatus context={context} subject={subject} run={run} />}</div>
+      {repair && (
+        <button type="button" className="tfh-fold" aria-expanded={showsDiff} onClick={() => setShowsDiff(!showsDiff)}>
+          <Caret open={showsDiff} />
+          Diff
+        </button>
+      )}
+      {repair && showsDiff && <RepairPreview repair={repair} cells={result.cells} />}
     </>
   );
 }

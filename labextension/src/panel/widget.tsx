@@ -2,10 +2,8 @@ import { PathExt } from '@jupyterlab/coreutils';
 import { ReactWidget, ToolbarButtonComponent, closeIcon, refreshIcon, undoIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 
-import { cellNumbers } from '../cells';
 import { graphIcon } from '../icon';
 import { Prose } from '../prose';
-import { cellList } from '../text';
 import { Session, Workspace } from '../workspace';
 import { Overview } from './overview';
 import { Action, Link } from './parts';
@@ -23,6 +21,7 @@ export class GraphPanel extends ReactWidget {
     this.addClass('jp-SidePanel');
     Object.assign(this.node, { role: 'region', ariaLabel: TITLE, tabIndex: -1 });
     this.node.addEventListener('keydown', event => this.moveBetweenRows(event));
+    this.keepFocus();
     workspace.changed.connect(() => {
       this.node.dataset.state = workspace.active?.analysis.state ?? 'empty';
       if (this.isVisible) {
@@ -36,7 +35,9 @@ export class GraphPanel extends ReactWidget {
   }
 
   protected onActivateRequest(): void {
-    this.node.focus();
+    if (!this.node.contains(document.activeElement)) {
+      this.node.focus();
+    }
   }
 
   protected render(): React.JSX.Element {
@@ -46,7 +47,7 @@ export class GraphPanel extends ReactWidget {
       <>
         <h2 className="jp-SidePanel-header tfh-title">{TITLE}</h2>
         {session ? (
-          <React.Fragment key={session.panel.id}>
+          <React.Fragment key={session.notebook.context.path}>
             <Toolbar session={session} />
             <div role="status">
               <NoticeBar session={session} />
@@ -62,6 +63,18 @@ export class GraphPanel extends ReactWidget {
     );
   }
 
+  /** A button that goes, or is disabled, would leave the keyboard nowhere. On the panel itself, Enter does nothing. */
+  private keepFocus(): void {
+    let last: Element | null = null;
+    this.node.addEventListener('focusin', event => (last = event.target as Element));
+    new MutationObserver(() => {
+      const isLost = last && (!last.isConnected || last.hasAttribute('disabled'));
+      if (isLost && [document.body, last].includes(document.activeElement)) {
+        this.node.focus();
+      }
+    }).observe(this.node, { subtree: true, childList: true, attributeFilter: ['disabled'] });
+  }
+
   private moveBetweenRows(event: KeyboardEvent): void {
     const rows = [...this.node.querySelectorAll<HTMLElement>('.tfh-row-toggle')];
     const index = rows.indexOf(event.target as HTMLElement);
@@ -74,8 +87,8 @@ export class GraphPanel extends ReactWidget {
   }
 }
 
-function Toolbar({ session: { panel, analysis, fixes } }: { session: Session }) {
-  const { path } = panel.context;
+function Toolbar({ session: { notebook, analysis, fixes } }: { session: Session }) {
+  const { path } = notebook.context;
   return (
     <div className="tfh-toolbar">
       <span className="tfh-file" title={path}>
@@ -92,25 +105,25 @@ function Toolbar({ session: { panel, analysis, fixes } }: { session: Session }) 
   );
 }
 
-function NoticeBar({ session: { panel, fixes } }: { session: Session }) {
+function NoticeBar({ session: { fixes } }: { session: Session }) {
   const { notice } = fixes;
   if (!notice) {
     return null;
   }
-  const rerun = cellNumbers(panel, notice.rerun);
   return (
-    <div className="tfh-callout tfh-notice" data-tone={notice.kind === 'refused' ? 'warn' : 'info'}>
+    <div className="tfh-callout tfh-notice" data-tone={notice.tone}>
       <div>
-        <p>
-          <Prose text={notice.message} /> {rerun.length > 0 && `Run ${cellList(rerun)} again to update the kernel.`}
-        </p>
-        {notice.hint && <p>{notice.hint}</p>}
+        {[notice.message, ...notice.hints].map(text => (
+          <p key={text}>
+            <Prose text={text} />
+          </p>
+        ))}
         <div className="tfh-controls">
-          {rerun.length > 0 && <Action onClick={() => fixes.rerun()}>Run {cellList(rerun)}</Action>}
-          {notice.kind === 'applied' && <Action onClick={() => void fixes.undo()}>Undo</Action>}
+          {notice.run && <Action onClick={() => void fixes.rerun()}>{notice.run}</Action>}
+          {notice.offersUndo && <Action onClick={() => void fixes.undo()}>Undo</Action>}
         </div>
       </div>
-      <ToolbarButtonComponent icon={closeIcon} tooltip="Dismiss" onClick={() => fixes.tell(null)} />
+      <ToolbarButtonComponent icon={closeIcon} tooltip="Dismiss" onClick={() => fixes.dismiss()} />
     </div>
   );
 }
