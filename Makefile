@@ -21,6 +21,7 @@ test: browser
 	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
 
 test-firefox: .venv/.dev
+	$(INSTALL) --group firefox
 	$(BIN)/pytest -q tests/lab/check_firefox.py
 
 lint: .venv/.dev labextension/node_modules/.package-lock.json

@@ -1,18 +1,15 @@
-"""Driving JupyterLab and Notebook 7 in a browser."""
+"""Driving JupyterLab and Notebook 7 in Chromium."""
 
 import contextlib
-import itertools
 import re
 import shutil
 
-import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 60_000
 _FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 _FLAGS += ["--disable-component-update", "--disable-sync"]
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
-_numbers = itertools.count(1)
 
 
 @contextlib.contextmanager
@@ -21,16 +18,6 @@ def chromium():
     installed = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=installed, args=_FLAGS) as browser:
-        yield browser
-
-
-@contextlib.contextmanager
-def firefox():
-    """The system's, which Playwright drives through WebDriver BiDi."""
-    installed = shutil.which("firefox-esr") or shutil.which("firefox")
-    assert installed, "Firefox is not installed. On Debian: apt-get install firefox-esr"
-    expect.set_options(timeout=TIMEOUT_MS)
-    with sync_playwright() as it, it.firefox.launch(channel="moz-firefox", executable_path=installed) as browser:
         yield browser
 
 
@@ -52,18 +39,9 @@ class Lab:
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
         self.command("tf-hybrid-nb:open")
 
-    def write(self, *cells, name=None, language="python"):
-        """Save a notebook whose cells are sources or nbformat cells."""
-        cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        kernelspec = {"name": "python3", "display_name": "Python 3", "language": language}
-        metadata = {"kernelspec": kernelspec, "language_info": {"name": language, "mimetype": f"text/x-{language}"}}
-        name = name or f"notebook{next(_numbers)}.ipynb"
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.jupyter.root / name)
-        return name
-
     def open(self, *cells, kernel=None, state="ready", **options):
         """Open a new notebook, by default without a kernel, and wait for its analysis."""
-        path = self.write(*cells, **options)
+        path = self.jupyter.write(*cells, **options)
         preference = {"name": kernel} if kernel else {"shouldStart": False, "canStart": False}
         self.command("docmanager:open", path=path, kernelPreference=preference)
         self.page.wait_for_function(

@@ -1,6 +1,7 @@
 """A real Jupyter server that shares no configuration with the user's."""
 
 import contextlib
+import itertools
 import json
 import os
 import secrets
@@ -12,7 +13,10 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import nbformat
+
 BASE_URL = "/user/someone/"
+_numbers = itertools.count(1)
 _STATE_FOLDERS = (
     "JUPYTER_CONFIG_DIR",
     "JUPYTER_DATA_DIR",
@@ -82,6 +86,15 @@ class Jupyter:
             self._process.wait(10)
         self._process.kill()
         self._process.wait()
+
+    def write(self, *cells, name=None, language="python"):
+        """Save a notebook whose cells are sources or nbformat cells."""
+        cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+        kernelspec = {"name": "python3", "display_name": "Python 3", "language": language}
+        metadata = {"kernelspec": kernelspec, "language_info": {"name": language, "mimetype": f"text/x-{language}"}}
+        name = name or f"notebook{next(_numbers)}.ipynb"
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.root / name)
+        return name
 
     def request(self, route, body=None, *, headers=None):
         """The status and the JSON of an answer. A body makes it a POST; `headers` replace the token."""

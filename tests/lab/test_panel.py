@@ -496,7 +496,7 @@ def test_a_request_without_a_token_is_refused(browser, jupyter):
 
 def test_notebook_7(browser, jupyter):
     notebook = Lab(browser, jupyter)
-    notebook.visit("notebooks/" + notebook.write(*TRAINING))
+    notebook.visit("notebooks/" + jupyter.write(*TRAINING))
     expect(notebook.row("step")).to_contain_text("fixable")
     hover_fix_and_undo(notebook)
     notebook.page.close()

@@ -40,6 +40,13 @@ def test_only_what_the_call_uses_counts(cells, ran, outdated):
     assert outdated_cells(cells, ran, 2, "step", "step(batch)") == outdated
 
 
+def test_a_name_that_is_wrapped_later_still_has_its_definition():
+    wrapping = "step = tf.function(step)"
+    assert outdated_cells([*CELLS, wrapping], [*CELLS, wrapping], 2, "step", "step(batch)") == []
+    assert outdated_cells([*edited(2, "(x)", "(y)"), wrapping], [*CELLS, wrapping], 2, "step", "step(batch)") == [2]
+    assert outdated_cells([*edited(1, "*", "+"), wrapping], [*CELLS, wrapping], 2, "step", "step(batch)") == [1]
+
+
 def test_an_object_keeps_its_old_class():
     old, made = "class Net:\n    def step(self): return 1", "net = Net()"
     new = old.replace("1", "2")

@@ -42,23 +42,31 @@ def outdated_cells(cells: list[str], ran: list[str], index: int, name: str | Non
     used = list((names_in(call if name else cells[index]) or Names()).reads)
     if name:
         used.append(root := name.partition(".")[0])
-        editor[root] = [each for each in editor[root] if each.position == index]  # another cell may have a namesake
+        # Another cell may define a namesake.
+        editor[root] = [it for it in editor[root] if it.position == index or root not in it.names.definitions]
     elif not _codes([cells[index]]) <= _codes(ran):
         found.add(index)
     for each in (it for it in used if editor[it]):
-        last = kernel[each][-1] if kernel[each] else None
-        same = [binder for binder in editor[each] if last and binder.code == last.code]
-        binder = (same or editor[each])[-1]
-        if not (last and same) or any(_is_redefined_since(last, kernel[read], read) for read in last.names.reads):
-            found.add(binder.position)
-        used += binder.names.reads.union(*binder.names.definitions.values()).difference(used)
+        for made in _makers(each, kernel[each]) or [None]:
+            same = [it for it in editor[each] if made and it.code == made.code]
+            alike = [it for it in editor[each] if (each in it.names.reads) == bool(made and each in made.names.reads)]
+            binder = (same or alike or editor[each])[-1]
+            if not (made and same) or any(_is_redefined_since(made, it, kernel[it]) for it in made.names.reads):
+                found.add(binder.position)
+            used += binder.names.reads.union(*binder.names.definitions.values()).difference(used)
     return sorted(found)
 
 
-def _is_redefined_since(statement: _Binder, binders: list[_Binder], name: str) -> bool:
+def _makers(name: str, binders: list[_Binder]) -> list[_Binder]:
+    """The last statement that made the value afresh, and those that built on it, as `f = tf.function(f)` does."""
+    return binders[max((at for at, each in enumerate(binders) if name not in each.names.reads), default=0) :]
+
+
+def _is_redefined_since(statement: _Binder, name: str, binders: list[_Binder]) -> bool:
     """What a class or a function has made keeps the code that it was made with."""
-    earlier = [each for each in binders if each.position < statement.position]
-    return bool(earlier) and name in earlier[-1].names.definitions and earlier[-1].code != binders[-1].code
+    definitions = [each for each in binders if name in each.names.definitions]
+    earlier = [each for each in definitions if each.position < statement.position]
+    return bool(earlier) and earlier[-1].code != definitions[-1].code
 
 
 def _binding(source: str) -> Iterator[tuple[str, Names]]:
