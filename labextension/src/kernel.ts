@@ -11,8 +11,14 @@ export interface MagicRun {
   /** The last report that the magic displayed. */
   bundle: Bundle | null;
   error: string | null;
-  /** Indexes of the editor's cells that the kernel has in another version. Null if it could not tell. */
-  older: number[] | null;
+  /** Null if the kernel could not tell. */
+  older: Older | null;
+}
+
+/** What the kernel has in another version: the editor's cells by index, and the user's modules. */
+interface Older {
+  cells: number[];
+  modules: string[];
 }
 
 /** What `tf_hybrid_nb/magic/outdated.py` compares with the kernel's history. */
@@ -74,7 +80,7 @@ export async function runMagic(
   };
   try {
     const { content } = await future.done;
-    return { bundle, error: failure(content) ?? complaint, older: olderCells(content) };
+    return { bundle, error: failure(content) ?? complaint, older: olderIn(content) };
   } catch {
     throw new Error('The kernel stopped or restarted before it had finished.');
   } finally {
@@ -82,10 +88,10 @@ export async function runMagic(
   }
 }
 
-function olderCells(reply: KernelMessage.IExecuteReplyMsg['content']): number[] | null {
-  type Values = { older?: { data?: { 'application/json'?: { cells: number[] } } } };
+function olderIn(reply: KernelMessage.IExecuteReplyMsg['content']): Older | null {
+  type Values = { older?: { data?: { 'application/json'?: Older } } };
   const values: Values = reply.status === 'ok' ? reply.user_expressions : {};
-  return values.older?.data?.['application/json']?.cells ?? null;
+  return values.older?.data?.['application/json'] ?? null;
 }
 
 function failure(reply: KernelMessage.IExecuteReplyMsg['content']): string | null {

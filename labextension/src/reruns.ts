@@ -1,3 +1,4 @@
+import { Cell } from '@jupyterlab/cells';
 import { NotebookActions } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
@@ -7,30 +8,36 @@ import { confirmRun } from './dialogs';
 import { NO_KERNEL, onKernelLost } from './kernel';
 import { Trail, follow } from './trails';
 
+type Due = Trail & { queued?: boolean };
+
 /** The cells whose text a fix has changed, and that have not run since. */
 export class Reruns {
   readonly changed = new Signal<this, void>(this);
 
-  private due: (Trail & { queued?: boolean })[] = [];
+  private due: Due[] = [];
 
   constructor(
     private readonly notebook: Notebook,
     private readonly analysis: Analysis,
   ) {
     const { context } = notebook;
-    const own = (view: { model: unknown }, id: string) =>
-      view.model === context.model ? this.due.filter(trail => trail.id === id) : [];
+    const update = (
+      { notebook, cell }: { notebook: { model: unknown }; cell: Cell },
+      change: (trail: Due) => Due[],
+    ) => {
+      const { id } = cell.model;
+      if (notebook.model === context.model && this.due.some(trail => trail.id === id)) {
+        this.due = this.due.flatMap(trail => (trail.id === id ? change(trail) : trail));
+        this.changed.emit();
+      }
+    };
     analysis.edited.connect((_, { before, after }) => (this.due = follow(this.due, before, after)));
-    NotebookActions.executionScheduled.connect((_, { notebook, cell }) => {
-      own(notebook, cell.model.id).forEach(trail => (trail.queued = true));
-      this.changed.emit();
-    }, this);
-    NotebookActions.executed.connect((_, { notebook, cell, success }) => {
-      const ran = own(notebook, cell.model.id).filter(trail => trail.queued);
-      ran.forEach(trail => (trail.queued = false));
-      this.due = this.due.filter(trail => !(success && ran.includes(trail)));
-      this.changed.emit();
-    }, this);
+    NotebookActions.executionScheduled.connect((_, run) => update(run, trail => [{ ...trail, queued: true }]), this);
+    // A run that began before the fix does not count.
+    NotebookActions.executed.connect(
+      (_, run) => update(run, trail => (run.success && trail.queued ? [] : [{ ...trail, queued: false }])),
+      this,
+    );
     onKernelLost(context.sessionContext, () => this.clear());
     context.disposed.connect(() => Signal.clearData(this));
   }

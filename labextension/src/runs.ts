@@ -24,6 +24,7 @@ export interface Run extends Answer {
   cells: Snapshot;
   /** Ids of the cells that it used, and of which the kernel had another version. Null if the kernel could not tell. */
   older?: string[] | null;
+  olderModules?: string[];
   /** What has happened since, beside edits to the notebook. */
   overtaken?: string;
   bundle?: Bundle;
@@ -45,8 +46,9 @@ export class Runs {
     context.disposed.connect(() => this.runs.forEach(run => run.phase === 'waiting' && run.abort.abort()));
     onKernelLost(context.sessionContext, () => this.overtake('The kernel has restarted since'));
     NotebookActions.executed.connect((_, { notebook, cell, success }) => {
-      const ran = (run: Run) => success && notebook.model === context.model && !!run.older?.includes(cell.model.id);
-      this.overtake('The kernel had an older version when this ran', ran);
+      if (success && notebook.model === context.model) {
+        this.overtake('The kernel had an older version when this ran', run => !!run.older?.includes(cell.model.id));
+      }
     }, this);
     context.disposed.connect(() => Signal.clearData(this));
   }
@@ -68,7 +70,8 @@ export class Runs {
       return 'The kernel could not tell whether it has the code that you see';
     }
     const numbers = numbersOf(cells, run.older);
-    return numbers.length ? `The kernel has an older version of ${cellList(numbers)}` : undefined;
+    const older = [...(numbers.length ? [cellList(numbers)] : []), ...(run.olderModules ?? [])];
+    return older.length ? `The kernel has an older version of ${older.join(' and of ')}` : undefined;
   }
 
   /** Whether a trial has shown that the code, as it is now, behaves the same as a graph. */
@@ -78,8 +81,10 @@ export class Runs {
 
   /** The trials so far are about another state of things. An exported file stays what it is. */
   overtake(event: string, concerns = (run: Run) => !!run.trial): void {
-    this.runs.forEach(run => (run.overtaken ??= concerns(run) ? event : undefined));
-    this.changed.emit();
+    for (const run of [...this.runs.values()].filter(concerns)) {
+      run.overtaken ??= event;
+      this.changed.emit();
+    }
   }
 
   stop(key: string): void {
@@ -158,7 +163,8 @@ export class Runs {
       const magic = await runMagic(sessionContext, `${options} ${call}`, editor, run.abort.signal, onStart);
       Object.assign(run, answerFor(subject, magic.bundle?.[REPORT_TYPE] as Report | undefined, !!call));
       run.bundle = magic.bundle ?? undefined;
-      run.older = magic.older && magic.older.flatMap(index => run.cells[index]?.id ?? []);
+      run.older = magic.older && magic.older.cells.flatMap(index => run.cells[index]?.id ?? []);
+      run.olderModules = magic.older?.modules;
       if (!run.trial && !run.exported) {
         run.error =
           magic.error ?? `The kernel tried nothing named \`${subject.name}\`. Run its cell, and check the call.`;

@@ -149,7 +149,7 @@ def test_an_impossible_file_in_the_code_is_one_that_is_missing(jupyter, name):
     assert check(jupyter, question(source=source))[0] == 200
 
 
-@pytest.mark.parametrize("route", ["check", "fix", "rule"])
+@pytest.mark.parametrize("route", ["check", "fix", "silence", "rule"])
 def test_every_route_needs_the_token(jupyter, route):
     past_the_xsrf_check = {"Cookie": "_xsrf=abcd", "X-XSRFToken": "abcd"}
     status, answer = jupyter.request(f"tf-hybrid-nb/{route}", question(), headers=past_the_xsrf_check)

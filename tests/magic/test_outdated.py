@@ -1,8 +1,12 @@
 """Which of the editor's cells the kernel lacks, for a trial of `step` in the third."""
 
+import importlib
+import os
+import sys
+
 import pytest
 
-from tf_hybrid_nb.magic.outdated import outdated_cells
+from tf_hybrid_nb.magic.outdated import outdated_cells, outdated_modules
 
 CELLS = [
     "import tensorflow as tf\nRATE = 0.1",
@@ -53,6 +57,23 @@ def test_an_object_keeps_its_old_class():
     assert outdated_cells([new, made], [old, made, new], 0, "Net.step", "net.step()") == [1]
     assert outdated_cells([new, made], [old, made, new, made], 0, "Net.step", "net.step()") == []
     assert outdated_cells([old, made], [old, made, old], 0, "Net.step", "net.step()") == []
+
+
+def test_a_module_that_was_saved_after_its_import_until_it_is_reloaded(tmp_path, monkeypatch):
+    path = tmp_path / "edited_later.py"
+    path.write_text("RATE = 1")
+    os.utime(path, (1000, 1000))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    module = importlib.import_module(path.stem)
+    try:
+        assert outdated_modules(tmp_path) == []
+        path.write_text("RATE = 2")
+        assert outdated_modules(tmp_path) == [path.name]
+        importlib.reload(module)
+        assert outdated_modules(tmp_path) == []
+    finally:
+        del sys.modules[path.stem]
 
 
 def test_a_loop_that_is_tried_counts_itself():

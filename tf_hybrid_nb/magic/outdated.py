@@ -6,8 +6,14 @@ Statements are compared, not cells, so comments, layout, splitting and merging m
 from __future__ import annotations
 
 import json
+import os
+import struct
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -28,7 +34,21 @@ def answer(shell: InteractiveShell, question: str) -> JSON:
     asked = json.loads(question)
     runs = shell.magics_manager.registry[HybridizeMagics.__name__].history.runs()
     ran = [version.source for run in runs if (version := version_of(run, whole=False))]
-    return JSON({"cells": outdated_cells(asked["cells"], ran, asked["index"], asked["name"], asked["call"])})
+    cells = outdated_cells(asked["cells"], ran, asked["index"], asked["name"], asked["call"])
+    return JSON({"cells": cells, "modules": outdated_modules(Path.cwd())})
+
+
+def outdated_modules(folder: Path) -> list[str]:
+    """The user's modules that were saved after their import. Python notes a source's time in its cached bytecode."""
+    found, own = set(), f"{folder}{os.sep}"
+    for module in list(sys.modules.values()):
+        spec = vars(module).get("__spec__") if type(module) is ModuleType else None
+        if spec and str(spec.origin).startswith(own) and "site-packages" not in spec.origin and spec.cached:
+            with suppress(OSError, struct.error), open(spec.cached, "rb") as cached:
+                is_hashed, imported = struct.unpack("<4xII", cached.read(12))
+                if not is_hashed and imported != int(os.stat(spec.origin).st_mtime) & 0xFFFFFFFF:
+                    found.add(spec.origin.removeprefix(own))
+    return sorted(found)
 
 
 def outdated_cells(cells: list[str], ran: list[str], index: int, name: str | None, call: str) -> list[int]:

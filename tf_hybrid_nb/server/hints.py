@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.events import MethodCall
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Log
-from tf_hybrid_nb.analysis.domain.values import Instance, Object, Scope, Value
+from tf_hybrid_nb.analysis.domain.lattice import members
+from tf_hybrid_nb.analysis.domain.values import Instance, Items, Object, Scope, Value
 from tf_hybrid_nb.render.json_report import Json, file_json
-from tf_hybrid_nb.report import FileReport
-from tf_hybrid_nb.runtime.trial.anchors import anchor
+from tf_hybrid_nb.report import FileReport, Place
 from tf_hybrid_nb.syntax.definitions import Definition
 
 _KERAS_TRAINING = {"fit", "train_on_batch"}
@@ -24,12 +24,19 @@ def with_hints(analysis: Analysis, report: FileReport) -> Json:
     for entry, facts in zip(data["functions"], analysis.functions.values(), strict=True):
         entry.update(trains=_is_training_step(facts), call_pattern=_call_pattern(facts.definition, instances))
     for entry, restructuring in zip(data["restructurings"], report.restructurings, strict=True):
-        entry["host"] = anchor(analysis.document, restructuring).host
+        entry["host"] = _host(analysis, restructuring.place)
     cells = {index: log for log in analysis.logs if log.source and (index := analysis.index(log.source)) is not None}
     return data | {
         "builds": [index for index, log in cells.items() if _builds(log)],
         "trains": [index for index, log in cells.items() if _trains(analysis, log)],
     }
+
+
+def _host(analysis: Analysis, place: Place) -> str | None:
+    """The innermost function around the place."""
+    own = (each for each in analysis.functions if analysis.index(each.source) == place.index)
+    around = [each.name for each in own if each.node.lineno <= place.line <= (each.node.end_lineno or 0)]
+    return next((name for name in reversed(around) if "<lambda>" not in name), None)
 
 
 def _is_training_step(function: FunctionFacts) -> bool:
@@ -61,7 +68,7 @@ def _within(path: str, value: Value, depth: int = 0) -> Iterator[tuple[str, Inst
         for key, binding in value.slots.items():
             is_attribute = path and isinstance(value, Instance) and isinstance(key, str)
             yield from _within(f"{path}.{key}" if is_attribute else "", binding.value, depth + 1)
-    for item in getattr(value, "items", None) or ():
+    for item in members(value) if isinstance(value, Items) else ():
         yield from _within("", item, depth + 1)
 
 
