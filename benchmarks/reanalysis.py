@@ -11,7 +11,9 @@ import statistics
 import sys
 import tempfile
 import time
+from pathlib import Path
 
+from tf_hybrid_nb.notebook.project import Served
 from tf_hybrid_nb.server.answers import answer
 from tf_hybrid_nb.server.worker import Question
 
@@ -69,7 +71,7 @@ def notebook() -> list[str]:
 
 def seconds(sources: list[str], root: str) -> float:
     cells = [{"number": number, "source": source} for number, source in enumerate(sources, 1)]
-    question = Question("check", json.dumps({"path": "long.ipynb", "cells": cells}).encode(), root)
+    question = Question("check", json.dumps({"path": "long.ipynb", "cells": cells}).encode(), Served(Path(root)))
     start = time.process_time()
     reply = answer(question)
     elapsed = time.process_time() - start

@@ -36,7 +36,7 @@ def _host(analysis: Analysis, place: Place) -> str | None:
     """The innermost function around the place."""
     own = (each for each in analysis.functions if analysis.index(each.source) == place.index)
     around = [each.name for each in own if each.node.lineno <= place.line <= (each.node.end_lineno or 0)]
-    return next((name for name in reversed(around) if "<lambda>" not in name), None)
+    return around[-1] if around else None
 
 
 def _is_training_step(function: FunctionFacts) -> bool:
