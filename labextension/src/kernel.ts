@@ -55,7 +55,8 @@ export async function runMagic(
   ].join('\n');
   const question = JSON.stringify(JSON.stringify(editor()));
   const older = `__import__("tf_hybrid_nb.magic.outdated").magic.outdated.answer(get_ipython(), ${question})`;
-  const options = { store_history: false, allow_stdin: false, stop_on_error: false };
+  // Unless it is silent, the magic takes the request for one of the user's cells, which may call all that it names.
+  const options = { silent: true, store_history: false, allow_stdin: false, stop_on_error: false };
   const future = kernel.requestExecute({ code, user_expressions: { older }, ...options });
 
   let bundle: Bundle | null = null;

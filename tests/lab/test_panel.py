@@ -101,6 +101,7 @@ def test_a_fix_across_cells_is_undone_by_one_command(lab):
 
 def test_the_keyboard_alone_applies_everything_safe(lab):
     lab.open(*TRAINING)
+    expect(lab.row("scale")).to_be_visible()
     lab.command("tf-hybrid-nb:open")
     expect(lab.panel).to_be_focused()
     lab.page.keyboard.press("End")
@@ -435,9 +436,10 @@ def test_a_fix_changes_its_own_line_or_shows_its_diff(lab):
 
     lab.set_source(1, both)
     expect(findings).to_have_count(2)
+    button(lab.notice, "Dismiss").click()
     button(findings.last, "Silence").click()
     expect(findings).to_have_count(1)
-    expect(lab.notice).not_to_contain_text("Run")
+    expect(lab.notice.locator("p")).to_have_text("Changed cell 2.")
     silenced = both.replace("max(x)", "max(x)  # hybridize: ignore[numpy-on-tensor]")
     assert lab.sources[1] == silenced
     button(findings, "Fix").click()
@@ -484,6 +486,7 @@ def test_the_palette_leads_to_the_panel_and_a_second_enter_types_nothing(lab):
 def test_a_long_class_name_gives_way_to_the_method(lab):
     owner = "AnAgentWithAVeryLongAndDescriptiveClassName"
     lab.open(IMPORTS, f"class {owner}:\n    def act(self, x):\n        return tf.matmul(x, w)")
+    expect(lab.row(f"{owner}.act")).to_be_visible()
     is_cut = "parts => parts.map(part => part.scrollWidth > part.clientWidth)"
     assert lab.row(f"{owner}.act").locator(".tfh-name > *").evaluate_all(is_cut) == [True, False]
 
