@@ -10,7 +10,7 @@ import os
 import struct
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -67,7 +67,8 @@ def outdated_cells(cells: list[str], ran: list[str], index: int, name: str | Non
     elif not _codes([cells[index]]) <= _codes(ran):
         found.add(index)
     for each in (it for it in used if editor[it]):
-        for made in _makers(each, kernel[each]) or [None]:
+        makers: Sequence[_Binder | None] = _makers(each, kernel[each])
+        for made in makers or [None]:
             same = [it for it in editor[each] if made and it.code == made.code]
             alike = [it for it in editor[each] if (each in it.names.reads) == bool(made and each in made.names.reads)]
             binder = (same or alike or editor[each])[-1]
