@@ -44,6 +44,8 @@ export interface Finding extends Place {
   effect: 'raises' | 'differs' | 'retraces' | 'unknown' | 'slow';
   excerpt: string;
   repair: Repair | null;
+  /** False where nobody need act on it. */
+  shown?: boolean;
 }
 
 /** In seconds. */
@@ -73,6 +75,7 @@ export interface FunctionReport extends Place {
   conversion: Repair | null;
   example_call: string | null;
   silenced: boolean;
+  work?: number;
   /** From the server: a call with the real parameters, and whether it is a training step. */
   call_pattern: string;
   trains: boolean;
@@ -86,6 +89,7 @@ export interface Restructuring extends Place {
   repair: Repair;
   /** From the server: the function in which the code stands. */
   host: string | null;
+  work?: number;
   trial: Trial | null;
 }
 
@@ -124,5 +128,16 @@ interface OutputCheck {
 
 /** What the user should look at first: a step worth converting, or a graph that is already wrong. */
 export function needsAttention(func: FunctionReport): boolean {
-  return func.decorated ? func.findings.length > 0 : func.suggested;
+  return func.suggested || isFaultyGraph(func);
+}
+
+/** It is decorated, or Keras or `tf.data` traces it. A doubt is no fault. */
+export function isFaultyGraph(func: FunctionReport): boolean {
+  return !func.suggested && func.findings.some(finding => finding.shown !== false && finding.effect !== 'unknown');
+}
+
+/** Faulty graphs, and then whatever runs the most operations. */
+export function bestFirst<T extends FunctionReport | Restructuring>(items: T[]): T[] {
+  const isFault = (item: FunctionReport | Restructuring) => Number('verdict' in item && isFaultyGraph(item));
+  return [...items].sort((a, b) => isFault(b) - isFault(a) || (b.work ?? 0) - (a.work ?? 0));
 }

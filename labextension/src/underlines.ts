@@ -89,7 +89,7 @@ function marksByCell(result: Result): Map<number, Mark[]> {
   const byCell = new Map<number, Mark[]>();
   const seen = new Set<string>();
   for (const func of [...result.report.functions].sort((a, b) => weight(b) - weight(a))) {
-    for (const finding of func.findings) {
+    for (const finding of func.findings.filter(each => each.shown !== false)) {
       const { index, rule, line, column } = finding;
       const identity = [index, rule, line, column].join();
       if (index !== undefined && !seen.has(identity)) {
@@ -114,8 +114,7 @@ function mark(result: Result, func: FunctionReport | null, finding: Finding): Ma
   const silence = { name: 'Silence', key: result.keyOf(finding), action: 'silence' } as const;
   const actions = [...offer(finding), ...(func ? offer(func, func.name) : []), silence];
   // Eager code is not wrong, so only a fault in an existing graph is an error.
-  const matters = finding.effect !== 'unknown' && (!func || func.decorated || func.suggested);
-  return { finding, actions, severity: !matters ? 'hint' : func?.decorated ? 'error' : 'warning' };
+  return { finding, actions, severity: finding.effect === 'unknown' ? 'hint' : func?.decorated ? 'error' : 'warning' };
 }
 
 function diagnostic({ finding, severity, actions }: Mark, doc: Text, { fixes }: Session): Diagnostic {

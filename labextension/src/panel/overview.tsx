@@ -1,7 +1,7 @@
 import * as React from 'react';
 
 import { Prose } from '../prose';
-import { Report, VERDICTS, Verdict, needsAttention } from '../report';
+import { Report, VERDICTS, Verdict, bestFirst, isFaultyGraph, needsAttention } from '../report';
 import { repairOf } from '../result';
 import { plural } from '../text';
 import { Action, Context, PlaceLink } from './parts';
@@ -71,9 +71,9 @@ export function Overview({ context }: { context: Context }) {
           <FindingItem key={result.keyOf(finding)} context={context} finding={finding} />
         ))}
       </Section>
-      <Section title="Suggested">{rows(shown.filter(needsAttention))}</Section>
+      <Section title="Suggested">{rows(bestFirst(shown.filter(needsAttention)))}</Section>
       <Section title="Restructurings">
-        {(filter ? [] : restructurings).map(item => (
+        {(filter ? [] : bestFirst(restructurings)).map(item => (
           <RestructuringRow key={result.keyOf(item)} context={context} item={item} />
         ))}
       </Section>
@@ -89,7 +89,7 @@ export function Overview({ context }: { context: Context }) {
 
 function headline({ functions, restructurings, slow_paths = [] }: Report): string {
   const attention = functions.filter(needsAttention);
-  const faulty = attention.filter(func => func.decorated).length;
+  const faulty = attention.filter(isFaultyGraph).length;
   const counts = [
     [attention.length - faulty, 'function', 'worth converting'],
     [faulty, 'graph', 'with a fault'],
