@@ -11,6 +11,30 @@ export interface MagicRun {
   /** The last report that the magic displayed. */
   bundle: Bundle | null;
   error: string | null;
+  /** Null if the kernel could not tell. */
+  older: Older | null;
+}
+
+/** What the kernel has in another version: the editor's cells by index, and the user's modules. */
+interface Older {
+  cells: number[];
+  modules: string[];
+}
+
+/** What `tf_hybrid_nb/magic/outdated.py` compares with the kernel's history. */
+interface EditorCode {
+  cells: string[];
+  index: number;
+  name: string | null;
+  call: string;
+}
+
+export const NO_KERNEL = 'This notebook has no kernel. Start one and run the cells first.';
+
+/** Call back whenever all that the kernel has run is gone. */
+export function onKernelLost(session: ISessionContext, callback: () => void): void {
+  session.kernelChanged.connect(() => callback());
+  session.statusChanged.connect((_, status) => /starting|dead/.test(status) && callback());
 }
 
 /**
@@ -20,6 +44,7 @@ export interface MagicRun {
 export async function runMagic(
   session: ISessionContext,
   line: string,
+  editor: () => EditorCode,
   signal: AbortSignal,
   onStart: () => void,
 ): Promise<MagicRun> {
@@ -28,7 +53,11 @@ export async function runMagic(
     'get_ipython().extension_manager.load_extension("tf_hybrid_nb")',
     `get_ipython().run_line_magic("hybridize", ${JSON.stringify(line)})`,
   ].join('\n');
-  const future = kernel.requestExecute({ code, store_history: false, allow_stdin: false, stop_on_error: false });
+  const question = JSON.stringify(JSON.stringify(editor()));
+  const older = `__import__("tf_hybrid_nb.magic.outdated").magic.outdated.answer(get_ipython(), ${question})`;
+  // Unless it is silent, the magic takes the request for one of the user's cells, which may call all that it names.
+  const options = { silent: true, store_history: false, allow_stdin: false, stop_on_error: false };
+  const future = kernel.requestExecute({ code, user_expressions: { older }, ...options });
 
   let bundle: Bundle | null = null;
   let complaint: string | null = null; // the magic reports its own faults without failing the cell
@@ -52,12 +81,18 @@ export async function runMagic(
   };
   try {
     const { content } = await future.done;
-    return { bundle, error: failure(content) ?? complaint };
+    return { bundle, error: failure(content) ?? complaint, older: olderIn(content) };
   } catch {
     throw new Error('The kernel stopped or restarted before it had finished.');
   } finally {
     signal.removeEventListener('abort', interrupt);
   }
+}
+
+function olderIn(reply: KernelMessage.IExecuteReplyMsg['content']): Older | null {
+  type Values = { older?: { data?: { 'application/json'?: Older } } };
+  const values: Values = reply.status === 'ok' ? reply.user_expressions : {};
+  return values.older?.data?.['application/json'] ?? null;
 }
 
 function failure(reply: KernelMessage.IExecuteReplyMsg['content']): string | null {
@@ -84,7 +119,7 @@ async function idleKernel(session: ISessionContext, signal: AbortSignal): Promis
       throw new Error('The connection to the kernel is lost. Use Kernel › Reconnect to Kernel.');
     }
     if (session.isDisposed || (!kernel && session.kernelDisplayStatus !== 'initializing')) {
-      throw new Error('This notebook has no kernel. Start one and run the cells first.');
+      throw new Error(NO_KERNEL);
     }
     if (kernel?.status === 'idle') {
       return kernel;

@@ -44,6 +44,8 @@ export interface Finding extends Place {
   effect: 'raises' | 'differs' | 'retraces' | 'unknown' | 'slow';
   excerpt: string;
   repair: Repair | null;
+  /** False where nobody need act on it. */
+  shown?: boolean;
 }
 
 /** In seconds. */
@@ -72,6 +74,11 @@ export interface FunctionReport extends Place {
   notes: string[];
   conversion: Repair | null;
   example_call: string | null;
+  silenced: boolean;
+  work?: number;
+  /** From the server: a call with the real parameters, and whether it is a training step. */
+  call_pattern: string;
+  trains: boolean;
   trial: Trial | null;
 }
 
@@ -80,6 +87,9 @@ export interface Restructuring extends Place {
   name: string;
   message: string;
   repair: Repair;
+  /** From the server: the function in which the code stands. */
+  host: string | null;
+  work?: number;
   trial: Trial | null;
 }
 
@@ -93,6 +103,9 @@ export interface Report {
   left_eager?: Skipped[];
   slow_paths?: Finding[];
   export?: ExportReport;
+  /** From the server: the indexes of the cells that make weights, and of those that train. */
+  builds?: number[];
+  trains?: number[];
 }
 
 export type Skipped = Place & { reason: string };
@@ -102,9 +115,29 @@ export interface ExportReport {
   written: boolean;
   values_compared?: boolean;
   problems: { kind: string; message: string }[];
+  files: { variant: string; outputs: OutputCheck[] }[];
+  notes: string[];
+}
+
+interface OutputCheck {
+  name: string;
+  max_error: number | null;
+  rms_error: number | null;
+  agreement: number | null;
 }
 
 /** What the user should look at first: a step worth converting, or a graph that is already wrong. */
 export function needsAttention(func: FunctionReport): boolean {
-  return func.decorated ? func.findings.length > 0 : func.suggested;
+  return func.suggested || isFaultyGraph(func);
+}
+
+/** It is decorated, or Keras or `tf.data` traces it. A doubt is no fault. */
+export function isFaultyGraph(func: FunctionReport): boolean {
+  return !func.suggested && func.findings.some(finding => finding.shown !== false && finding.effect !== 'unknown');
+}
+
+/** Faulty graphs, and then whatever runs the most operations. */
+export function bestFirst<T extends FunctionReport | Restructuring>(items: T[]): T[] {
+  const isFault = (item: FunctionReport | Restructuring) => Number('verdict' in item && isFaultyGraph(item));
+  return [...items].sort((a, b) => isFault(b) - isFault(a) || (b.work ?? 0) - (a.work ?? 0));
 }

@@ -1,18 +1,15 @@
 """Driving JupyterLab and Notebook 7 in Chromium."""
 
 import contextlib
-import itertools
 import re
 import shutil
 
-import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 60_000
 _FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 _FLAGS += ["--disable-component-update", "--disable-sync"]
 _NOTEBOOK = "jupyterapp.shell.currentWidget"
-_numbers = itertools.count(1)
 
 
 @contextlib.contextmanager
@@ -32,6 +29,7 @@ class Lab:
         self.page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
         self.page.set_default_timeout(TIMEOUT_MS)
         self.panel = self.page.locator("#tf-hybrid-nb-panel")
+        self.notice = self.panel.locator(".tfh-notice")
         self.dialog = self.page.locator(".jp-Dialog-content")
 
     def visit(self, route):
@@ -41,18 +39,9 @@ class Lab:
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
         self.command("tf-hybrid-nb:open")
 
-    def write(self, *cells, name=None, language="python"):
-        """Save a notebook whose cells are sources or nbformat cells."""
-        cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        kernelspec = {"name": "python3", "display_name": "Python 3", "language": language}
-        metadata = {"kernelspec": kernelspec, "language_info": {"name": language, "mimetype": f"text/x-{language}"}}
-        name = name or f"notebook{next(_numbers)}.ipynb"
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.jupyter.root / name)
-        return name
-
     def open(self, *cells, kernel=None, state="ready", **options):
         """Open a new notebook, by default without a kernel, and wait for its analysis."""
-        path = self.write(*cells, **options)
+        path = self.jupyter.write(*cells, **options)
         preference = {"name": kernel} if kernel else {"shouldStart": False, "canStart": False}
         self.command("docmanager:open", path=path, kernelPreference=preference)
         self.page.wait_for_function(
@@ -66,7 +55,8 @@ class Lab:
 
     def wait(self, state="ready"):
         expect(self.panel).to_have_attribute("data-state", re.compile(f"{state}|error"))
-        assert self.panel.get_attribute("data-state") == state, self.jupyter.log.read_text()[-3000:]
+        has_failed = self.panel.get_attribute("data-state") == "error"
+        assert has_failed == (state == "error"), self.jupyter.log.read_text()[-3000:]
 
     def command(self, command, **arguments):
         self.page.evaluate(
@@ -102,6 +92,22 @@ class Lab:
         self.notebook("panel.sessionContext.ready")
         self.command("notebook:run-all-cells")
 
+    def run(self, index):
+        self.select(index)
+        self.command("notebook:run-cell")
+
+    def value(self, expression):
+        """The `repr` of an expression in the kernel."""
+        request = "{code: '', silent: true, user_expressions: {value: arg}}"
+        reply = self.notebook(f"panel.sessionContext.session.kernel.requestExecute({request}).done", expression)
+        return reply["content"]["user_expressions"]["value"]["data"]["text/plain"]
+
+    def unfolded(self, name):
+        toggle = self.row(name).locator(".tfh-row-toggle")
+        if toggle.get_attribute("aria-expanded") == "false":
+            toggle.click()
+        return self.row(name)
+
     def row(self, name):
         return self.panel.locator(f".tfh-row[data-name='{name}']")
 
@@ -118,6 +124,13 @@ class Lab:
         self.page.mouse.move(0, 0)
         self.underlines.first.hover()
         return self.page.locator(".cm-tooltip-lint")
+
+
+def finished(row):
+    """The result of the row's trial or export."""
+    run = row.locator(".tfh-run")
+    expect(run).to_have_attribute("data-phase", "done", timeout=3 * TIMEOUT_MS)
+    return run
 
 
 def button(scope, name):
