@@ -5,8 +5,6 @@ import re
 
 import pytest
 
-from tests.kernel import Kernel
-
 STEP = """\
 import numpy as np
 import tensorflow as tf
@@ -25,19 +23,6 @@ def colab(cell):
 
 def vs_code(document):
     return lambda cell: {"cellId": f"vscode-notebook-cell:/{document}#{cell}"}
-
-
-@pytest.fixture(scope="module")
-def shared_kernel():
-    with Kernel() as kernel:
-        yield kernel
-
-
-@pytest.fixture
-def kernel(shared_kernel):
-    shared_kernel.ok("%load_ext tf_hybrid_nb")
-    yield shared_kernel
-    shared_kernel.reset()
 
 
 def listed(kernel):

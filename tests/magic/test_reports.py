@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.kernel import Kernel
-
 SET_UP = """\
 import numpy as np
 import tensorflow as tf
@@ -31,12 +29,6 @@ for _ in range(3):
 """
 CLEAN_HELPERS = HELPERS.replace("np.tanh", "tf.tanh")
 NOISY_HELPERS = HELPERS.replace("np.tanh(h)", "h + np.random.normal(size=3)")
-
-
-@pytest.fixture(scope="module")
-def shared_kernel():
-    with Kernel() as kernel:
-        yield kernel
 
 
 @pytest.fixture

@@ -7,19 +7,6 @@ from tests.kernel import REPORT_TYPE, Kernel
 CLEAR = "from IPython.display import clear_output, display\n"
 
 
-@pytest.fixture(scope="module")
-def shared_kernel():
-    with Kernel() as kernel:
-        yield kernel
-
-
-@pytest.fixture
-def kernel(shared_kernel):
-    shared_kernel.reset()
-    shared_kernel.ok("%load_ext tf_hybrid_nb")
-    return shared_kernel
-
-
 def seen(run):
     others = [output for output in run.outputs if REPORT_TYPE not in output.get("data", {})]
     shown = [output.get("data") or output["ename"] for output in others if output["output_type"] != "stream"]
