@@ -9,11 +9,10 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache
-from importlib import metadata
 
 from tf_hybrid_nb.analysis.domain.events import Creation, LateCreation
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts
+from tf_hybrid_nb.analysis.domain.frameworks import keras_is_before
 from tf_hybrid_nb.analysis.domain.lattice import options
 from tf_hybrid_nb.analysis.domain.values import Instance, Value
 from tf_hybrid_nb.analysis.models import layers
@@ -69,15 +68,9 @@ def _is_known_on_entry(function: FunctionFacts, path: ast.AST) -> bool:
     return syntax.is_path(path) and not any(syntax.last_key(each) in names - {None} for each in stored)
 
 
-@cache
-def _can_build() -> bool:
-    releases = (re.findall(r"\d+", each.version)[:2] for each in metadata.distributions(name="keras"))
-    return any(tuple(map(int, each)) >= _FIRST_WITH_BUILD for each in releases)
-
-
 def _applied(analysis: Analysis, site: Site, made: Instance | None) -> tuple[ast.expr, ast.expr]:
     """The optimizer and the variables, where it can be built for them outside the graph."""
-    if not (made and not made.cls and _STOCK.fullmatch(made.library) and _can_build()):
+    if not (made and not made.cls and _STOCK.fullmatch(made.library)) or keras_is_before(*_FIRST_WITH_BUILD):
         raise Decline("the variables are not those of one of Keras's own optimizers")
     if any(".distribute." in each for each in analysis.symbols()):
         raise Decline("it has to be built under its strategy")
