@@ -26,6 +26,7 @@ class Settings:
     ignore: frozenset[str] = frozenset()
     exclude: tuple[str, ...] = ()  # in the syntax of `.gitignore`
     root: Path | None = None  # the absolute folder that `exclude` is relative to
+    stretch: int = 1  # loops are planned as if they ran this many times as long; for trials, and in no file
 
     def shows(self, rule: str) -> bool:
         return rule not in self.ignore and (self.select is None or rule in self.select)

@@ -69,7 +69,9 @@ class Planner:
 
     @cached_property
     def candidates(self) -> Candidates:
-        standing = Standing(self._convertible, set(filter(self.suggests, self.reasons)), self.silenced)
+        standing = Standing(
+            self._convertible, set(filter(self.suggests, self.reasons)), self.silenced, self.settings.stretch
+        )
         survey = Survey(self.start.analysis, standing, rules.hazards)
         return Candidates(survey, self._shares, self.start.namespace or (), self.everything)
 

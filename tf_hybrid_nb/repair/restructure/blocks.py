@@ -69,7 +69,8 @@ class Block:
         return scopes.scope_of(self.source, self.scope).locals
 
     def steps(self, survey: Survey) -> float:
-        return self.share * (survey.analysis.trips[self.loops[-1]] if self.loops else self.calls)
+        count = survey.analysis.trips[self.loops[-1]] * survey.standing.stretch if self.loops else self.calls
+        return self.share * count
 
     def turns(self, survey: Survey) -> float:
         """Its steps, or the trips of a loop over each step's samples. A graph can trace that loop's body once."""
@@ -90,8 +91,9 @@ class Block:
 
 def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> Iterator[Block]:
     """Each cell, and the body of each function that is to stay eager, if anything in it runs that often."""
-    is_repeated = any(trips >= least_steps for trips in survey.analysis.trips.values())
-    looping = {loop for loop, trips in survey.analysis.trips.items() if trips >= min(least_steps, _FEWEST_LONG_STEPS)}
+    least_trips = least_steps / survey.standing.stretch
+    is_repeated = any(trips >= least_trips for trips in survey.analysis.trips.values())
+    looping = {loop for loop, trips in survey.analysis.trips.items() if trips >= min(least_trips, _FEWEST_LONG_STEPS)}
     for source in survey.analysis.sources if is_repeated else ():
         compound = (each for each in source.tree.body if isinstance(each, ast.For | ast.While | ast.If | ast.With))
         if any(node in looping for statement in compound for node in walk(statement)):

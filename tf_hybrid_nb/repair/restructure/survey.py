@@ -53,6 +53,7 @@ class Standing:
     convertible: Mapping[Definition, Safety] = field(default_factory=dict)  # with the safety of their conversion
     suggested: Set[Definition] = frozenset()
     left_alone: Set[Definition] = frozenset()  # they have a finding that the user ignores
+    stretch: int = 1  # each loop counts as this many times as long
 
 
 class Survey:
