@@ -57,6 +57,8 @@ def test_warns_once_for_each_rebinding_and_the_cure_works(kernel):
 
 LAYER = "class Scale(keras.layers.Layer):\n    def call(self, x):\n        return x * gain\n"
 SETTINGS = "class Settings:\n    lr = 1.0\n    def __init__(self):\n        self.decay = 1.0\ncfg = Settings()"
+DROP = "drop = keras.layers.Dropout(1e-9)"
+DENSE = "net = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])"
 STALE = {
     "variable": ("w = tf.Variable(1.0); old = w", "return x * w", "w = tf.Variable(2.0)", "w"),
     "array": ("a = np.ones(3, 'f')", "return x * a", "a = np.zeros(3, 'f')", "a"),
@@ -70,6 +72,17 @@ STALE = {
     "attribute": (SETTINGS, "return x * cfg.decay", "cfg.decay = 2.0", "cfg.decay"),
     "class attribute": (SETTINGS, "return x * cfg.lr", "Settings.lr = 2.0", "cfg.lr"),
     "item": ("cfg = {'lr': 1.0}", "return x * cfg['lr']", "cfg['lr'] = 2.0", "cfg['lr']"),
+    "array in place": ("a = np.ones(3, 'f')", "return x * a", "a[1] = 2", "a"),
+    "large array in place": ("a = np.ones(2_000_000, 'f')", "return x * a", "a[12_345] = 2", "a"),
+    "long list": ("ws = [1.0] * 100", "return x * sum(ws)", "ws[77] = 2.0", "ws"),
+    "long list of pairs": ("ws = [(1.0, 2.0)] * 100", "return x * tf.constant(ws)", "ws[77] = 0.0, 0.0", "ws"),
+    "rate": (DROP, "return drop(tf.ones(9), training=True)", "drop.rate = 0.999", "Dropout.rate"),
+    "activation": (
+        "dense = keras.layers.Dense(9, 'sigmoid'); dense.build([1])",
+        "return dense(x[None, None])",
+        "dense.activation = None",
+        "Dense.activation",
+    ),
     "module": ("import beside; beside.RATE = 2.0", "return beside.scaled(x)", "beside.RATE = 3.0", "RATE"),
 }
 
@@ -89,6 +102,14 @@ HARMLESS = {
     "equal list": ("ws = [1.5, 2.5]", "return x * sum(ws)", "ws = [1.5, 2.5]"),
     "same helper": ("def helper(x, k=2): return x * k", "return helper(x)", "\n\ndef helper(x, k=2): return x * k"),
     "assign": ("w = tf.Variable(1.0)", "return x * w", "w.assign(2.0);"),
+    "shuffled array": ("a = np.arange(3.0)", "return x * a.shape[0]", "a[:] = a[::-1]"),
+    "rate in inference": (DROP, "return drop(x, training=False)", "drop.rate = 0.9"),
+    "trainable in inference": (DENSE, "return net(x[None, None])", "net.trainable = False"),
+    "compile and fit": (
+        DENSE,
+        "return net(x[None, None])",
+        "net.compile('sgd', 'mse'); net.fit(np.ones((2, 1)), np.ones((2, 1)), verbose=0);",
+    ),
     "deleted": ("lr = 1.0", "return x * lr", "del lr"),
     "skipped branch": ("on, k = False, 1.0", "if on:\n        x = x * k\n    return x", "k = 2.0"),
     "other attribute": (SETTINGS, "return x * cfg.decay", "cfg.lr = 2.0"),
@@ -135,7 +156,26 @@ agent, other = Agent(), Agent()
 agent.act(tf.constant(1.0));""")
     assert warnings(kernel, "other.epsilon = 0.5") == []
     (warning,) = warnings(kernel, "agent.epsilon = 0.5")
-    assert "`Agent.act` is already traced and still uses the old `Agent.epsilon`. Make its object again." in warning
+    assert "`Agent.act` is already traced and still uses the old `Agent.epsilon`." in warning
+    assert warnings(kernel, "kept = agent\n" + warning.split("Run `")[1].split("`")[0]) == []
+    assert kernel.value("float(kept.act(tf.constant(1.0)))") == 0.5
+
+
+@pytest.mark.parametrize("library", ["keras", "tf_keras"])
+def test_fine_tuning_and_a_schedule(kernel, library):
+    build = f"""
+import {library} as k
+base = k.Sequential([k.Input((1,)), k.layers.Dense(2)])
+model, opt = k.Sequential([base, k.layers.Dense(1)]), k.optimizers.SGD()"""
+    body = """with tf.GradientTape() as tape:
+        loss = model(x[None, None])
+    opt.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))"""
+    traced(kernel, build, body)
+    assert warnings(kernel, "opt.learning_rate = 0.5") == []
+    (warning,) = warnings(kernel, "base.trainable = False")
+    assert ".trainable`" in warning
+    (warning,) = warnings(kernel, "opt.learning_rate = k.optimizers.schedules.CosineDecay(0.1, 9)")
+    assert "still uses the old `SGD.learning_rate`. Run the cell that defines it again." in warning
 
 
 def test_an_outer_function_inherits_from_an_inner_one_traced_earlier(kernel):

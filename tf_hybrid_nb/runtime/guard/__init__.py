@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 _watching = ContextVar("watching", default=True)
+witnesses: list[Callable[[Any], list[str]]] = []  # of the guards that are on
+
+
+def stale_reads(concrete: Any) -> list[str]:
+    """What this trace read that now has another value, as far as a guard has seen it."""
+    return [name for witness in witnesses for name in witness(concrete)]
 
 
 def is_watching() -> bool:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import weakref
+import zlib
 from itertools import islice
 from operator import is_
 from types import CodeType, FunctionType
 from typing import Any, Protocol
 
-from tf_hybrid_nb.runtime.guard.lookup import MISSING, unwrapped
+from tf_hybrid_nb.runtime.guard.lookup import MISSING, is_array, unwrapped
 
 _SCALARS = {bool, int, float, complex, range, type(None)}
-_LONGEST_TEXT, _MOST_ITEMS, _DEEPEST, _LARGEST_ARRAY = 1000, 32, 2, 1_000_000
+_LONGEST_TEXT, _MOST_ITEMS, _DEEPEST, _LARGEST_ARRAY = 1000, 10_000, 2, 1_000_000
+_MOST_SUMMED_BYTES = 32 << 20
 
 
 class Fingerprint(Protocol):
@@ -30,7 +32,14 @@ def fingerprint(value: Any, depth: int = 0) -> Fingerprint:
         return _Sequence(value, depth)
     if depth < _DEEPEST and type(value) is dict:
         return _Dict(value, depth)
-    return _Object(value)
+    return _Array(value) if is_array(value) else _Object(value)
+
+
+def checksum(array: Any) -> object:
+    """Quick enough to take after every cell. Of a very large array, it takes rows at even distances."""
+    if array.nbytes > _MOST_SUMMED_BYTES:
+        array = array[:: 1 + array.nbytes // _MOST_SUMMED_BYTES]
+    return array.shape, zlib.crc32(array.tobytes())
 
 
 def is_scalar(value: Any) -> bool:
@@ -60,9 +69,8 @@ class _Sequence:
 
     def __init__(self, value: Any, depth: int) -> None:
         self._type, self._length = id(type(value)), len(value)
-        head = list(islice(value, _MOST_ITEMS))
-        self._items = [fingerprint(item, depth + 1) for item in head]
-        self._scalars = head if all(map(is_scalar, head)) else None
+        self._scalars = list(value) if all(map(is_scalar, value)) else None
+        self._items = [] if self._scalars else [fingerprint(item, depth + 1) for item in islice(value, _MOST_ITEMS)]
 
     def is_same(self, value: Any) -> bool:
         if id(type(value)) != self._type or len(value) != self._length:
@@ -74,7 +82,8 @@ class _Sequence:
     def is_equal(self, value: Any) -> bool:
         if not (type(value) is list or issubclass(type(value), tuple)) or len(value) != self._length:
             return False
-        return all(known.is_equal(item) for known, item in zip(self._items, value, strict=False))
+        items = map(_Scalar, self._scalars) if self._scalars else self._items
+        return all(known.is_equal(item) for known, item in zip(items, value, strict=False))
 
 
 class _Dict:
@@ -108,6 +117,17 @@ class _Object:
         return self.is_same(value) or (self._content is not None and self._content == _content(value))
 
 
+class _Array(_Object):
+    """A graph holds a copy, so a change in place counts."""
+
+    def __init__(self, value: Any) -> None:
+        super().__init__(value)
+        self._checksum = checksum(value)
+
+    def is_same(self, value: Any) -> bool:
+        return super().is_same(value) and checksum(value) == self._checksum
+
+
 def _content(value: Any, depth: int = 0) -> object:
     """A digest of a value that is only data or code. None for one that has an identity, such as a model."""
     kind = type(value)
@@ -118,7 +138,7 @@ def _content(value: Any, depth: int = 0) -> object:
     if (kind.__module__, kind.__name__) == ("tensorflow.python.framework.ops", "EagerTensor"):
         is_data = value.dtype.is_numpy_compatible and value.shape.num_elements() <= _LARGEST_ARRAY
         return _content(value.numpy()) if is_data else None
-    if (kind.__module__, kind.__name__) == ("numpy", "ndarray"):
+    if is_array(value):
         is_data = not value.dtype.hasobject and value.size <= _LARGEST_ARRAY
         return (value.dtype.str, value.shape, hashlib.blake2b(value.tobytes()).digest()) if is_data else None
     if issubclass(kind, type):

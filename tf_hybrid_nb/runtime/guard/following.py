@@ -34,11 +34,15 @@ def following(is_users: IsUsers, on_line: OnLine, leaves: Collection[int]) -> It
         _one_at_a_time.release()
 
 
+def spare_tool() -> int | None:
+    """An id for `sys.monitoring` that nobody uses."""
+    return next((tool for tool in _SPARE_TOOL_IDS if sys.__dict__["monitoring"].get_tool(tool) is None), None)
+
+
 def _monitored(is_users: IsUsers, on_line: OnLine) -> Iterator[bool]:
     """Python 3.12 and later can switch events off for each library function after its first call."""
     monitoring = sys.__dict__["monitoring"]
-    tool = next((tool for tool in _SPARE_TOOL_IDS if monitoring.get_tool(tool) is None), None)
-    if tool is None:
+    if (tool := spare_tool()) is None:
         yield False
         return
     thread, followed = threading.get_ident(), list[CodeType]()
@@ -83,7 +87,7 @@ def _traced(is_users: IsUsers, on_line: OnLine, leaves: Collection[int]) -> Iter
             return None
         if module in leaves:
             sys.settrace(None)
-            return _OnRelease(resume)
+            return OnRelease(resume)
         if is_users(frame.f_globals):
             return line
         libraries.add(module)
@@ -107,7 +111,7 @@ def _traced(is_users: IsUsers, on_line: OnLine, leaves: Collection[int]) -> Iter
             sys.settrace(None)
 
 
-class _OnRelease:
+class OnRelease:
     """A frame holds its local hook until it ends. That marks the end without a wrapper, which errors would show."""
 
     def __init__(self, action: Callable[[], None]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from tf_hybrid_nb.runtime.guard.bytecode import Step
 
 MISSING: Any = object()
+_LAYOUT = ("shape", "ndim", "size")
 
 
 def follow(owner: Any, step: Step) -> Any:
@@ -19,6 +20,8 @@ def follow(owner: Any, step: Step) -> Any:
         if type(owner) in (list, tuple) and isinstance(key, int) and -len(owner) <= key < len(owner):
             return owner[key]
         return MISSING
+    if key in _LAYOUT and is_array(owner):  # code that reads only this does not mind a shuffle
+        return getattr(owner, str(key))
     is_class = issubclass(type(owner), type)
     if not is_class:
         try:
@@ -32,6 +35,10 @@ def follow(owner: Any, step: Step) -> Any:
         if value is not MISSING:
             return MISSING if hasattr(type(value), "__get__") else value
     return MISSING
+
+
+def is_array(value: Any) -> bool:
+    return type(value).__name__ == "ndarray" and type(value).__module__ == "numpy"
 
 
 def unwrapped(function: Any) -> Any:

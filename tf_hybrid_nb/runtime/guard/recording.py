@@ -11,8 +11,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from tf_hybrid_nb.runtime.guard import bytecode
-from tf_hybrid_nb.runtime.guard.bytecode import Chain, Line
-from tf_hybrid_nb.runtime.guard.lookup import MISSING, unwrapped
+from tf_hybrid_nb.runtime.guard.bytecode import Chain, Line, Step
+from tf_hybrid_nb.runtime.guard.lookup import MISSING, follow, unwrapped
+from tf_hybrid_nb.runtime.guard.settings import is_setting
 from tf_hybrid_nb.runtime.guard.watch import Watch, captured
 
 
@@ -23,6 +24,13 @@ class Recording:
         self.reads: dict[Watch, str] = {}
         self.inherited: dict[Watch, str] = {}  # from the traces that this one calls
         self.writes: set[str] = set()
+        self._seen: dict[tuple[int, object], Any] = {}
+
+    def is_first_read(self, owner: Any, what: object) -> bool:
+        """A loop reads the same again and again, and a long list or an array takes a while to recognise."""
+        is_first = (id(owner), what) not in self._seen
+        self._seen[id(owner), what] = owner  # held, so that its id is not given to another
+        return is_first
 
     def watches(self) -> dict[Watch, str]:
         """What the trace itself changes, such as a counter or a lazily built layer, is no input to it."""
@@ -52,9 +60,15 @@ class Recorder:
         for chain in line.reads:
             scope = frame.f_globals if chain.is_global else frame.f_locals
             start = scope.get(chain.name, MISSING)
-            watch = self._watch(scope if chain.is_global else start, chain, start)
-            if watch and watch not in recording.reads:
-                recording.reads[watch] = _function_name(frame)
+            owner = scope if chain.is_global else start
+            if recording.is_first_read(owner, chain) and (watch := self._watch(owner, chain, start)):
+                recording.reads[watch] = recording.reads.get(watch) or _function_name(frame)
+
+    def read_attribute(self, owner: Any, name: str, recording: Recording) -> None:
+        """Of one of Keras's objects."""
+        if recording.is_first_read(owner, name) and is_setting(owner, name):
+            chain = Chain("self", False, (step := Step(name, False),))
+            recording.reads.setdefault(self._shared_watch(owner, chain, follow(owner, step), is_setting=True), "")
 
     def read_statically(self, function: Any, recording: Recording) -> None:
         """For a trace that could not be followed: the globals that the function and its plain helpers name."""
@@ -85,10 +99,12 @@ class Recorder:
     def _watch(self, owner: Any, chain: Chain, start: Any) -> Watch | None:
         if (found := captured(chain, start)) is None:
             return None
-        chain, value = found
+        return self._shared_watch(owner, *found)
+
+    def _shared_watch(self, owner: Any, chain: Chain, value: Any, *, is_setting: bool = False) -> Watch:
         watch = self._shared.get((id(owner), chain))
         if watch is None or not watch.holds(owner, value):
-            watch = self._shared[id(owner), chain] = Watch(owner, chain, value)
+            watch = self._shared[id(owner), chain] = Watch(owner, chain, value, is_setting=is_setting)
         return watch
 
 

@@ -9,12 +9,11 @@ from itertools import chain, repeat
 from operator import is_
 from typing import Any
 
-from tf_hybrid_nb.runtime.guard.fingerprint import is_scalar
-from tf_hybrid_nb.runtime.guard.lookup import MISSING
+from tf_hybrid_nb.runtime.guard.fingerprint import checksum, is_scalar
+from tf_hybrid_nb.runtime.guard.lookup import MISSING, is_array
 from tf_hybrid_nb.runtime.guard.watch import Watch
 
 _target = weakref.ref.__call__
-_LONGEST_LIST = 32
 
 
 class Sweep:
@@ -44,9 +43,10 @@ class _Group:
         kind = _kind(watches[0])
         self._lengths = list(map(len, values)) if kind == "list" else None
         self._dead: list[object] = []
-        self._references = [weakref.ref(value, self._dead.append) for value in values if kind == "object"]
+        self._references = [weakref.ref(value, self._dead.append) for value in values if kind in ("object", "array")]
+        self._checksums = list(map(checksum, values)) if kind == "array" else None
         self._ids = list(map(id, values))
-        self._scalars = None if kind == "object" else list(chain.from_iterable(values)) if kind == "list" else values
+        self._scalars = list(chain.from_iterable(values)) if kind == "list" else values if kind == "scalar" else None
 
     def is_unchanged(self) -> bool:
         try:
@@ -54,7 +54,8 @@ class _Group:
         except (AttributeError, TypeError):
             return False
         if self._scalars is None:  # an `id` is not reused while its object lives
-            return not self._dead and list(map(id, values)) == self._ids
+            are_same = not self._dead and list(map(id, values)) == self._ids
+            return are_same and (self._checksums is None or list(map(checksum, values)) == self._checksums)
         if self._lengths is None:
             return all(map(is_, values, self._scalars))
         if not {list, tuple}.issuperset(map(type, values)) or list(map(len, values)) != self._lengths:
@@ -92,5 +93,7 @@ def _kind(watch: Watch) -> str | None:
     if is_scalar(value):
         return "scalar"
     if type(value) in (list, tuple):
-        return "list" if len(value) <= _LONGEST_LIST and all(map(is_scalar, value)) else None
+        return "list" if all(map(is_scalar, value)) else None
+    if is_array(value):
+        return "array"
     return "object" if type(value).__weakrefoffset__ and not issubclass(type(value), tuple) else None

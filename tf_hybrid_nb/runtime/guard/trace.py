@@ -13,16 +13,18 @@ from tf_hybrid_nb.runtime.guard.watch import Watch
 
 Kind = Literal["function", "method", "keras", "library"]
 _MOST_NAMES = 4
+_PREVENTION = " Pass what changes as an argument, or keep a number in a `tf.Variable` and `assign` to it."
 _CURES = {
     "function": "Run the cell that defines it again",
-    "method": "Make its object again",
+    "method": "Run `{0} = tf.function({0}.python_function)`, with any options that it has. The weights stay",
+    "library": "Make it again",
     "keras": "Call `compile` on the model again",
 }
 
 
 class Trace:
     def __init__(self, python_function: Any, watches: dict[Watch, str], arguments: list[weakref.ref[Any]]) -> None:
-        self.watches = watches
+        self.watches = watches  # each with the user's function that read it, or with "" for Keras
         self._arguments = arguments
         function = unwrapped(python_function)
         while type(function) in (partial, MethodType):
@@ -32,6 +34,9 @@ class Trace:
         qualified = function.__qualname__ if is_plain else type(function).__name__
         self.name: str = qualified.rpartition("<locals>.")[2]
         self.kind = _kind(function.__module__ or "", self.name) if is_plain else "function"
+
+    def warning(self, names: list[str]) -> str:
+        return _warning(self.kind, self.name, list(dict.fromkeys(names)))
 
     def can_be_called(self, namespace: dict[str, Any]) -> bool:
         """An old definition lingers in `Out` or in the last traceback, as after an interrupted training loop."""
@@ -45,11 +50,16 @@ class Trace:
 
 def warnings(stale: Iterable[tuple[Trace, Watch]]) -> list[str]:
     """One line for each function, naming all that it has missed."""
-    missed: dict[tuple[Kind, str], dict[str, None]] = {}
+    missed: dict[tuple[Kind, str], dict[str, bool]] = {}
     for trace, watch in stale:
-        name = trace.watches[watch] if trace.kind == "keras" else trace.name
-        missed.setdefault((trace.kind, name), {})[watch.spelling] = None
-    return [_warning(kind, function, list(names)) for (kind, function), names in missed.items()]
+        reader = trace.watches[watch]
+        missed.setdefault((trace.kind, reader if trace.kind == "keras" else trace.name), {})[watch.spelling] = bool(
+            reader
+        )
+    return [
+        _warning(kind, function, list(names)) + _PREVENTION * any(names.values())
+        for (kind, function), names in missed.items()
+    ]
 
 
 def _warning(kind: Kind, function: str, names: list[str]) -> str:
@@ -57,11 +67,9 @@ def _warning(kind: Kind, function: str, names: list[str]) -> str:
     if len(names) > _MOST_NAMES:
         shown.append(f"{len(names) - _MOST_NAMES} more")
     listed = " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
-    subject = f"Keras has traced `{function}`, which" if kind == "keras" else f"`{function}` is already traced and"
-    return (
-        f"Stale trace: {subject} still uses the old {listed}. {_CURES[kind]}. "
-        "Pass what changes as an argument, or keep a number in a `tf.Variable` and `assign` to it."
-    )
+    traced = f"`{function}`" if function else "the model"
+    subject = f"Keras has traced {traced}, which" if kind == "keras" else f"{traced} is already traced and"
+    return f"Stale trace: {subject} still uses the old {listed}. {_CURES[kind].format(function)}."
 
 
 def _kind(module: str, name: str) -> Kind:

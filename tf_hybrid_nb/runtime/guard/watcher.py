@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from tf_hybrid_nb.runtime.guard import is_watching
+from tf_hybrid_nb.runtime.guard import is_watching, settings, witnesses
 from tf_hybrid_nb.runtime.guard.following import following
 from tf_hybrid_nb.runtime.guard.recording import Recorder, Recording
 from tf_hybrid_nb.runtime.guard.sweep import Sweep
@@ -38,7 +38,12 @@ class Watcher:
             recording = Recording()
             self._recorder.read_statically(function, recording)
             self._keep(function, concrete, recording)
-        self.stop = tracing.intercept(self._record, self._inherit)
+        self._stop_intercepting = tracing.intercept(self._record, self._inherit)
+        witnesses.append(self._stale_reads)
+
+    def stop(self) -> None:
+        self._stop_intercepting()
+        witnesses.remove(self._stale_reads)
 
     @property
     def is_idle(self) -> bool:
@@ -54,6 +59,11 @@ class Watcher:
             return []
         gc.collect()  # a replaced function or model lingers in reference cycles
         return warnings(self._affected(stale))
+
+    def _stale_reads(self, concrete: Any) -> list[str]:
+        trace = self._traces.get(weakref.ref(concrete))
+        is_live = trace and trace.can_be_called(self._namespace)
+        return [watch.spelling for watch in trace.watches if watch.is_stale()] if trace and is_live else []
 
     def _watches(self) -> list[Watch]:
         return list({watch for trace in list(self._traces.values()) for watch in trace.watches})
@@ -77,7 +87,10 @@ class Watcher:
             if len(stack.recordings) > 1:
                 concrete = trace()
             else:
-                with following(self._recorder.is_users, self._read_line, tracing.LEAF_MODULES) as stack.is_followed:
+                with (
+                    settings.noting_reads(self._read_attribute),
+                    following(self._recorder.is_users, self._read_line, tracing.LEAF_MODULES) as stack.is_followed,
+                ):
                     concrete = trace()
         finally:
             stack.recordings.pop()
@@ -90,6 +103,11 @@ class Watcher:
     def _read_line(self, frame: FrameType) -> None:
         with suppress(Exception):
             self._recorder.read_line(frame, self._stack.recordings[-1])
+
+    def _read_attribute(self, owner: Any, name: str) -> None:
+        if name[1:2] != "_" and (recordings := self._stack.recordings):
+            with suppress(Exception):
+                self._recorder.read_attribute(owner, name, recordings[-1])
 
     def _keep(self, function: Any, concrete: Any, recording: Recording) -> None:
         watches = recording.watches()
