@@ -25,6 +25,7 @@ class Run:
 
     reply: dict = field(default_factory=dict)
     outputs: list = field(default_factory=list)
+    comm_messages: int = 0  # such as the updates of widgets
     _clear_pending: bool = False
 
     @property
@@ -88,6 +89,7 @@ class Run:
 
     def receive(self, message):
         kind, content = message["msg_type"], message["content"]
+        self.comm_messages += kind.startswith("comm_")
         if kind == "clear_output":
             self._clear_pending = content["wait"]
             if not content["wait"]:

@@ -14,11 +14,11 @@ from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.runtime.export import forms, keras_models
 from tf_hybrid_nb.runtime.export.examples import GIVE_A_CALL, recorded_calls
 from tf_hybrid_nb.runtime.export.job import Job, quantizations
-from tf_hybrid_nb.runtime.export.privacy import Private, native_log_hidden
 from tf_hybrid_nb.runtime.export.scoring import Metric, metric_of
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 from tf_hybrid_nb.runtime.trial.calls import Call, evaluated, name_of
+from tf_hybrid_nb.runtime.trial.privacy import Private, native_log_hidden
 
 _SCOPED_METRIC = re.compile(r"(\w+)=(?!=)(.+)")
 

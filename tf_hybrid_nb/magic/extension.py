@@ -138,7 +138,10 @@ class HybridizeMagics(Magics):
             self._fail(result, failure)
 
     def _fail(self, result: ExecutionResult, failure: BaseException) -> None:
-        print(f"UsageError: {failure}" if isinstance(failure, UsageError) else "Interrupted.", file=sys.stderr)
+        print(
+            f"UsageError: {failure}" if isinstance(failure, UsageError) else str(failure) or "Interrupted.",
+            file=sys.stderr,
+        )
         if result.error_in_exec is None:
             result.error_in_exec = failure.with_traceback(None)
             self.shell.last_execution_succeeded = False

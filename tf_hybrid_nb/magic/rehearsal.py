@@ -97,7 +97,7 @@ class Rehearsal:
             if is_loop and self._shell.last_execution_succeeded:
                 recording.total_seconds = ended - recording.began
             elif counted and not recorder.is_complete(recording):
-                recording.total_calls = recording.count
+                recording.total_calls = max(1, recording.count - recording.sample.rare_count())
             self._try(key, recording)
             recording.release()
 

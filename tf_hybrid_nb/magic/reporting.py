@@ -39,6 +39,8 @@ class Reporter:
         self._request = _request(shell, options, runs, cell)
         with self._step("watch the cell's calls"):
             self._around_run.enter_context(last_clear_dropped(shell))
+            if wants_trial(options):
+                self._request = trials.with_short_loops(self._request)
             if wants_calls(options):
                 self._captured = self._around_run.enter_context(trials.capture(self._request))
 
@@ -63,6 +65,8 @@ class Reporter:
         elif wants_trial(options) and self._captured is not None:
             with self._step("run the trial"):
                 report = trials.run(request, self._captured, report)
+        if isinstance(self._failure, trials.Interrupted):
+            return
         if options.export and (error or self._failure or self._captured is None):
             remarks.append("Nothing was exported, because of the error.")
         elif options.export and self._captured is not None:
@@ -106,7 +110,9 @@ class Reporter:
         try:
             yield
         except (UsageError, KeyboardInterrupt) as failure:
-            self._failure = failure
+            options = self._request.options
+            ends_trial = isinstance(failure, KeyboardInterrupt) and wants_trial(options) and not essential
+            self._failure = trials.Interrupted.under(options) if ends_trial else failure
         except Exception as fault:
             confess(action, fault)
             if essential:

@@ -24,14 +24,16 @@ AFTER_AN_ERROR = (
 def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Rewrite:
     """Work out the rewrite of what `report` holds and, on request, put it in the cell unless there is an obstacle."""
     candidates = _candidates(request, report)
-    accepted = trials.accepted(report)
+    accepted, proved = trials.accepted(report), trials.proved_paths(request, report)
     reasons = {each.name: reason for each in candidates if (reason := _left_out(request, each, accepted))}
     names = {candidate.name for candidate in candidates} - reasons.keys()
     for path in (each for each in report.slow_paths if each.repair):
         if path.fix == "unsafe" and not request.options.unsafe_fixes:
             reasons[path.name] = f"The fix of `{path.rule}` at {where(path.place)} needs `--unsafe-fixes`."
-        elif request.options.apply and wants_trial(request.options):
-            reasons[path.name] = f"The fix of `{path.rule}` at {where(path.place)} has no trial. Apply it without one."
+        elif request.options.apply and wants_trial(request.options) and path.name not in proved:
+            reasons[path.name] = (
+                f"The fix of `{path.rule}` at {where(path.place)} has passed no trial. Apply it without one."
+            )
         else:
             names.add(path.name)
     repair = request.fix(names, one_cell=request.index is not None) if names else Repair("", ())

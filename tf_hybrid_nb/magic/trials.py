@@ -12,18 +12,43 @@ from typing import TYPE_CHECKING
 from IPython.core.error import UsageError
 
 from tf_hybrid_nb.magic.request import Request
-from tf_hybrid_nb.report import FileReport, FunctionReport, Place, Trial
+from tf_hybrid_nb.magic.scope import asked_about
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Trial
 from tf_hybrid_nb.runtime.refusal import Refused
-from tf_hybrid_nb.runtime.trial.anchors import anchor
+from tf_hybrid_nb.runtime.trial.anchors import anchor, encloses
 from tf_hybrid_nb.runtime.trial.capture import Recorder, Recording
 from tf_hybrid_nb.runtime.trial.options import Options, Progress
 from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try, require_tensorflow, why_trials_are_off
-from tf_hybrid_nb.runtime.trial.verdicts import accepted, judged, tried_in, with_xla
+from tf_hybrid_nb.runtime.trial.verdicts import accepted, judged, succeeded, tried_in, with_xla
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.runtime.trial.calls import Call
 
-__all__ = ["Captured", "accepted", "add_arguments", "capture", "run", "with_xla"]
+__all__ = [
+    "Captured",
+    "Interrupted",
+    "accepted",
+    "add_arguments",
+    "capture",
+    "proved_paths",
+    "run",
+    "with_short_loops",
+    "with_xla",
+]
+
+_STRETCH = 1000
+_SHORT = "The loop is too short to pay back its tracing, so this is not suggested."
+
+
+class Interrupted(KeyboardInterrupt):
+    @classmethod
+    def under(cls, options: Namespace) -> Interrupted:
+        allowed = ", apart from the side effects that you allowed" * options.allow_side_effects
+        return cls(f"The trial was interrupted, and the state was put back{allowed}.")
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return [str(self)]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,6 +87,16 @@ class Captured:
         return {name: recording.calls for name, recording in self.recordings.items() if recording.calls}
 
 
+def with_short_loops(request: Request) -> Request:
+    """Where there is nothing else to try, the user means a loop that is too short to be suggested."""
+    if request.options.call:
+        return request
+    report = asked_about(request, request.check())
+    if report.restructurings or any(function.verdict != "no-tensors" for function in report.functions):
+        return request
+    return replace(request, settings=replace(request.settings, stretch=_STRETCH))
+
+
 @contextmanager
 def capture(request: Request) -> Iterator[Captured]:
     """Entered before the cell is compiled, and left after it has run."""
@@ -76,7 +111,7 @@ def capture(request: Request) -> Iterator[Captured]:
     recorder = Recorder(names, (wanted | keys) or None)
     if request.options.export:  # what is exported is often called once, after the training
         named = {name for name in names if f".{name}".endswith(f".{request.options.function}")}
-        recorder = Recorder(names, named or None, patient=bool(named))
+        recorder = Recorder(names, named or None, patient=bool(named), whole_run=False)
     captured = Captured(recorder.recordings)
     with recorder:
         yield captured
@@ -123,7 +158,7 @@ def _try_call(request: Request, session: Session, report: FileReport) -> FileRep
         report = replace(report, functions=(*report.functions, function))
     if hosted and not _is_worthwhile(function):
         return report
-    return _with_trial(report, function, session.try_function(recording, repair_to_try(function)))
+    return _with_trial(report, function, _trial_of(request, session, report, function, recording))
 
 
 def _try_recorded(
@@ -142,6 +177,8 @@ def _try_recorded(
             each = replace(each, trial=Trial("not-run", "A loop is tried with its cell: leave out `--no-run`."))
         elif asked:
             each = replace(each, trial=session.try_restructuring(each, Recording()))
+        if each.trial and request.settings.stretch > 1:
+            each = replace(each, trial=replace(each.trial, notes=(*each.trial.notes, _SHORT)))
         restructurings.append(each)
     report = replace(report, restructurings=tuple(restructurings))
     called = {}
@@ -150,10 +187,33 @@ def _try_recorded(
         if recording.calls and (function := session.definition_of(recording, namesakes)):
             called[name] = function
     for function in _chosen(called, recordings, hosts):
-        report = _with_trial(report, function, session.try_function(recordings[function.name], repair_to_try(function)))
+        report = _with_trial(report, function, _trial_of(request, session, report, function, recordings[function.name]))
     for function in _uncalled(request, report, recordings):
         report = _with_trial(report, function, _no_call(request, function.name, report))
     return report
+
+
+def proved_paths(request: Request, report: FileReport) -> set[str]:
+    """The names of the slow paths whose repair agrees and, where it was timed, gains."""
+    passed = (each for each in report.functions if each.trial and each.trial.repaired and succeeded(each.trial))
+    return {path.name for function in passed for path in _slow_paths(request, report, function)}
+
+
+def _slow_paths(request: Request, report: FileReport, function: FunctionReport) -> list[Finding]:
+    """A function that works around Keras's graphs cannot be one itself, but gains by the repair of these."""
+    if function.verdict != "blocked" or function.findings:
+        return []
+    return [each for each in report.slow_paths if each.fix == "safe" and encloses(request.document, function, each)]
+
+
+def _trial_of(
+    request: Request, session: Session, report: FileReport, function: FunctionReport, recording: Recording
+) -> Trial:
+    paths = _slow_paths(request, report, function)
+    if not paths or not (repair := request.fix({each.name for each in paths})).edits:
+        return session.try_function(recording, repair_to_try(function))
+    trial, rules = session.try_function(recording, repair), " and ".join(sorted({f"`{each.rule}`" for each in paths}))
+    return replace(trial, notes=(*trial.notes, f"What was tried is the fix of {rules}. The function stays eager."))
 
 
 def _chosen(

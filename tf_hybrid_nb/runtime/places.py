@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import linecache
 import os
+from types import CodeType
 
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.lines import split_lines
@@ -16,6 +17,12 @@ class Locator:
     def __init__(self, document: Document | None) -> None:
         self._document = document or Document(())
         self._cells = self._document.cells
+
+    def has_lost(self, code: CodeType) -> bool:
+        """Whether the code came from a cell whose text has changed there since."""
+        lines = {linecache.getline(code.co_filename, line).strip() for _, _, line in code.co_lines() if line}
+        cells = ({line.strip() for line in split_lines(cell.source)} for cell in self._cells)
+        return bool(self._cells) and not any(lines - {""} <= cell for cell in cells)
 
     def __call__(self, filename: str, line: int) -> Place | None:
         lines = [text.rstrip() for text in linecache.getlines(filename)]

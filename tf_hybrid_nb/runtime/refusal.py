@@ -11,6 +11,13 @@ class Refused(Exception):
         return cls(f"{what}, which cannot be put back afterwards. Add `--allow-side-effects` to run it all the same.")
 
     @classmethod
+    def out_of_memory(cls) -> Refused:
+        return cls(
+            "The trial ran out of memory, which says nothing about the graph: it keeps copies of what the code "
+            "updates. Try a smaller batch."
+        )
+
+    @classmethod
     def switched_off(cls, version: str, fault: object) -> Refused:
         return cls(
             f"Trials are off: on TensorFlow {version} they could not put everything back ({fault}). "

@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from tf_hybrid_nb import ExportError, export
 from tf_hybrid_nb.render.export import export_section
-from tf_hybrid_nb.runtime.export.privacy import Private
+from tf_hybrid_nb.runtime.trial.privacy import Private
 
 pytestmark = pytest.mark.usefixtures("shared_process")
 

@@ -23,18 +23,23 @@ def f(eager, graph, tracing):
 
 
 @pytest.fixture
-def timed(monkeypatch):
+def timed_scratch(monkeypatch):
     now = [0.0]
     clock = types.ModuleType("tensorflow.clock")  # a library's state is not put back
     clock.perf_counter, clock.advance = lambda: now[0], lambda seconds: now.__setitem__(0, now[0] + seconds)
     for module in (graphs, running, subject, timing):
         monkeypatch.setattr(module, "time", clock)
+    return lambda *cells: Scratch(STEP, *cells, clock=clock)
 
+
+@pytest.fixture
+def timed(timed_scratch):
     def run(call, **totals):
-        scratch = Scratch(STEP, clock=clock)
+        scratch = timed_scratch()
+        now = scratch["clock"].perf_counter
         recording = Recording(evaluated(call, scratch.names), **totals)
-        started = now[0]
-        return scratch.session(benchmark=True, budget=2).try_function(recording, None), now[0] - started
+        started = now()
+        return scratch.session(benchmark=True, budget=2).try_function(recording, None), now() - started
 
     return run
 
@@ -95,3 +100,13 @@ def test_xla_that_differs_is_not_timed():
     trial = scratch.session(benchmark=True, xla=True, budget=0.05).try_function(recording, None)
     assert (trial.outcome, trial.timings[2].outcome) == ("agrees", "differs")
     assert trial.best != "xla"
+
+
+def test_the_calls_that_take_the_time_are_timed(timed_scratch):
+    scratch = timed_scratch(
+        "seen = []\ndef learn():\n    if len(seen) < 20:\n        return None\n    return f(0.02, 0.005, 0.1)"
+    )
+    recording = scratch.record("learn", "for i in range(40):\n    seen.append(i)\n    learn()")
+    repair = scratch.repair(("def f(", "@tf.function\ndef f("), ("return None", "return"))
+    trial = scratch.session(benchmark=True, budget=2).try_function(recording, repair)
+    assert trial.speedup == pytest.approx(4), trial

@@ -1,3 +1,4 @@
+import contextlib
 import sys
 
 import pytest
@@ -96,6 +97,26 @@ def test_what_the_caller_changes_between_calls_is_replayed(change):
     assert scratch["rate, config.rate, mask.tolist(), layer, layer.built"] == after
 
 
+@pytest.mark.parametrize("change", ["frame.loc[0, 'a'] += 1", "drop.rate += 0.3"])
+def test_a_frame_or_a_setting_that_the_caller_changes_is_replayed(change):
+    scratch = Scratch(
+        "import pandas as pd\nframe, drop = pd.DataFrame({'a': [1.0]}), keras.layers.Dropout(0.1)",
+        "def f(x):\n    return drop(x, training=True) * float(frame['a'][0])",
+    )
+    recording = scratch.record("f", f"for i in range(2):\n    f(tf.ones(30))\n    {change}")
+    assert scratch.session().try_function(recording, None).outcome == "differs"
+
+
+def test_a_call_is_replayed_under_its_callers_summary_writer(tmp_path):
+    scratch = Scratch(
+        f"writers = [tf.summary.create_file_writer({str(tmp_path)!r}, filename_suffix=each) for each in 'ab']",
+        "def f(x):\n    tf.summary.scalar('loss', x, step=0)",
+    )
+    for count, outcome in (1, "agrees"), (2, "differs"):
+        loop = f"for i in range(4):\n    with writers[i % {count}].as_default():\n        f(tf.ones([]))"
+        assert scratch.session().try_function(scratch.record("f", loop), None).outcome == outcome
+
+
 def test_a_value_that_a_repair_makes_a_variable_is_assigned_between_calls():
     scratch = Scratch("rate = 1.0", "def f(x):\n    return x * rate")
     recording = scratch.record("f", "for i in range(3):\n    f(tf.ones([]))\n    rate *= 0.5")
@@ -111,3 +132,73 @@ def test_a_decorator_of_the_users_stays_outside_the_graph(inner):
         f"@loud\n{inner}\ndef f(x):\n    return x * 2",
     )
     assert scratch.trial("f(tf.ones(2))").outcome == "agrees"
+
+
+AGENT = """
+class Agent:
+    def __init__(self):
+        self.memory, self.steps, self.w = [], 0, tf.Variable(1.0)
+    def learn(self, x):
+        if len(self.memory) < 20:
+            return None
+        self.steps += 1
+        y = self.w.assign_add(tf.reduce_sum(x)) * 1
+        if self.steps % 25 == 0:
+            self.w.assign(0.0)
+        if self.steps < 0:
+            x = -x
+            self.w.assign(1.0)
+        return y
+agent = Agent()
+"""
+PLAY = "for i in range(80):\n    agent.memory.append(i)\n    agent.learn(tf.ones(3 if i == 77 else 2))"
+
+
+def split(scratch, reset="0.0"):
+    work = "self.w.assign_add(tf.reduce_sum(x)) * 1"
+    graphs = f"    @tf.function\n    def add(self, x):\n        return {work}\n    def learn("
+    edits = (work, "self.add(x)"), ("assign(0.0)", f"assign({reset})")
+    return scratch.repair(*edits, ("    def learn(", graphs))
+
+
+def test_later_calls_are_kept_for_each_new_path_and_signature():
+    scratch = Scratch(AGENT)
+    calls = scratch.record("Agent.learn", PLAY).calls
+    assert sys.gettrace() is None
+    # Eight that fill the buffer, eight that learn, two that reset, and the one with another shape.
+    assert [call.late for call in calls] == [False] * 8 + [True] * 11
+    assert [call.rare for call in calls[8:16]] == [False] * 8
+    assert (calls[-1].rare, calls[-1].args[1].shape) == (True, [3])
+
+
+def test_a_later_call_is_replayed_on_its_own_path():
+    scratch = Scratch(AGENT)
+    recording = scratch.record("Agent.learn", PLAY)
+    after = scratch["agent.steps, len(agent.memory), float(agent.w)"]
+    trial = scratch.session().try_function(recording, split(scratch))
+    assert (trial.outcome, trial.calls) == ("agrees", 19), trial
+    assert trial.notes == ("No tried call reached lines 12–13 of `Agent.learn`.",)
+    assert scratch.session().try_function(recording, split(scratch, "5.0")).outcome == "differs"
+    assert scratch["agent.steps, len(agent.memory), float(agent.w)"] == after
+
+
+def test_calls_that_reach_no_tensor_work_prove_nothing():
+    trial = Scratch(AGENT, "x = tf.ones(2)").trial("agent.learn(x)", benchmark=True)
+    assert (trial.outcome, trial.message) == ("not-run", "These calls do no work on tensors, so they prove nothing.")
+    assert trial.notes == ("No tried call reached lines 7–14 of `Agent.learn`.",)
+
+
+def test_watching_on_stops_where_it_is_dear(monkeypatch):
+    monkeypatch.setattr(capture, "PATIENCE_SECONDS", 0)
+    scratch = Scratch("import sys\ndef f(): pass")
+    scratch.record("f", "for _ in range(20_000): f()\nhook = sys.gettrace()")
+    assert scratch["hook"] is None
+
+
+def test_watching_can_start_again_within_a_library_call():
+    with Recorder(["f"]) as recorder:
+        contextlib.ExitStack().close()
+        with contextlib.ExitStack() as library:
+            library.callback(recorder.start)
+            library.callback(recorder.stop)
+        assert recorder._paths._events < 100

@@ -145,6 +145,20 @@ def test_a_repair_with_another_random_stream_is_compared_without_values(draw, ou
     assert "The repair is unsafe: another stream." in trial.notes
 
 
+@pytest.mark.parametrize(("decay", "outcome"), [("s.eps *= 0.9", "agrees"), ("s.eps *= 0.8", "differs")])
+def test_another_random_stream_exempts_only_what_depends_on_it(decay, outcome):
+    scratch = Scratch(
+        X,
+        "import types\ns = types.SimpleNamespace(eps=1.0, explored=0)",
+        "def f(x):\n    s.eps *= 0.9\n    s.explored += int(np.random.rand() < 0.5)\n    return x * 2",
+    )
+    edits = ("np.random.rand()", "draw()"), ("s.eps *= 0.9", decay)
+    added = "def f(", "@tf.function\ndef draw():\n    return tf.random.uniform([])\ndef f("
+    trial = scratch.trial("f(x)", scratch.repair(*edits, added, changes=("another stream",)))
+    assert trial.outcome == outcome, trial
+    assert ("`s.eps`" in trial.message) == (outcome == "differs")
+
+
 def test_a_frozen_draw_is_noticed_even_without_values():
     scratch = Scratch(X, "def f(x):\n    return x + np.random.randn(2)")
     frozen = "tf.random.stateless_normal([2], [1, 2])"

@@ -10,7 +10,7 @@ from itertools import islice
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from tf_hybrid_nb.runtime.export import privacy, structure
+from tf_hybrid_nb.runtime.export import structure
 from tf_hybrid_nb.runtime.guard import bytecode
 from tf_hybrid_nb.runtime.guard.bytecode import Chain
 from tf_hybrid_nb.runtime.guard.following import following
@@ -18,6 +18,7 @@ from tf_hybrid_nb.runtime.guard.lookup import MISSING
 from tf_hybrid_nb.runtime.guard.watch import captured
 from tf_hybrid_nb.runtime.internals import tracing
 from tf_hybrid_nb.runtime.origins import is_user_module
+from tf_hybrid_nb.runtime.trial import privacy
 
 _ITEMS_LOOKED_AT = 8
 

@@ -13,10 +13,11 @@ from tf_hybrid_nb.export_report import Refusal
 from tf_hybrid_nb.runtime.export import draws
 from tf_hybrid_nb.runtime.export.agreement import ROUNDING
 from tf_hybrid_nb.runtime.export.lines import Line, Lines
-from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.internals import graphs
 from tf_hybrid_nb.runtime.internals.graphs import Nesting
 from tf_hybrid_nb.runtime.origins import is_user_file
+from tf_hybrid_nb.runtime.trial.privacy import Private
+from tf_hybrid_nb.runtime.trial.tolerance import precisions
 
 DROPPED_PRINT = "dropped_print"  # the name of the op that stands where a `tf.print` was
 
@@ -78,9 +79,7 @@ class Inspection:
         return {each[0].type for each in self._operations if draws.is_draw(each[0])}
 
     def rounding(self) -> float:
-        dtypes = {tensor.dtype.name for each in self._operations for tensor in each[0].outputs}
-        if tf.config.list_logical_devices("GPU") and tf.config.experimental.tensor_float_32_execution_enabled():
-            dtypes.add("float16")  # TensorFloat-32 has as few digits, and the file is validated on the CPU
+        dtypes = precisions({tensor.dtype.name for each in self._operations for tensor in each[0].outputs})
         return max(limit for dtype, limit in ROUNDING.items() if dtype in dtypes or dtype == "float32")
 
     def _lines(self, matches: Callable[[Any], object]) -> list[Line]:

@@ -9,13 +9,13 @@ from typing import Any
 
 from tf_hybrid_nb.export_report import Quantization, Refusal
 from tf_hybrid_nb.runtime.export.lines import Lines
-from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.export.scoring import Metric
 from tf_hybrid_nb.runtime.guard import unwatched
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 from tf_hybrid_nb.runtime.trial.calls import Call
 from tf_hybrid_nb.runtime.trial.installing import Rewrite
+from tf_hybrid_nb.runtime.trial.privacy import Private
 
 Progress = Callable[[str, int, int | None], None]  # what is going on, how much is done, and of how much
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from tf_hybrid_nb.runtime.internals import execution, graphs
+from tf_hybrid_nb.runtime.internals import graphs, patches
 from tf_hybrid_nb.runtime.origins import package_of
 from tf_hybrid_nb.runtime.trial.calls import Call
 
@@ -106,7 +106,7 @@ def models_predicting() -> Iterator[list[Any]]:
 
     with ExitStack() as stack:
         for kind in {library.layers.Layer for library in filter(None, map(sys.modules.get, _KERAS))}:
-            stack.enter_context(execution.replaced(kind, "__call__", predicting(kind.__call__)))
+            stack.enter_context(patches.replaced(kind, "__call__", predicting(kind.__call__)))
         yield changed
 
 
@@ -131,7 +131,7 @@ def without_cudnn() -> Iterator[None]:
     with ExitStack() as stack:
         if layers is not None and hasattr(layers.RNN, "inner_loop"):
             for kind in (layers.LSTM, layers.GRU):
-                stack.enter_context(execution.replaced(kind, "inner_loop", _plain_loop(layers.RNN.inner_loop)))
+                stack.enter_context(patches.replaced(kind, "inner_loop", _plain_loop(layers.RNN.inner_loop)))
         yield
 
 

@@ -15,9 +15,9 @@ from tf_hybrid_nb.runtime.export.fresh import FreshProcess, WorkerError
 from tf_hybrid_nb.runtime.export.inspection import reason
 from tf_hybrid_nb.runtime.export.job import Job
 from tf_hybrid_nb.runtime.export.layout import layouts
-from tf_hybrid_nb.runtime.export.privacy import Private, native_log_hidden
 from tf_hybrid_nb.runtime.export.signature import Signature
 from tf_hybrid_nb.runtime.export.validation import Validator
+from tf_hybrid_nb.runtime.trial.privacy import Private, native_log_hidden
 
 _CALIBRATION_BATCHES = 200
 

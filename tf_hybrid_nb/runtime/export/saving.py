@@ -9,8 +9,8 @@ import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
 from tf_hybrid_nb.runtime.export.inspection import reason
-from tf_hybrid_nb.runtime.export.privacy import Private
 from tf_hybrid_nb.runtime.internals import graphs
+from tf_hybrid_nb.runtime.trial.privacy import Private
 
 
 def save(concrete: Any, path: Path, private: Private, *, for_tflite: bool) -> None:

@@ -12,7 +12,7 @@ from tf_hybrid_nb.export_report import Refusal, Score
 from tf_hybrid_nb.runtime.export import structure
 from tf_hybrid_nb.runtime.export.agreement import is_float
 from tf_hybrid_nb.runtime.export.channels import Array
-from tf_hybrid_nb.runtime.export.privacy import Private
+from tf_hybrid_nb.runtime.trial.privacy import Private
 
 Classifier = Callable[[Array], Array]
 

@@ -11,8 +11,9 @@ import numpy as np
 import tensorflow as tf
 
 from tf_hybrid_nb.export_report import Refusal
-from tf_hybrid_nb.runtime.export import keras_models, privacy, structure
+from tf_hybrid_nb.runtime.export import keras_models, structure
 from tf_hybrid_nb.runtime.export.structure import Path
+from tf_hybrid_nb.runtime.trial import privacy
 from tf_hybrid_nb.runtime.trial.calls import Call
 
 Arrays = dict[str, np.ndarray[Any, Any]]

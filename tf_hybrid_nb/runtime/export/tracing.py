@@ -14,7 +14,7 @@ from tf_hybrid_nb.runtime.export.inspection import DROPPED_PRINT
 from tf_hybrid_nb.runtime.export.job import Job
 from tf_hybrid_nb.runtime.export.layout import Layout
 from tf_hybrid_nb.runtime.export.signature import Signature
-from tf_hybrid_nb.runtime.internals import execution, graphs
+from tf_hybrid_nb.runtime.internals import execution, graphs, patches
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 
 
@@ -79,7 +79,7 @@ def _printing(print_op: Callable[..., Any], *, can_print: bool) -> AbstractConte
             return print_op(text, output_stream=output_stream, **options)
         return tf.no_op(DROPPED_PRINT)
 
-    return execution.replaced(execution.PRINTING, "print_v2", print_v2)
+    return patches.replaced(execution.PRINTING, "print_v2", print_v2)
 
 
 def _as_output(name: str, value: Any) -> Any:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import tensorflow as tf
@@ -20,13 +20,19 @@ from tensorflow.python.ops import (
     gen_random_ops,
     gen_stateless_random_ops,
     gen_stateless_random_ops_v2,
+    gen_summary_ops,
+    lookup_ops,
     resource_variable_ops,
     summary_ops_v2,
 )
+from tensorflow.python.trackable import base
+
+from tf_hybrid_nb.runtime.internals.patches import all_diverted, diverted, is_bystander, replaced
 
 Function: Any = polymorphic_function.Function
 ConcreteFunction: Any = concrete_function.ConcreteFunction
 Variable: Any = resource_variable_ops.BaseResourceVariable
+Trackable: Any = base.Trackable
 DataIterator: Any = iterator_ops.OwnedIterator
 
 # The public API looks these up on their modules at each call, so replacing one there intercepts every use.
@@ -43,6 +49,7 @@ OTHER_STATELESS_DRAWS: tuple[tuple[Any, str], ...] = (
 )
 SEEDS: Any = random_seed
 PRINTING: Any = gen_logging_ops
+SUMMARIES: Any = gen_summary_ops
 # Effects that are no ops.
 FILE_WRITERS: tuple[tuple[str, Any, str], ...] = (
     ("writes a file", file_io.FileIO, "_prewrite_check"),
@@ -53,43 +60,52 @@ FILE_WRITERS: tuple[tuple[str, Any, str], ...] = (
 
 # tf-keras counts the batches of `predict`, `evaluate` and `fit` in variables that nothing else reads.
 BATCH_COUNTERS = ("._predict_counter", "._test_counter", "._train_counter")
+# What Keras's progress bar has counted. The rest of it holds times and widths.
+PROGBAR_COUNTS = frozenset({"_seen_so_far", "_values"})
 
 FUNCTION_CALL_CODE: types.CodeType = getattr(Function.__call__, "__wrapped__", Function.__call__).__code__
-_INHERITED = object()
 
 
 @contextmanager
-def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
-    getattr(owner, name)  # a name that a release has dropped must fail, not be added
-    previous = vars(owner).get(name, _INHERITED)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        if previous is _INHERITED:
-            delattr(owner, name)
-        else:
-            setattr(owner, name, previous)
-
-
-@contextmanager
-def intercepting_ops(handlers: Mapping[str, Callable[[], None]]) -> Iterator[None]:
-    """Call the handler under an op's type before that op runs eagerly or enters a graph."""
+def intercepting_ops(handlers: Mapping[str, Callable[[Iterable[Any]], None]]) -> Iterator[None]:
+    """Give an op's inputs to the handler under its type, before that op runs eagerly or enters a graph."""
     execute, build = pywrap_tfe.TFE_Py_FastPathExecute, op_def_library._apply_op_helper
 
     def executing(*args: Any) -> Any:
         if args[1] in handlers:
-            handlers[args[1]]()
+            handlers[args[1]](args[3:])
         return execute(*args)
 
     def building(op_type: str, /, *args: Any, **kwargs: Any) -> Any:
         if op_type in handlers:
-            handlers[op_type]()
+            handlers[op_type](kwargs.values())
         return build(op_type, *args, **kwargs)
 
     with (
         replaced(pywrap_tfe, "TFE_Py_FastPathExecute", executing),
         replaced(op_def_library, "_apply_op_helper", building),
+    ):
+        yield
+
+
+@contextmanager
+def before_each_op(note: Callable[[Iterable[Any]], None], *, of_bystanders: bool = False) -> Iterator[None]:
+    """Give `note` the inputs of each eager op and graph call, which include the variables that the graph captured."""
+    fast, slow = pywrap_tfe.TFE_Py_FastPathExecute, pywrap_tfe.TFE_Py_Execute
+
+    def noting_fast(*args: Any) -> Any:
+        if is_bystander() == of_bystanders:
+            note(args[3:])
+        return fast(*args)
+
+    def noting_slow(*args: Any) -> Any:
+        if is_bystander() == of_bystanders:
+            note(args[3])
+        return slow(*args)
+
+    with (
+        replaced(pywrap_tfe, "TFE_Py_FastPathExecute", noting_fast),
+        replaced(pywrap_tfe, "TFE_Py_Execute", noting_slow),
     ):
         yield
 
@@ -122,8 +138,28 @@ def noting_new_variables(created: list[Any]) -> Iterator[None]:
         if is_live_variable(self):
             created.append(self)
 
-    with replaced(Variable, "__init__", initialise):
+    with diverted(Variable, "__init__", initialise):
         yield
+
+
+def plain_variable(value: Any, dtype: Any) -> Any:
+    """One variable, also within a strategy's scope."""
+    return resource_variable_ops.ResourceVariable(value, dtype=dtype, trainable=False)
+
+
+def handle_of(resource: Any) -> Any:
+    """What ops are given in place of a variable or a table."""
+    return vars(resource).get("_handle", vars(resource).get("_resource_handle_value"))
+
+
+def noting_new_tables(note: Callable[[Any], None]) -> AbstractContextManager[None]:
+    original = lookup_ops.LookupInterface.__init__
+
+    def initialise(self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        note(self)
+
+    return diverted(lookup_ops.LookupInterface, "__init__", initialise)
 
 
 def read_iterator(iterator: Any) -> Any:
@@ -180,11 +216,20 @@ def library_state() -> list[dict[str, Any]]:
     return states
 
 
-class _OneSeed:
-    """Stands in for the source of op seeds. Each new seed would cache another kernel of 33 kB, for good."""
+def summary_scope() -> dict[str, Any] | None:
+    """The default writer, with its step and its condition."""
+    return dict(vars(summary_ops_v2._summary_state)) if summary_ops_v2._summary_state.writer else None
 
-    def randint(self, low: int, high: int) -> int:
-        return 1
+
+@contextmanager
+def in_summary_scope(scope: dict[str, Any]) -> Iterator[None]:
+    state = vars(summary_ops_v2._summary_state)
+    outer = dict(state)
+    state.update(scope)
+    try:
+        yield
+    finally:
+        state.update(outer)
 
 
 def global_seed() -> int | None:
@@ -197,23 +242,20 @@ def op_seed_state() -> object:
 
 
 def instead_of_seeding(action: Callable[[], object]) -> AbstractContextManager[None]:
-    return replaced(context.Context, "_set_global_seed", lambda self, seed: action())
+    return diverted(context.Context, "_set_global_seed", lambda self, seed: action())
 
 
 @contextmanager
 def scratch_seed(seed: int | None) -> Iterator[None]:
     """Draw from kernels other than the user's. Their counters live in a cache that seeding would clear."""
-    state = vars(context.context())
-    saved = {name: state[name] for name in ("_seed", "_rng") if name in state}
-    with ExitStack() as stack:
-        stack.enter_context(instead_of_seeding(lambda: None))
-        stack.enter_context(replaced(context.Context, "clear_kernel_cache", lambda self: None))
-        state.update(_seed=seed, _rng=_OneSeed())
-        try:
-            yield
-        finally:
-            del state["_rng"]
-            state.update(saved)
+    with (
+        instead_of_seeding(lambda: None),
+        diverted(context.Context, "clear_kernel_cache", lambda self: None),
+        diverted(context, "global_seed", lambda: seed),
+        # Each new seed of an op would cache another kernel of 33 kB, for good.
+        diverted(context, "internal_operation_seed", lambda: 1),
+    ):
+        yield
 
 
 def device_scope() -> str:
@@ -230,17 +272,21 @@ def python_function(function: Any) -> tuple[Any, Any]:
     return bound.__func__, owner.target if isinstance(owner, tf_method_target.TfMethodTarget) else owner
 
 
+class _Key:
+    """Any object that can be held weakly."""
+
+
 def clone(function: Any, *, xla: bool = False) -> Any:
     """The same `tf.function` with nothing traced."""
     copy = function._clone(None)
-    copy._key_for_call_stats = _OneSeed()  # any object: else its traces count towards the user's retracing warning
+    copy._key_for_call_stats = _Key()  # else its traces count towards the user's retracing warning
     if xla:
         copy._jit_compile = True
     return copy
 
 
-def traced_graphs(function: Any) -> list[Any]:
-    return [concrete.graph for concrete in function._function_cache.values()]
+def traces(function: Any) -> list[Any]:
+    return list(function._function_cache.values())
 
 
 @contextmanager
@@ -252,9 +298,8 @@ def redirecting_functions(
     def redirected(method: Callable[..., Any]) -> Callable[..., Any]:
         return lambda self, /, *args, **kwargs: call(method, self, args, kwargs)
 
-    with ExitStack() as stack:
-        for name in ("__call__", "get_concrete_function"):
-            stack.enter_context(replaced(Function, name, redirected(getattr(Function, name))))
+    names = ("__call__", "get_concrete_function")
+    with all_diverted((Function, name, redirected(getattr(Function, name))) for name in names):
         yield
 
 

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import os
 import sys
-import threading
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from types import FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, patches
 from tf_hybrid_nb.runtime.refusal import Refused
 
 _SUMMARIES = ("", "Scalar", "Histogram", "Image", "Audio", "RawProto", "Graph")
+_TABLE_WRITES = ("LookupTableInsertV2", "LookupTableRemoveV2", "LookupTableImportV2")
 IRREVERSIBLE_OPS = {
     **{f"Write{kind}Summary": "writes to a summary writer" for kind in _SUMMARIES},
     **dict.fromkeys(("CreateSummaryFileWriter", "CloseSummaryWriter"), "opens or closes a summary writer"),
-    **{f"LookupTable{action}V2": "changes a hash table" for action in ("Insert", "Remove", "Import")},
+    **dict.fromkeys(_TABLE_WRITES, "changes a hash table"),
     **dict.fromkeys(("WriteFile", "Save", "SaveV2", "MergeV2Checkpoints", "SaveDatasetV2"), "writes a file"),
     **{
         f"Queue{action}V2": "uses a TensorFlow queue"
@@ -36,7 +37,14 @@ _AUDITED = {
 _WRITING = os.O_WRONLY | os.O_RDWR
 # Imports write bytecode, and AutoGraph writes each converted function to a temporary file.
 _EXEMPT_FILES = ("importlib._bootstrap", os.path.join("pyct", "loader.py"))
-_watch = threading.local()
+# Functions of libraries that act from C code, where no audit event tells.
+_UNAUDITED = (
+    ("draws a figure", "matplotlib.pyplot", "figure gcf show close"),
+    ("draws a figure", "cv2", "imshow"),
+    ("writes a file", "cv2", "imwrite VideoWriter"),
+)
+_stops: list[Callable[[str], None]] = []
+_own_tables: weakref.WeakSet[Any] = weakref.WeakSet()  # made by code under trial, and gone after it
 
 
 class _Stop(BaseException):
@@ -44,41 +52,87 @@ class _Stop(BaseException):
 
 
 @contextmanager
-def forbidden() -> Iterator[None]:
+def forbidden(caches: Iterable[tuple[FunctionType, str]] = ()) -> Iterator[None]:
+    """`caches` are the functions under an `lru_cache`, with their names. To run one is to add an entry."""
     attempts: list[str] = []
 
     def stop(what: str) -> None:
-        if getattr(_watch, "stop", None):  # the user's other threads go on as they like
+        if patches.is_trials_own_thread():
             attempts.append(what)
             raise _Stop
+
+    def stop_op(op: str, inputs: Iterable[Any]) -> None:
+        own = {id(execution.handle_of(table)) for table in _own_tables} if op in _TABLE_WRITES else set()
+        if own.isdisjoint(id(each) for each in inputs if each is not None):
+            stop(IRREVERSIBLE_OPS[op])
 
     def guarded(what: str, original: Callable[..., Any]) -> Callable[..., Any]:
         def guard(*args: Any, **kwargs: Any) -> Any:
             stop(what)
             return original(*args, **kwargs)
 
-        return guard
+        return patches.unconverted(guard)
 
     _install_audit_hook()
     with ExitStack() as stack:
-        stack.enter_context(
-            execution.intercepting_ops({op: partial(stop, what) for op, what in IRREVERSIBLE_OPS.items()})
-        )
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        drawing = [("draws a figure", pyplot, "figure gcf show close")] if pyplot else []
-        for what, owner, names in (*execution.FILE_WRITERS, *drawing):
+        stack.enter_context(execution.intercepting_ops({op: partial(stop_op, op) for op in IRREVERSIBLE_OPS}))
+        stack.enter_context(execution.noting_new_tables(_own_tables.add))
+        imported = [(what, sys.modules[name], names) for what, name, names in _UNAUDITED if name in sys.modules]
+        for what, owner, names in (*execution.FILE_WRITERS, *imported):
             for name in names.split():
-                stack.enter_context(execution.replaced(owner, name, guarded(what, getattr(owner, name))))
-        _watch.stop = stop
+                stack.enter_context(patches.replaced(owner, name, guarded(what, getattr(owner, name))))
+        if h5py := sys.modules.get("h5py"):
+            stack.enter_context(patches.replaced(h5py.File, "__init__", _reading_only(h5py.File.__init__, stop)))
+        for function, name in caches:
+            stack.enter_context(_rerouted(function, partial(guarded, f"adds to the `lru_cache` of `{name}`")))
+        _stops.append(stop)
         try:
             yield
         except (_Stop, Exception):
             if not attempts:
                 raise
         finally:
-            _watch.stop = None
+            _stops.pop()
     if attempts:
         raise Refused.irreversible(f"It {attempts[0]}")
+
+
+def stop(what: str) -> None:
+    """End the code that runs under `forbidden`, since it is about to do this."""
+    _stops[-1](what)
+
+
+def _reading_only(initialise: Callable[..., None], stop: Callable[[str], None]) -> Callable[..., None]:
+    def opening(file: Any, name: Any, mode: str = "r", *args: Any, **kwargs: Any) -> None:
+        if mode != "r" and isinstance(name, str | bytes | os.PathLike):
+            stop("writes a file")
+        initialise(file, name, mode, *args, **kwargs)
+
+    return opening
+
+
+@contextmanager
+def _rerouted(function: FunctionType, around: Callable[[FunctionType], Callable[..., Any]]) -> Iterator[None]:
+    """Make the function call `around(itself)`. It gets other code, since C code holds it where no name leads."""
+    code, keywords = function.__code__, function.__kwdefaults__
+    original = FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+    original.__kwdefaults__ = keywords
+    function.__kwdefaults__ = {**(keywords or {}), "_route_": around(original)}
+    function.__code__ = _routing_code(len(code.co_freevars))
+    try:
+        yield
+    finally:
+        function.__code__, function.__kwdefaults__ = code, keywords
+
+
+@cache
+def _routing_code(free_variables: int) -> CodeType:
+    """A function's new code must have as many free variables as its old."""
+    names = ", ".join(f"free_{number}" for number in range(free_variables))
+    text = f"lambda {names}: lambda *args, _route_, **kwargs: [_route_(*args, **kwargs), {names}][0]"
+    outer = eval(compile(text, __file__, "eval"))
+    code: CodeType = outer(*range(free_variables)).__code__
+    return code
 
 
 @cache
@@ -87,7 +141,7 @@ def _install_audit_hook() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _AUDITED or not (stop := getattr(_watch, "stop", None)):
+    if event not in _AUDITED or not _stops:
         return
     if event == "open" and (not arguments[2] & _WRITING or arguments[0] == os.devnull):
         return

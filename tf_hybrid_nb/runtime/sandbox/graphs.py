@@ -23,6 +23,10 @@ class Graphs:
         self._compiles = compiles  # whether the function of that name gets XLA
         self._clones: dict[int, tuple[Any, Any]] = {}
 
+    def afresh(self) -> Graphs:
+        """With nothing traced."""
+        return Graphs(self._compiles)
+
     def call(self, method: Callable[..., Any], function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if id(function) not in self._clones:
             clone = execution.clone(function, xla=tf.executing_eagerly() and self._compiles(_name(function)))
@@ -38,9 +42,16 @@ class Graphs:
                 self.tracing_seconds += time.perf_counter() - started
                 self.traces[_name(clone)] += 1
 
+    def stood_in_for(self, function: Any) -> bool:
+        return id(function) in self._clones
+
+    def made(self) -> list[Any]:
+        """The concrete functions."""
+        return [trace for _, clone in self._clones.values() for trace in execution.traces(clone)]
+
     def float_types(self) -> set[str]:
         """The precisions in which the graphs compute."""
-        graphs = {graph for _, clone in self._clones.values() for graph in execution.traced_graphs(clone)}
+        graphs = {trace.graph for trace in self.made()}
         return {
             output.dtype.name
             for graph in graphs

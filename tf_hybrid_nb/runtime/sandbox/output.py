@@ -6,13 +6,12 @@ import logging
 import os
 import sys
 import tempfile
-import threading
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, patches
 
 
 class Transcript:
@@ -42,34 +41,24 @@ class Transcript:
 
         def log(logger: logging.Logger, record: logging.LogRecord) -> None:
             if not logger.name.startswith(("tensorflow", "absl")):
-                self._write(record.getMessage() + "\n")
+                self.write(record.getMessage() + "\n")
 
-        # `write` is replaced on the streams themselves, since progress bars and handlers hold on to them.
-        replacements: list[tuple[Any, str, Callable[..., Any]]] = [
+        # `write` is replaced on the streams themselves, since handlers hold on to them.
+        replacements: list[patches.Diversion] = [
             (execution.PRINTING, "print_v2", print_to_file),
             (logging.Logger, "callHandlers", log),
             (sys.stderr, "write", len),
-            (sys.stdout, "write", self._write),
+            (sys.stdout, "write", self.write),
         ]
         if shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
             replacements += [
-                (shell.display_pub, "publish", lambda *args, **kwargs: self._write("<display>\n")),
+                (shell.display_pub, "publish", lambda *args, **kwargs: self.write("<display>\n")),
                 (shell.display_pub, "clear_output", lambda *args, **kwargs: None),
             ]
-        with ExitStack() as stack:
-            stack.enter_context(warnings.catch_warnings())
+        with warnings.catch_warnings(), patches.all_diverted(replacements):
             warnings.simplefilter("ignore")
-            for owner, name, replacement in replacements:
-                stack.enter_context(execution.replaced(owner, name, _on_this_thread(replacement, getattr(owner, name))))
             yield
 
-    def _write(self, text: str) -> int:
+    def write(self, text: str) -> int:
         self._writer.write(text.encode(errors="replace"))
         return len(text)
-
-
-def _on_this_thread(replacement: Callable[..., Any], original: Callable[..., Any]) -> Callable[..., Any]:
-    """Also on TensorFlow's threads, which run `tf.py_function`. The user's other threads print as usual."""
-    others = {thread.ident for thread in threading.enumerate() if not thread.name.startswith("Dummy")}
-    others.discard(threading.get_ident())
-    return lambda *args, **kwargs: (original if threading.get_ident() in others else replacement)(*args, **kwargs)

@@ -7,30 +7,30 @@ from __future__ import annotations
 
 import functools
 import gc
+import io
 import random
 import sys
 import threading
-import time
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from enum import Enum, IntEnum
 from types import BuiltinFunctionType, CellType, CodeType, FrameType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import tensorflow as tf
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, strategies
 from tf_hybrid_nb.runtime.origins import FRAMEWORKS, PURE_LIBRARIES, is_user_file, is_user_module, mentions, package_of
 from tf_hybrid_nb.runtime.refusal import Refused
-from tf_hybrid_nb.runtime.sandbox import slots
+from tf_hybrid_nb.runtime.sandbox import displays, obstacles, outlets, slots
 from tf_hybrid_nb.runtime.sandbox.effects import IRREVERSIBLE_OPS
-from tf_hybrid_nb.runtime.sandbox.obstacles import DRAWING, kind_of_obstacle, library_obstacle
+from tf_hybrid_nb.runtime.sandbox.obstacles import DRAWING, library_obstacle
 from tf_hybrid_nb.runtime.sandbox.slots import Path, spelt
 
 MAX_OBJECTS = 2_000_000
-MAX_COPIED_BYTES = 1 << 30
+GLOBAL_STREAMS: dict[str, Any] = {"random": vars(random)["_inst"], "np.random": vars(np.random.mtrand)["_rand"]}
 
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, np.float32, np.float64, np.int64})
 _LEAVES = (
@@ -69,14 +69,17 @@ class Reach:
     def __init__(self, max_objects: int = MAX_OBJECTS) -> None:
         self.objects: dict[int, Any] = {}
         self.slots: list[slots.Slot] = []
+        self.used: dict[object, slots.Slot] = {}  # by key: those that the code, or a library that it calls, may use
         self.attribute_names: set[str] = set()
         self.global_names: set[str] = set()
+        self.stored_names: set[str] = set()
+        self.literals: set[str] = set()
         self.obstacles: list[str] = []
         self.variables: dict[int, Path] = {}
         self.datasets: list[tuple[Any, Path]] = []
-        self.uncopied: list[Any] = []  # arrays too large to copy, or backed by a file
-        self.copied_bytes = 0
-        self.reads_clock = False
+        self.caches: list[tuple[Any, Path]] = []  # functions under `lru_cache`
+        self.outlets: list[tuple[Any, Path]] = []  # log files and parts of figures
+        self.strategies: list[Any] = []
         self._max_objects = max_objects
         self._packages: set[str] = set()  # installed, but under trial
         self._queues: list[deque[tuple[Any, Path]]] = [deque() for _ in Use]
@@ -116,8 +119,13 @@ class Reach:
             self._unnamed[name].append(follow)
 
     def _keep(self, kind: type[slots.Slot], target: Any, path: Path, use: Use) -> slots.Slot:
-        self.slots.append(kind(target, path, use is Use.DIRECT))
+        self.slots.append(self._note_use(kind(target, path, use is Use.DIRECT), use))
         return self.slots[-1]
+
+    def _note_use(self, slot: slots.Slot, use: Use) -> slots.Slot:
+        if use is not Use.NONE:
+            self.used.setdefault(slot.key, slot)
+        return slot
 
     def _obstruct(self, path: Path, what: str | None, use: Use) -> None:
         if what and use is Use.DIRECT:
@@ -134,9 +142,10 @@ class Reach:
         elif kind is FunctionType:
             self._visit_function(thing, path, use)
         elif kind is BuiltinFunctionType:
-            self.reads_clock |= use is Use.DIRECT and thing.__self__ is time and thing is not time.sleep
             self._obstruct(path, library_obstacle(thing), use)
-            if not isinstance(thing.__self__, ModuleType):
+            if issubclass(type(thing.__self__), io.IOBase) and thing.__self__ not in (sys.stdout, sys.stderr):
+                self._obstruct(path, "a method of an open file", use)
+            elif not isinstance(thing.__self__, ModuleType):
                 self._add(thing.__self__, path, use)
         elif issubclass(kind, ModuleType):
             self._visit_module(thing, path, use)
@@ -150,7 +159,13 @@ class Reach:
             self._add(self._keep(slots.Field, (thing, CellType.cell_contents), path, use).read(), path, use)
         elif issubclass(kind, weakref.ref):
             self._add(thing(), path, max(use, Use.INTERNAL))
-        elif not self._visit_tensorflow(thing, path, use) and not self._visit_numerical(thing, path, use):
+        elif kind is memoryview:
+            self._add(thing.obj, path, use)
+        elif kind is obstacles.CACHE:
+            self._visit_cache(thing, path, use)
+        elif not any(
+            visit(thing, path, use) for visit in (self._visit_tensorflow, self._visit_data, self._visit_display)
+        ):
             self._visit_instance(thing, path, use)
 
     def _add_items(self, items: Iterable[Any], path: Path, use: Use) -> None:
@@ -160,14 +175,27 @@ class Reach:
 
     def _visit_array(self, array: Any, path: Path, use: Use) -> None:
         if array.dtype == object:
-            self._add_items(array.flat, path, use)
-        if not array.flags.writeable:
-            return
-        if isinstance(array, np.memmap) or self.copied_bytes + array.nbytes > MAX_COPIED_BYTES:
-            self.uncopied.append(array)
-        else:
-            self.copied_bytes += array.nbytes
+            self._add_items(np.asarray(array).flat, path, use)
+        if array.flags.writeable:
             self._keep(slots.Array, array, path, use)
+        if not issubclass(type(array), np.memmap):
+            self._visit_additions(array, path, use)
+
+    def _visit_additions(self, thing: Any, path: Path, use: Use) -> None:
+        """What a subclass adds to a type that has a slot of its own, such as an array's mask."""
+        if (attributes := _attributes_of(thing)) is not None:
+            self._visit_class(type(thing), use)
+            self._visit_attributes(attributes, path, use, use)
+
+    def _visit_cache(self, cache: Any, path: Path, use: Use) -> None:
+        """It may be asked for what it holds. A new entry would keep tensors and layers from the trial."""
+        if use is not Use.NONE and type(cache.__wrapped__) is FunctionType:
+            self.caches.append((cache.__wrapped__, path))
+            self._once_named("cache_clear", lambda: self._obstruct(path, obstacles.CACHED, use))
+        else:
+            self._obstruct(path, obstacles.CACHED, use)
+        for part in obstacles.cached_values(cache):
+            self._add(part, (path, "{}", "(…)"), use)
 
     def _visit_function(self, function: FunctionType, path: Path, use: Use) -> None:
         code = function.__code__
@@ -203,6 +231,10 @@ class Reach:
             self._obstruct("input", "the keyboard", use)
         self.global_names |= named.globals
         self.attribute_names |= named.attributes
+        self.stored_names |= named.stored
+        self.literals |= named.texts
+        if any(namespace.get(name) is np and member == "random" for name, member in named.members):
+            self._visit_module(np.random, "np.random", use)
         for name in named.attributes:
             for follow in self._unnamed.pop(name, ()):
                 follow()
@@ -216,10 +248,9 @@ class Reach:
     def _visit_module(self, module: ModuleType, path: Path, use: Use) -> None:
         package = module.__name__.partition(".")[0]
         self._obstruct(path, library_obstacle(module), use)
-        if package == "time":
-            self._add_named_globals(module, path, use)
-        elif package == "datetime":
-            self.reads_clock |= use is Use.DIRECT
+        if module is random or module is np.random:
+            name = "random" if module is random else "np.random"
+            self._note_use(slots.Stream(GLOBAL_STREAMS[name], name, use is Use.DIRECT), use)
         elif package not in PURE_LIBRARIES | _MACHINERY | DRAWING and not library_obstacle(module):
             self._add_named_globals(module, path, use)
 
@@ -255,42 +286,87 @@ class Reach:
                 self._obstruct(path, "a traced function with a random stream or output of its own", use)
         elif issubclass(kind, execution.Variable):
             self.variables[id(thing)] = path
+            self._note_use(slots.Value(thing, path), use)
             self._keep(slots.Attributes, vars(thing), path, Use.NONE)
         elif issubclass(kind, execution.DataIterator):
-            if self._keep(slots.Position, thing, path, Use.NONE).read() is slots.MISSING and use is not Use.NONE:
+            position = self._keep(slots.Position, thing, path, max(use, Use.INTERNAL))
+            if use is not Use.NONE and position.read() is slots.MISSING:
                 self._obstruct(path, "an iterator over a generator or a random `map`", Use.DIRECT)
-        else:
+        elif issubclass(kind, tf.distribute.DistributedIterator):
+            self._obstruct(path, "an iterator of a strategy, which has fetched ahead for each device", use)
+        elif issubclass(kind, strategies.Strategy):
+            self.strategies += [thing] * (use is not Use.NONE)
+        elif not obstacles.belongs_to_runtime(thing):
+            if issubclass(kind, tf.distribute.DistributedDataset):
+                for part in vars(thing).values():
+                    self._add(part, path, use)
             if issubclass(kind, tf.data.Dataset) and use is Use.DIRECT:
                 self.datasets.append((thing, path))
             return False
         return True
 
-    def _visit_numerical(self, thing: Any, path: Path, use: Use) -> bool:
+    def _visit_data(self, thing: Any, path: Path, use: Use) -> bool:
         kind = type(thing)
         if issubclass(kind, np.random.Generator):
             self._add(thing.bit_generator, path, use)
         elif issubclass(kind, slots.Stream.kinds):
             if not issubclass(kind, random.SystemRandom):
                 self._keep(slots.Stream, thing, path, use)
+            if self._is_own(kind):
+                self._visit_additions(thing, path, use)
+            if issubclass(kind, np.random.BitGenerator):  # it counts the generators that were spawned from it
+                self._add(thing.seed_seq, (path, ".{}", "bit_generator.seed_seq"), use)
         elif issubclass(kind, slots.Buffer.kinds):
             self._keep(slots.Buffer, thing, path, use)
-        elif package_of(kind) == "pandas":
-            if kind.__name__ in ("DataFrame", "Series"):
-                self._keep(slots.Table, thing, path, use)
+            self._visit_additions(thing, path, use)
+        elif obstacles.derives_from(kind, "pandas", "NDFrame"):
+            self._visit_table(thing, path, use)
+        elif obstacles.derives_from(kind, "pandas", "Index"):
+            self._keep(slots.Attributes, vars(thing), path, Use.NONE)
         else:
+            return obstacles.only_reads(thing)
+        return True
+
+    def _visit_table(self, table: Any, path: Path, use: Use) -> None:
+        self._visit_class(type(table), use)
+        slot = self._keep(slots.Table, table, path, use)
+        for name, value in cast(slots.Table, slot).other_attributes().items():
+            self._add(value, (path, ".{}", name.lstrip("_")), use)
+        frame = table.to_frame() if table.ndim == 1 else table
+        for column in (frame.iloc[:, at] for at, dtype in enumerate(frame.dtypes) if dtype == np.dtype(object)):
+            self._add_items(column, (path, "[{!r}].iloc", column.name), use)
+
+    def _visit_display(self, thing: Any, path: Path, use: Use) -> bool:
+        """A progress bar or a widget. Only what it shows is compared, not how and when it drew that."""
+        if (shown := displays.shown_attributes(type(thing))) is None:
             return False
+        self._visit_class(type(thing), use)
+        self._keep_library_attributes(vars(thing), path, use, shown)
+        for name, value in vars(thing).items():
+            if name != displays.WRAPPED_ITEMS:
+                self._add(value, (path, ".{}", name), use if name in shown else max(use, Use.INTERNAL))
         return True
 
     def _visit_instance(self, thing: Any, path: Path, use: Use) -> None:
         kind: Any = type(thing)
-        if obstacle := kind_of_obstacle(kind):
-            self._obstruct(path, obstacle, use)
-            return
-        if package_of(kind) in _MACHINERY:
-            return
         if any(base.__name__.endswith("ObjectProxy") for base in kind.__mro__):  # TensorFlow's tracked dict and tuple
             self._add(thing.__wrapped__, path, use)
             self._add_items((part for part in gc.get_referents(thing) if type(part) is dict), path, Use.NONE)
+            return
+        if issubclass(kind, threading.Event):
+            for name in ("set", "clear"):
+                self._once_named(name, lambda: self._obstruct(path, obstacles.SHARED, use))
+        if package_of(kind) in _MACHINERY:
+            return
+        if outlets.is_outlet(thing):
+            self.outlets += [(thing, path)] * (use is Use.DIRECT)
+            if kind is io.TextIOWrapper:  # its `buffer` would get past the stand-ins
+                self._once_named("buffer", lambda: self._obstruct(path, "an open file", use))
+            return
+        if obstacles.hands_over_its_state(thing):
+            self._keep(slots.Pickled, thing, path, use)
+        elif obstacle := obstacles.kind_of_obstacle(kind):
+            self._obstruct(path, obstacle, use)
             return
         own = self._is_own(kind)
         if own:
@@ -305,7 +381,10 @@ class Reach:
             )
             self._add_attribute(member.__name__, field.read(), path, use, otherwise)
         if (attributes := _attributes_of(thing)) is not None:
-            self._visit_attributes(attributes, path, use, otherwise, framework)
+            # A callback or the like keeps what it has seen in plain sight. Layers keep their bookkeeping there.
+            public = [name for name in attributes if name[:1] != "_"] if framework and use is Use.DIRECT else []
+            in_sight = public if not own and not issubclass(kind, execution.Trackable) else []
+            self._visit_attributes(attributes, path, use, otherwise, framework, in_sight)
 
     def _visit_container(self, thing: Any, path: Path, use: Use) -> None:
         kind = type(thing)
@@ -319,14 +398,31 @@ class Reach:
             self._add_items(tuple.__iter__(thing), path, use)
 
     def _visit_attributes(
-        self, attributes: Mapping[str, Any], path: Path, use: Use, otherwise: Use, framework: bool = False
+        self,
+        attributes: Mapping[str, Any],
+        path: Path,
+        use: Use,
+        otherwise: Use,
+        framework: bool = False,
+        in_sight: Collection[str] = (),
     ) -> None:
         self.objects[id(attributes)] = attributes
-        self._keep(slots.LibraryAttributes if framework else slots.Attributes, attributes, path, use)
+        if framework:
+            self._keep_library_attributes(attributes, path, use, set(in_sight) or self.attribute_names)
+        else:
+            self._keep(slots.Attributes, attributes, path, use)
         for name, value in list(attributes.items()):
             if name == "__wrapped__":
                 self._add(value, path, use)
+            elif name in in_sight:
+                self._add(value, (path, ".{}", name), use)
+            elif framework and name.startswith("_") and use is not Use.NONE and type(value) not in _ATOMS:
+                shown = (path, slots.BEHIND_PROPERTY, name[1:])  # `model.losses` gathers each layer's `_losses`
+                self._once_named(name[1:], functools.partial(self._add, value, shown, Use.DIRECT))
             self._add_attribute(name, value, path, use, otherwise)
+
+    def _keep_library_attributes(self, attributes: Any, path: Path, use: Use, shown: Container[str]) -> None:
+        cast(slots.LibraryAttributes, self._keep(slots.LibraryAttributes, attributes, path, use)).shown = shown
 
 
 def _attributes_of(thing: object) -> dict[str, Any] | None:

@@ -6,11 +6,14 @@ Writes go through the built-in base classes, which bypasses the tracking that Ke
 from __future__ import annotations
 
 import array
+import pickle
 import random
+import sys
+import threading
 from collections import OrderedDict, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
-from operator import is_
+from operator import eq, is_
 from types import MemberDescriptorType
 from typing import Any
 
@@ -25,9 +28,12 @@ class _Missing:
 
 
 MISSING: Any = _Missing()
+_PART_BYTES = 1 << 20
+_LARGE_TABLE_BYTES = 16 << 20
 
 # How an object was reached: a root's name, or a parent path with a template and a key. It is spelt only on demand.
 Path = str | tuple["Path", str, Any]
+BEHIND_PROPERTY = ".{0}"  # the template for a library's private attribute, spelt as the property that shows it
 
 
 def spelt(path: Path) -> str:
@@ -46,6 +52,11 @@ class Slot:
         self.path = path
         self.visible = visible  # the user's code can tell what it holds, so a trial compares it
 
+    @property
+    def key(self) -> object:
+        """The same for two slots of one piece of state."""
+        return id(self.target)
+
     def read(self) -> Any:
         raise NotImplementedError
 
@@ -54,7 +65,10 @@ class Slot:
 
     def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
         """What is no longer as saved: where, before and after."""
-        if (now := self.read()) is not saved:
+        return self.differences(saved, self.read())
+
+    def differences(self, saved: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
+        if now is not saved:
             yield self.path, saved, now
 
 
@@ -82,8 +96,7 @@ class Entries(Slot):
             if now.get(key, MISSING) is not value:
                 base.__setitem__(self.target, key, value)
 
-    def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
-        now = self.read()
+    def differences(self, saved: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
         for key in {**saved, **now}:
             before, after = saved.get(key, MISSING), now.get(key, MISSING)
             if before is not after:
@@ -100,7 +113,8 @@ class Attributes(Entries):
 class LibraryAttributes(Attributes):
     """The `__dict__` of a layer or the like, which also holds its library's bookkeeping."""
 
-    __slots__ = ()
+    __slots__ = ("shown",)
+    shown: Container[str]  # the attributes that the user's code can tell
 
 
 class ClassAttributes(Attributes):
@@ -108,6 +122,10 @@ class ClassAttributes(Attributes):
 
     def read(self) -> Any:
         return dict(vars(self.target))
+
+    def differences(self, saved: Any, now: Any) -> Iterator[tuple[Path, Any, Any]]:
+        """Python adds some, such as `__annotations__`, when they are first read."""
+        return (each for each in super().differences(saved, now) if not each[0][2].startswith("__"))
 
     def write(self, saved: Any) -> None:
         for name in vars(self.target).keys() - saved.keys():
@@ -121,6 +139,10 @@ class Global(Slot):
     """The target is a namespace and a name."""
 
     __slots__ = ()
+
+    @property
+    def key(self) -> object:
+        return id(self.target[0]), self.target[1]
 
     def read(self) -> Any:
         namespace, name = self.target
@@ -138,6 +160,10 @@ class Field(Slot):
     """The target is an object and a descriptor: one of its `__slots__`, a cell's contents or a function's code."""
 
     __slots__ = ()
+
+    @property
+    def key(self) -> object:
+        return id(self.target[0]), self.target[1].__name__
 
     def read(self) -> Any:
         owner, descriptor = self.target
@@ -207,6 +233,8 @@ class Buffer(Slot):
 
 
 class Array(Slot):
+    """The elements of a NumPy array. A large one is handled in parts, so that it is never copied a second time."""
+
     __slots__ = ()
 
     def read(self) -> Any:
@@ -216,34 +244,79 @@ class Array(Slot):
         if self.target.shape != saved.shape:
             np.ndarray.resize(self.target, saved.shape, refcheck=False)
         if self.target.flags.writeable:
-            np.copyto(np.asarray(self.target), saved)
+            for part in self._changed_parts(saved):
+                np.asarray(self.target)[part] = saved[part]
 
     def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
-        if saved.nbytes < 1024 and self.target.tobytes() == saved.tobytes():  # a replay buffer has many of these
-            return
-        if saved.dtype != object and not np.array_equal(self.target, saved):
+        if self.target.shape != saved.shape:
             yield self.path, saved, self.read()
+            return
+        for part in self._changed_parts(saved):
+            path = self.path if part is ... else (self.path, "[{0.start}:{0.stop}]", part)
+            yield path, saved[part], np.array(np.asarray(self.target)[part])
+
+    def _changed_parts(self, saved: Any) -> Iterator[Any]:
+        """By their bytes, which for an array of objects are the addresses."""
+        parts: list[Any] = [...]
+        if saved.nbytes > _PART_BYTES and saved.ndim:
+            rows = max(1, len(saved) * _PART_BYTES // saved.nbytes)
+            parts = [slice(start, start + rows) for start in range(0, len(saved), rows)]
+        return (part for part in parts if np.asarray(self.target)[part].tobytes() != saved[part].tobytes())
 
 
 class Table(Slot):
-    """A pandas DataFrame or Series."""
+    """The data and labels of a pandas DataFrame or Series. Its `attrs` and `flags` are objects of their own."""
+
+    __slots__ = ()
+    _DATA = ("_mgr", "_item_cache", "_cacher")
+
+    def read(self) -> Any:
+        return self._copy(self.target), self.other_attributes()
+
+    def other_attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self.target).items() if name not in self._DATA}
+
+    def write(self, saved: Any) -> None:
+        table, attributes = saved
+        if not self._holds(table):
+            self.target.__init__(self._copy(table))
+        for name in self.other_attributes().keys() - attributes.keys():
+            del vars(self.target)[name]
+        vars(self.target).update(attributes)
+
+    def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
+        if not self._holds(saved[0]):
+            yield self.path, saved[0].to_numpy(), self.target.to_numpy(copy=True)
+
+    def _holds(self, table: Any) -> bool:
+        names = ([axis.names for axis in each.axes] for each in (self.target, table))
+        return bool(self.target.equals(table) and eq(*names))
+
+    @staticmethod
+    def _copy(table: Any) -> Any:
+        copies_on_write = int(sys.modules["pandas"].__version__.partition(".")[0]) >= 3
+        return table.copy(deep=not copies_on_write or np.sum(table.memory_usage()) < _LARGE_TABLE_BYTES)
+
+
+class Pickled(Slot):
+    """An object of C code that hands all its state to `pickle`, and takes it back through `__setstate__`."""
 
     __slots__ = ()
 
     def read(self) -> Any:
-        return self.target.copy(deep=True)
+        return pickle.dumps(self.target.__reduce__()[2])
 
     def write(self, saved: Any) -> None:
-        if not self.target.equals(saved):
-            self.target.__init__(saved.copy(deep=True))
+        if self.read() != saved:
+            self.target.__setstate__(pickle.loads(saved))
 
     def changes(self, saved: Any) -> Iterator[tuple[Path, Any, Any]]:
-        if not self.target.equals(saved):
-            yield self.path, saved.to_numpy().tolist(), self.target.to_numpy().tolist()
+        if (now := self.read()) != saved:
+            yield (self.path, ".__reduce__()[{}]", 2), pickle.loads(saved), pickle.loads(now)
 
 
 class Stream(Slot):
-    """A random generator of Python or NumPy, or the module `random` or `np.random`."""
+    """A random generator of Python or NumPy."""
 
     __slots__ = ()
     kinds = (random.Random, np.random.RandomState, np.random.BitGenerator)
@@ -284,15 +357,26 @@ class Position(Slot):
 
 
 class Value(Slot):
-    """Of a TensorFlow variable. It is MISSING where the variable has none yet."""
+    """Of a TensorFlow variable. It is MISSING where the variable has none yet, or has been left to another thread."""
 
-    __slots__ = ()
+    __slots__ = ("_is_left",)
+    _writing = threading.Lock()
+
+    def __init__(self, target: Any, path: Path, visible: bool = False) -> None:
+        super().__init__(target, path, visible)
+        self._is_left = False
+
+    def leave(self) -> None:
+        with self._writing:
+            self._is_left = True
 
     def read(self) -> Any:
         with suppress(Exception):
-            return execution.read_variable(self.target)
+            value = execution.read_variable(self.target)
+            return MISSING if self._is_left else value
         return MISSING
 
     def write(self, saved: Any) -> None:
-        if saved is not MISSING:
-            execution.write_variable(self.target, saved)
+        with self._writing:
+            if saved is not MISSING and not self._is_left:
+                execution.write_variable(self.target, saved)

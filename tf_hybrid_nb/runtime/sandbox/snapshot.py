@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import gc
-import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
 from tf_hybrid_nb.runtime.internals import execution
 from tf_hybrid_nb.runtime.sandbox import slots
-from tf_hybrid_nb.runtime.sandbox.reach import Reach, Use
+from tf_hybrid_nb.runtime.sandbox.reach import GLOBAL_STREAMS, Reach, Use
 
 
 class Snapshot:
@@ -27,10 +24,12 @@ class Snapshot:
         self._saved += [(slot, slot.read()) for slot in kept]
 
     @contextmanager
-    def revisited(self) -> Iterator[None]:
-        """Go back to this state for a while, as far as the present one can be saved."""
+    def revisited(self, spared: Container[object] = ()) -> Iterator[None]:
+        """Go back to this state for a while, as far as the present one can be saved. `spared` holds keys of slots."""
         present, past = Snapshot(), Snapshot()
         for slot, saved in self._saved:
+            if slot.key in spared:
+                continue
             now = slot.read()
             if now is not slots.MISSING or not isinstance(slot, slots.Position | slots.Value):
                 present._saved.append((slot, now))
@@ -53,15 +52,16 @@ class Snapshot:
             raise failure
 
 
-def process_state(reach: Reach) -> list[slots.Slot]:
-    """The state that no walk finds for certain: every variable, and the global random streams."""
+def shared_state(reach: Reach) -> list[slots.Slot]:
+    """What code can change without naming it: the global random streams. The libraries' own state joins `reach`."""
     reach.extend((("Keras", state) for state in execution.library_state()), Use.NONE)
+    return [slots.Stream(stream, name, True) for name, stream in GLOBAL_STREAMS.items()]
+
+
+def all_variables(reach: Reach) -> list[slots.Slot]:
+    """No walk finds them for certain."""
     objects = gc.get_objects()
     kinds = {kind for kind in set(map(type, objects)) if execution.Variable in kind.__mro__}
     found = [thing for thing in objects if type(thing) in kinds] + [reach.objects[key] for key in reach.variables]
     variables = {id(variable): variable for variable in found if execution.is_live_variable(variable)}
-    return [
-        slots.Stream(random, "random", True),
-        slots.Stream(np.random, "np.random", True),
-        *(slots.Value(variable, reach.variables.get(key, variable.name)) for key, variable in variables.items()),
-    ]
+    return [slots.Value(variable, reach.variables.get(key, variable.name)) for key, variable in variables.items()]

@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass
 
 from tf_hybrid_nb.notebook.document import Document
-from tf_hybrid_nb.report import Restructuring
+from tf_hybrid_nb.report import Finding, FunctionReport, Restructuring
 from tf_hybrid_nb.runtime.trial.cells import LOOPS, Definition, Source
 
 
@@ -21,6 +21,15 @@ class Anchor:
     def key(self) -> str:
         """Under which a `Recorder` files it."""
         return self.host or self.source.text.split("\n")[self.statement.lineno - 1].strip()
+
+
+def encloses(document: Document, function: FunctionReport, finding: Finding) -> bool:
+    if function.place.index is None or finding.place.index != function.place.index:
+        return False
+    cell = document.cells[function.place.index]
+    head, line = (each.place.line - cell.first_line + 1 for each in (function, finding))
+    definitions = (node for node in ast.walk(Source(cell.source).tree) if isinstance(node, ast.FunctionDef))
+    return any(node.lineno == head <= line <= (node.end_lineno or head) for node in definitions)
 
 
 def anchor(document: Document, restructuring: Restructuring) -> Anchor:

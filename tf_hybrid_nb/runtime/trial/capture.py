@@ -1,7 +1,7 @@
-"""Record the first calls that running code makes to some functions.
+"""Record the calls that running code makes to some functions: the first ones, and later ones that go another way.
 
-A profile hook sees them, so no name is rebound and nothing is wrapped. It slows eager code by about half, and
-therefore comes off as soon as it has enough.
+A profile hook sees the first, so no name is rebound and nothing is wrapped. It slows eager code by about half, and
+therefore comes off as soon as it has enough. The later ones are watched by cheaper means.
 """
 
 from __future__ import annotations
@@ -19,6 +19,8 @@ from typing import TYPE_CHECKING, Any
 
 from tf_hybrid_nb.runtime.origins import dotted_name, is_user_file
 from tf_hybrid_nb.runtime.trial.options import MAX_CALLS
+from tf_hybrid_nb.runtime.trial.paths import RESUMABLE, Ended, paths
+from tf_hybrid_nb.runtime.trial.sampling import Sample, signature_of
 
 if TYPE_CHECKING:
     from tf_hybrid_nb.runtime.sandbox.rewinding import Start
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 _MAX_STARTS = 4
 PATIENCE_SECONDS = 30  # after the last recorded call, for functions that have not had their share
+_SECONDS_PER_EVENT = 2e-6
+_AFFORDABLE_SHARE = 0.05  # of the run's time, for watching on after the patience has run out
 
 
 @dataclass
@@ -41,6 +45,7 @@ class Recording:
     total_calls: int | None = None  # in the whole program, where that is known
     total_seconds: float | None = None
     tried: bool = False
+    sample: Sample = field(default_factory=Sample)
 
     def release(self) -> None:
         """Let go of the user's objects."""
@@ -53,10 +58,17 @@ class Recorder:
 
     The hook stays until the `awaited` keys, by default all, are complete. Only those can be rewound. Unless `patient`,
     it also comes off when nothing new has been recorded for a while. Calls are counted up to `count_to`.
+    With `whole_run`, later calls of the awaited are kept too where they take a new path or have a new signature.
     """
 
     def __init__(
-        self, keys: Collection[str], awaited: Collection[str] | None = None, *, count_to: int = 0, patient: bool = False
+        self,
+        keys: Collection[str],
+        awaited: Collection[str] | None = None,
+        *,
+        count_to: int = 0,
+        patient: bool = False,
+        whole_run: bool = True,
     ) -> None:
         self.recordings: dict[str, Recording] = {}
         self.superseded: list[tuple[str, Recording]] = []  # by a later definition of the name
@@ -64,11 +76,14 @@ class Recorder:
         self._awaited = set(keys if awaited is None else awaited)
         self._count_to = count_to
         self._patient = patient
-        self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "<module>"}
+        self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "run", "<module>"}
         self._functions: dict[CodeType, list[FunctionType]] = {}
         self._running: dict[FrameType, Start] = {}
         self._deadline = float("inf")
         self._remove: Callable[[], None] | None = None
+        self._paths = paths(self._see_late_call, self._review) if whole_run else None
+        self._followed: dict[CodeType, Recording] = {}
+        self._began = self._last_kept = time.perf_counter()
 
     def __enter__(self) -> Recorder:
         self.start()
@@ -86,11 +101,21 @@ class Recorder:
             self._deadline = float("inf")
             self._remove = lambda: put(None) if get() is hook else None
             put(hook)
+            if self._paths:
+                self._paths.start()
 
     def stop(self) -> bool:
         """Returns whether it was still watching, and so has seen every call."""
-        remove, self._remove = self._remove, None
+        if self._paths:
+            self._paths.stop()
         self._running.clear()
+        for recording in self._followed.values():
+            rare = recording.sample.rare_positions()
+            recording.calls[:] = [replace(call, rare=at in rare) for at, call in enumerate(recording.calls)]
+        return self._unhook()
+
+    def _unhook(self) -> bool:
+        remove, self._remove = self._remove, None
         if remove:
             remove()
         return remove is not None
@@ -113,9 +138,12 @@ class Recorder:
 
     def _see(self, frame: FrameType) -> None:
         if time.perf_counter() > self._deadline:
-            self.stop()
+            self._unhook()
         code = frame.f_code
-        if not (is_user_file(code.co_filename) or code.co_filename.endswith("polymorphic_function.py")):
+        if not (
+            is_user_file(code.co_filename)
+            or code.co_filename.endswith(("polymorphic_function.py", "distribute_lib.py"))
+        ):
             return
         tf = sys.modules.get("tensorflow")
         if not hasattr(tf, "executing_eagerly") or not tf.executing_eagerly():  # type: ignore[union-attr]
@@ -149,7 +177,47 @@ class Recorder:
             self._keep_start(name, recording, recording.calls[-1].roots())
             if recording.start:
                 self._running[frame] = recording.start
+            if self._paths and name in self._awaited and frame.f_code is code and not code.co_flags & RESUMABLE:
+                self._followed[code] = recording
+                self._paths.follow(frame, self._end_of_early_call(recording, frame))
         self._note_progress(name)
+
+    def _end_of_early_call(self, recording: Recording, frame: FrameType) -> Ended:
+        position, signature, began = len(recording.calls) - 1, _signature(frame.f_locals), time.perf_counter()
+
+        def ended(frame: FrameType, lines: frozenset[int]) -> None:
+            recording.sample.note_early(position, lines, signature, time.perf_counter() - began)
+            if start := self._running.pop(frame, None):  # the profile hook may have come off
+                start.call_ended()
+
+        return ended
+
+    def _see_late_call(self, frame: FrameType) -> Ended | None:
+        """Whether it is worth keeping shows only at its end, so what it found is put by until then."""
+        code = frame.f_code
+        recording = self._followed[code]
+        if len(recording.calls) < MAX_CALLS or recording.tried or not _is_plain_eager():
+            return None
+        values, bindings = dict(frame.f_locals), recording.start and recording.start.bindings()
+        signature, began = _signature(values), time.perf_counter()
+
+        def ended(frame: FrameType, lines: frozenset[int]) -> None:
+            if not recording.sample.takes_late(len(recording.calls), lines, signature, time.perf_counter() - began):
+                return
+            call = self._call_of(code, values) or recording.calls[0]
+            recording.calls.append(replace(call.detached(), site=_calling_line(frame), late=True))
+            if recording.start:
+                recording.start.include(recording.calls[-1].roots(), bindings or {})
+                recording.start.call_ended()
+            self._last_kept = time.perf_counter()
+
+        return ended
+
+    def _review(self, events: int) -> None:
+        now = time.perf_counter()
+        is_dear = events * _SECONDS_PER_EVENT > _AFFORDABLE_SHARE * (now - self._began)
+        if self._paths and is_dear and now > self._last_kept + PATIENCE_SECONDS:
+            self._paths.stop()
 
     def _recording(self, key: str, position: tuple[str, int], frame: FrameType) -> Recording:
         recording = self.recordings.get(key)
@@ -169,16 +237,21 @@ class Recorder:
             recording.start.include(roots)
 
     def _note_progress(self, key: str) -> None:
-        if self.recordings[key].count <= MAX_CALLS and not self._patient:
-            self._deadline = time.perf_counter() + PATIENCE_SECONDS
+        if self.recordings[key].count <= MAX_CALLS:
+            self._last_kept = time.perf_counter()
+            self._deadline = float("inf") if self._patient else self._last_kept + PATIENCE_SECONDS
         if all(each in self.recordings and self.is_complete(self.recordings[each]) for each in self._awaited):
-            self.stop()
+            self._unhook()
 
     def _call_in(self, frame: FrameType) -> Call | None:
-        from tf_hybrid_nb.runtime.internals import execution
+        from tf_hybrid_nb.runtime.internals import execution, strategies
         from tf_hybrid_nb.runtime.trial.calls import Call
 
         code = frame.f_code
+        if code is strategies.RUN_CODE:  # its replicas may run in other threads, where no hook sees them
+            return Call.replicas(*(frame.f_locals[name] for name in ("self", "fn", "args", "kwargs")))
+        if strategies.in_replica():
+            return None
         if code is execution.FUNCTION_CALL_CODE:
             _, args, kwargs, values = inspect.getargvalues(frame)
             return Call.of(values["self"], values[str(args)], values[str(kwargs)])
@@ -188,12 +261,16 @@ class Recorder:
             name = dotted_name(known[0])
             if name not in self._keys or self.recordings.get(name, Recording()).count >= MAX_CALLS:
                 return Call(known[0])  # only to be counted
-        values = frame.f_locals
+        return self._call_of(code, frame.f_locals)
+
+    def _call_of(self, code: CodeType, values: dict[str, Any]) -> Call | None:
+        from tf_hybrid_nb.runtime.trial.calls import Call
+
         function = self._function_of(code, values)
         if function is None:
             return None
         positional, keywords = _arguments(function, values)
-        return Call(function, positional, keywords, _is_method(function, positional), execution.device_scope())
+        return Call(function, positional, keywords, _is_method(function, positional)).in_scopes()
 
     def _function_of(self, code: CodeType, values: dict[str, Any]) -> FunctionType | None:
         """A frame does not say which function it runs. Closures that share code differ in their cells."""
@@ -211,8 +288,17 @@ class Recorder:
 
 
 def _is_resumed(frame: FrameType) -> bool:
-    flags = frame.f_code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR)
-    return bool(flags) and frame.f_lineno > frame.f_code.co_firstlineno
+    return bool(frame.f_code.co_flags & RESUMABLE) and frame.f_lineno > frame.f_code.co_firstlineno
+
+
+def _is_plain_eager() -> bool:
+    from tf_hybrid_nb.runtime.internals import strategies
+
+    return bool(sys.modules["tensorflow"].executing_eagerly()) and not strategies.in_replica()
+
+
+def _signature(values: dict[str, Any]) -> object:
+    return tuple(map(signature_of, values.values()))
 
 
 def _arguments(function: FunctionType, values: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

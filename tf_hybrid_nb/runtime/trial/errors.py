@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import re
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tf_hybrid_nb.report import Place
@@ -43,7 +44,10 @@ class Failure:
     excerpt: str = ""
 
 
-def explain(error: BaseException, locate: Locator, *, graph: bool = True) -> Failure:
+def explain(
+    error: BaseException, locate: Locator, *, graph: bool = True, censor: Callable[[str], str] = str
+) -> Failure:
+    """`censor` is given the error's own words."""
     text = _COLOUR.sub("", str(error))
     frames = [(frame.filename, frame.lineno or 0) for frame in reversed(traceback.extract_tb(error.__traceback__))]
     # An op that fails at run time names its origin only in the message.
@@ -52,7 +56,7 @@ def explain(error: BaseException, locate: Locator, *, graph: bool = True) -> Fai
         cause, frames = _COLOUR.sub("", traced[0]), traced[1] + frames
     else:
         cause, frames = f"{type(error).__name__}: {_last_cause(text)}", mentioned + frames
-    message = _summary(cause)
+    message = _shortened(censor(_summary(cause)))
     if graph:
         flat = " ".join((cause if traced else f"{cause} {text}").split())
         for pattern, words in _PLAIN_WORDS.items():
@@ -76,5 +80,8 @@ def _last_cause(text: str) -> str:
 def _summary(cause: str) -> str:
     """Keras puts the reason between a line of its own and a list of the arguments."""
     cause = re.sub(r"Exception encountered when calling .*\n|(?s:\n\s*(Call a|A)rguments received by.*)", "", cause)
-    flat = " ".join(cause.split()).rstrip(".: ")
-    return flat if len(flat) <= _MAX_LENGTH else flat[:_MAX_LENGTH] + "…"
+    return " ".join(cause.split()).rstrip(".: ")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…"

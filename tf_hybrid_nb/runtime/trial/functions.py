@@ -18,16 +18,26 @@ from tf_hybrid_nb.runtime.trial.subject import Replay, Subject
 def function_subject(calls: Sequence[Call], rewrite: Rewrite | None = None) -> Subject:
     """Against the rewrite, or else against a bare `tf.function`."""
     replayed = list(islice(cycle(calls), max(len(calls), MIN_CALLS)))
+    rare = frozenset(at for at, call in enumerate(replayed) if call.rare)
 
     def graph(box: Sandbox) -> Replay:
         if rewrite is None:
-            return Replay(_decorated(replayed))
+            return Replay(_decorated(replayed), rare)
         rewrite.install(box)
         bare = _decorated(replayed)
-        return Replay([rewrite.replay(call, otherwise) for call, otherwise in zip(replayed, bare, strict=True)])
+        return Replay([rewrite.replay(call, otherwise) for call, otherwise in zip(replayed, bare, strict=True)], rare)
 
     roots = [root for call in calls for root in call.roots()]
-    return Subject(name_of(calls[0]), roots, lambda box: Replay(replayed), graph, repaired=rewrite is not None)
+    return Subject(
+        name_of(calls[0]),
+        roots,
+        lambda box: Replay(replayed, rare),
+        graph,
+        repaired=rewrite is not None,
+        first_call=calls[0],
+        late=frozenset(at for at, call in enumerate(replayed) if call.late),
+        rare=rare,
+    )
 
 
 def _decorated(calls: Sequence[Call]) -> list[Call]:

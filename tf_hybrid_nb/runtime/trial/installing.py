@@ -108,7 +108,7 @@ class Rewrite:
 
         def adapted() -> Call:
             args, kwargs = arguments()
-            return Call(new.function, new.args[: new.method] + args, kwargs, new.method, new.device)
+            return replace(new, args=new.args[: new.method] + args, kwargs=kwargs)
 
         return adapted, True
 
@@ -230,7 +230,9 @@ def _refusing(name: str) -> Iterator[None]:
     except Refused:
         raise
     except Exception as error:
-        raise Refused(f"The rewrite cannot be tried on the live objects: `{name}` gave {error!r}.") from None
+        raise Refused(
+            f"The rewrite cannot be tried on the live objects: `{name}` raised {type(error).__name__}."
+        ) from None
 
 
 def _name(thing: object) -> str:

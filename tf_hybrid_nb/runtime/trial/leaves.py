@@ -101,6 +101,8 @@ def _parts(value: Any, name: str) -> tuple[str, list[tuple[str, Any]]]:
         )
         kind = "a list" if isinstance(value, list) else "a tuple" if isinstance(value, tuple) else name
         return f"{kind} of {len(items)}", [(f"[{index}]", item) for index, item in enumerate(items)]
+    if isinstance(value, tf.distribute.DistributedValues):
+        return "a value per replica", [(f".values[{index}]", part) for index, part in enumerate(value.values)]
     if isinstance(value, tf.IndexedSlices):
         return name, [(".values", value.values), (".indices", value.indices)]
     if isinstance(value, tf.RaggedTensor | tf.SparseTensor | tf.experimental.ExtensionType):

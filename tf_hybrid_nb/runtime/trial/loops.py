@@ -16,6 +16,7 @@ import tensorflow as tf
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.plan.manifest import Manifest, bindings, manifest, successors
 from tf_hybrid_nb.report import Restructuring
+from tf_hybrid_nb.runtime.internals import execution
 from tf_hybrid_nb.runtime.origins import mentions
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
@@ -111,8 +112,8 @@ class _FusedLoop:
 
     def __init__(self, box: Sandbox, run: Callable[[], Any], length: _Length) -> None:
         self._run, self._length = run, length
-        self._asked = tf.Variable(0, dtype=tf.int64, trainable=False)
-        self._limit = tf.Variable(0, dtype=tf.int64, trainable=False)
+        self._asked = execution.plain_variable(0, tf.int64)
+        self._limit = execution.plain_variable(0, tf.int64)
         self._timing = False
         self._started: float | None = None
         self._burst_steps = length.steps

@@ -8,37 +8,38 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, patches
 
 _TABLE_SIZE = 65_521  # a prime, so that no layer's width divides it
 _STRIDE = 7_919
+_SALT_STRIDE = 10_007
 _MAX_SEEDED_OPS = 1024
-_UNPINNED_STATEFUL = ("random_gamma", "random_poisson_v2", "parameterized_truncated_normal")
-_PINNED_STATEFUL = (
-    *("random_uniform", "random_standard_normal", "truncated_normal"),
-    *("random_uniform_int", "random_shuffle", "multinomial"),
+_STATEFUL = (
+    *("random_uniform", "random_standard_normal", "truncated_normal", "parameterized_truncated_normal"),
+    *("random_uniform_int", "random_shuffle", "multinomial", "random_gamma", "random_poisson_v2"),
 )
 
 
 class Pins:
-    """For one run. With `pinned=False`, draws are only noted."""
+    """For one run. With `pinned=False`, draws are only noted. Each `salt` gives other numbers."""
 
-    def __init__(self, user_seed: int | None, *, pinned: bool = True) -> None:
+    def __init__(self, user_seed: int | None, *, pinned: bool = True, salt: int = 0) -> None:
         self.stateful = 0  # draws made eagerly, and ops traced
         self.stateless = 0
         self.unpinned = False  # some numbers are not the same from run to run
         self.unpinned_under_xla = False
         self._user_seed = user_seed
         self._pinned = pinned
-        self._counter = tf.Variable(0, dtype=tf.int64, trainable=False)
-        self._executed = tf.Variable(tf.zeros([_MAX_SEEDED_OPS]), trainable=False)
+        self._offset = salt * _SALT_STRIDE
+        self._counter = execution.plain_variable(0, tf.int64)
+        self._executed = execution.plain_variable(tf.zeros([_MAX_SEEDED_OPS]), tf.float32)
         self._ops_by_seed: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
         self._seeded_ops = 0
         self._constants: dict[tuple[object, str], Any] = {}
@@ -60,14 +61,14 @@ class Pins:
             return (None, None) if op_seed is None and self._user_seed is None else get_seed(op_seed)
 
         stateful, stateless = execution.STATEFUL_DRAWS, execution.STATELESS_DRAWS
-        unpinned = _UNPINNED_STATEFUL if self._pinned else _UNPINNED_STATEFUL + _PINNED_STATEFUL
+        unpinned = () if self._pinned else _STATEFUL
         replacements = [(stateful, name, self._noted(getattr(stateful, name), "unpinned")) for name in unpinned]
         replacements += [
             (owner, name, self._noted(getattr(owner, name), "unpinned_under_xla"))
             for owner, name in execution.OTHER_STATELESS_DRAWS
         ]
         if self._pinned:
-            replacements += [(stateful, name, getattr(self, f"_{name}")) for name in _PINNED_STATEFUL]
+            replacements += [(stateful, name, getattr(self, f"_{name}")) for name in _STATEFUL]
             replacements += [
                 (execution.SEEDS, "get_seed", users_seed),
                 (stateless, "stateless_random_get_key_counter", _unscrambled),
@@ -75,10 +76,7 @@ class Pins:
                 (stateless, "stateless_random_normal_v2", self._stateless("normal")),
                 (stateless, "stateless_truncated_normal_v2", self._stateless("truncated")),
             ]
-        with ExitStack() as stack:
-            stack.enter_context(execution.instead_of_seeding(lambda: self._counter.assign(0)))
-            for replacement in replacements:
-                stack.enter_context(execution.replaced(*replacement))
+        with execution.instead_of_seeding(lambda: self._counter.assign(0)), patches.all_diverted(replacements):
             yield
 
     def _noted(self, draw: Callable[..., Any], flag: str) -> Callable[..., Any]:
@@ -98,20 +96,23 @@ class Pins:
         return draw
 
     def _draw(self, table: str, shape: Any, dtype: Any, seed: Any, seed2: Any) -> Any:
+        return self._numbers(table, shape, dtype, self._advance(table, seed, seed2))
+
+    def _advance(self, table: str, seed: Any, seed2: Any) -> Any:
         self.stateful += 1
         if (seed or seed2) and not tf.executing_eagerly() and self._seeded_ops < _MAX_SEEDED_OPS:
             self._ops_by_seed[table, seed, seed2].append(self._seeded_ops)
             self._executed.assign_add(tf.one_hot(self._seeded_ops, _MAX_SEEDED_OPS))
             self._seeded_ops += 1
         self._counter.assign_add(_STRIDE)
-        return self._numbers(table, shape, dtype, self._counter.read_value())
+        return self._counter.read_value()
 
     def _numbers(self, table: str, shape: Any, dtype: Any, offset: Any) -> Any:
         # Each graph gets its own constant: an initialiser that captured one could not be lifted out, as XLA needs.
         key = None if tf.executing_eagerly() else tf.compat.v1.get_default_graph(), table
         if key not in self._constants:
             self._constants[key] = tf.constant(_tables()[table])
-        places = (tf.range(tf.reduce_prod(tf.cast(shape, tf.int64))) + offset) % _TABLE_SIZE
+        places = (tf.range(tf.reduce_prod(tf.cast(shape, tf.int64))) + offset + self._offset) % _TABLE_SIZE
         return tf.cast(tf.reshape(tf.gather(self._constants[key], places), shape), dtype)
 
     def _random_uniform(self, shape: Any, dtype: Any, seed: Any = 0, seed2: Any = 0, name: Any = None) -> Any:
@@ -122,6 +123,30 @@ class Pins:
 
     def _truncated_normal(self, shape: Any, dtype: Any, seed: Any = 0, seed2: Any = 0, name: Any = None) -> Any:
         return self._draw("truncated", shape, dtype, seed, seed2)
+
+    def _parameterized_truncated_normal(
+        self, shape: Any, means: Any, stdevs: Any, minvals: Any, maxvals: Any, seed: Any = 0, seed2: Any = 0, **_: Any
+    ) -> Any:
+        # Each parameter is a scalar or has one value for each row.
+        rows = tf.concat([[-1], tf.ones([tf.size(shape) - 1], tf.int32)], 0)
+        parameters = (tf.broadcast_to(tf.reshape(each, rows), shape) for each in (means, stdevs, minvals, maxvals))
+        key = self._stateless_seed("parameterized", seed, seed2)
+        return tf.random.stateless_parameterized_truncated_normal(shape, key, *parameters)
+
+    def _random_gamma(self, shape: Any, alpha: Any, seed: Any = 0, seed2: Any = 0, name: Any = None) -> Any:
+        key = self._stateless_seed("gamma", seed, seed2)
+        return tf.raw_ops.StatelessRandomGammaV2(shape=_for_each(shape, alpha), seed=key, alpha=alpha)
+
+    def _random_poisson_v2(
+        self, shape: Any, rate: Any, seed: Any = 0, seed2: Any = 0, dtype: Any = tf.int64, name: Any = None
+    ) -> Any:
+        key = self._stateless_seed("poisson", seed, seed2)
+        return tf.raw_ops.StatelessRandomPoisson(shape=_for_each(shape, rate), seed=key, lam=rate, dtype=dtype)
+
+    def _stateless_seed(self, kind: str, seed: Any, seed2: Any) -> Any:
+        """For a draw that rejects samples, and so cannot be read from a table."""
+        self.unpinned_under_xla = True
+        return tf.stack([self._advance(kind, seed, seed2), tf.constant(self._offset, tf.int64)])
 
     def _random_uniform_int(
         self, shape: Any, minval: Any, maxval: Any, seed: Any = 0, seed2: Any = 0, name: Any = None
@@ -143,6 +168,12 @@ class Pins:
         shares = self._draw("uniform", shape, tf.float32, seed, seed2)
         bounds = tf.cumsum(tf.nn.softmax(tf.stop_gradient(tf.cast(logits, tf.float32))), axis=1)[:, :-1]
         return tf.reduce_sum(tf.cast(shares[:, :, None] > bounds[:, None, :], output_dtype or tf.int64), axis=2)
+
+
+def _for_each(shape: Any, parameter: Any) -> Any:
+    """The stateful ops draw `shape` for each element of their parameter."""
+    shape = tf.convert_to_tensor(shape)
+    return tf.concat([shape, tf.shape(parameter, shape.dtype)], 0)
 
 
 def _unscrambled(seed: Any, name: Any = None) -> tuple[Any, Any]:

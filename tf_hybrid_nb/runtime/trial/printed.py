@@ -15,7 +15,9 @@ _NUMBER = re.compile(r"(?<![\w.])(?:-?\d+\.?(\d*)(?:e([-+]?\d+))?|-?\b(?:nan|inf
 class Number:
     value: float
     resolution: float  # of its last printed digit; 0 for an integer
-    line: str
+    text: str
+    line: int
+    place: str  # the same for the number that another call prints there
 
 
 def lines(text: str) -> list[str]:
@@ -24,10 +26,16 @@ def lines(text: str) -> list[str]:
     return [line for line in stripped if line and not _PROGRESS_BAR.match(line)]
 
 
+def wording(text: str) -> str:
+    return _NUMBER.sub("#", text)
+
+
 def numbers(text: str) -> list[Number]:
     found = []
-    for line in lines(text):
-        for match in _NUMBER.finditer(_TENSOR_DETAILS.sub("", line)):
+    for number, line in enumerate(lines(text), 1):
+        bare = _TENSOR_DETAILS.sub("", line)
+        words = re.sub(r"[\W\d_]+", " ", wording(bare))
+        for at, match in enumerate(_NUMBER.finditer(bare)):
             resolution = float(f"1e{int(match[2] or 0) - len(match[1])}") if match[1] or match[2] else 0.0
-            found.append(Number(float(match[0]), resolution, line))
+            found.append(Number(float(match[0]), resolution, match[0], number, f"{at} in {words}"))
     return found

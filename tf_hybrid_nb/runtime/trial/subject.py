@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, Literal, Protocol
@@ -12,8 +11,9 @@ from typing import Any, Literal, Protocol
 import tensorflow as tf
 
 from tf_hybrid_nb.runtime.places import Locator
-from tf_hybrid_nb.runtime.sandbox.box import Sandbox
+from tf_hybrid_nb.runtime.sandbox.box import OUT_OF_MEMORY, Sandbox
 from tf_hybrid_nb.runtime.sandbox.rewinding import Intervention, Start
+from tf_hybrid_nb.runtime.trial.calls import Call
 
 
 class Program(Protocol):
@@ -48,6 +48,9 @@ class Subject:
     notes: tuple[str, ...] = ()
     total_calls: int | None = None  # how long the program runs it, where either is known
     total_seconds: float | None = None
+    first_call: Call | None = None  # where it is a function
+    late: frozenset[int] = frozenset()  # the positions of such calls, as `Call` describes them
+    rare: frozenset[int] = frozenset()
 
     @property
     def interventions(self) -> Sequence[Sequence[Intervention]]:
@@ -57,22 +60,24 @@ class Subject:
 @dataclass(frozen=True)
 class Replay:
     calls: Sequence[Callable[[], Any]]
+    rare: frozenset[int] = frozenset()  # the positions of those that are not timed
 
     def steps(self, calls: int) -> int:
         return calls
 
+    @property
+    def _timed(self) -> Sequence[Callable[[], Any]]:
+        return [call for at, call in enumerate(self.calls) if at not in self.rare] or self.calls
+
     def warm_up(self, *, traces: bool) -> None:
-        for call in self.calls if traces else self.calls[:1]:
-            with suppress(Exception):
-                call()
+        for call in self._timed if traces else self._timed[:1]:
+            _succeeds(call)
 
     def burst(self, seconds: float) -> tuple[float, int]:
-        count, started = 0, time.perf_counter()
-        for index, call in enumerate(cycle(self.calls)):
-            try:
-                call()
-            except Exception:  # its iterator is spent, or it rejects these arguments
-                if count or index > len(self.calls):
+        calls, count, started = self._timed, 0, time.perf_counter()
+        for index, call in enumerate(cycle(calls)):
+            if not _succeeds(call):
+                if count or index > len(calls):
                     break
                 continue
             count += 1
@@ -84,3 +89,13 @@ class Replay:
                 break
         tf.test.experimental.sync_devices()
         return time.perf_counter() - started, count
+
+
+def _succeeds(call: Callable[[], Any]) -> bool:
+    try:
+        call()
+    except OUT_OF_MEMORY:
+        raise
+    except Exception:  # its iterator is spent, or it rejects these arguments
+        return False
+    return True

@@ -7,6 +7,7 @@ import statistics
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 from tf_hybrid_nb.report import Mode, Timing
 from tf_hybrid_nb.runtime.sandbox import slots
@@ -54,6 +55,7 @@ def timings(
             with box.running():
                 seconds, count = variant.program.burst(burst)
             box.transcript.take()
+            box.summaries.take()
             variant.samples.append(seconds / max(count, 1))
             variant.calls += count
         rounds += 1
@@ -65,6 +67,9 @@ def _warmed(box: Sandbox, subject: Subject, mode: Mode, graphs: Graphs) -> _Vari
     box.reset()
     box.graphs = graphs
     program = (subject.eager if mode == "eager" else subject.graph)(box)
+    first_usual = min(set(range(len(program.calls))) - subject.rare, default=0)
+    for intervention in chain.from_iterable(subject.interventions[: first_usual + 1]):
+        intervention.repeat()
     positions = Snapshot(slot for slot, _ in box.snapshot if isinstance(slot, slots.Position))
     with box.running():
         program.warm_up(traces=mode != "eager")

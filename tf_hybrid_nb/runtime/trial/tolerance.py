@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 
 # Relative and absolute. A graph reorders sums and fuses ops; these leave a hundredfold margin over what that does.
 _BY_DTYPE = {"bfloat16": (5e-2, 1e-3), "float16": (1e-2, 1e-4), "float32": (1e-4, 1e-6), "float64": (1e-8, 1e-12)}
@@ -44,6 +45,12 @@ class Tolerance:
     def rounding(self) -> float:
         """A relative change that is mere rounding for the code."""
         return 4e-3 if "bfloat16" in self.computed_in else 5e-4 if "float16" in self.computed_in else 1e-6
+
+
+def precisions(float_types: set[str]) -> set[str]:
+    """Those that graphs of these dtypes compute in. TensorFloat-32 multiplies float32 with the digits of float16."""
+    is_on = tf.config.list_logical_devices("GPU") and tf.config.experimental.tensor_float_32_execution_enabled()
+    return float_types | {"float16"} if is_on and "float32" in float_types else float_types
 
 
 def is_inexact(array: Any) -> bool:

@@ -45,14 +45,13 @@ def accepted(report: FileReport) -> set[str]:
     return {each.name for each in kept}
 
 
+def succeeded(trial: Trial) -> bool:
+    return trial.outcome == "agrees" and trial.best != "eager"
+
+
 def _passes(subject: FunctionReport | Restructuring) -> bool:
     blocked = isinstance(subject, FunctionReport) and subject.verdict not in ("ready", "fixable")
-    return (
-        not blocked
-        and subject.trial is not None
-        and subject.trial.outcome == "agrees"
-        and subject.trial.best != "eager"
-    )
+    return not blocked and subject.trial is not None and succeeded(subject.trial)
 
 
 def _rank(subject: FunctionReport | Restructuring) -> tuple[float, bool]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,20 +12,22 @@ from tf_hybrid_nb.report import Outcome, Trial
 from tf_hybrid_nb.runtime.sandbox.box import Sandbox
 from tf_hybrid_nb.runtime.sandbox.graphs import Graphs
 from tf_hybrid_nb.runtime.sandbox.slots import spelt
-from tf_hybrid_nb.runtime.trial.comparison import Comparison, Difference
+from tf_hybrid_nb.runtime.trial import chance
+from tf_hybrid_nb.runtime.trial.comparison import Comparison, Difference, frozen_results, stream_differences
+from tf_hybrid_nb.runtime.trial.controls import Controls, is_noise, not_compared
+from tf_hybrid_nb.runtime.trial.coverage import Coverage
 from tf_hybrid_nb.runtime.trial.errors import explain
-from tf_hybrid_nb.runtime.trial.observation import Jitter, Run, observe
+from tf_hybrid_nb.runtime.trial.observation import Conditions, Run, observe
 from tf_hybrid_nb.runtime.trial.options import MIN_CALLS, Options
 from tf_hybrid_nb.runtime.trial.pinning import Pins
+from tf_hybrid_nb.runtime.trial.privacy import Private
 from tf_hybrid_nb.runtime.trial.subject import Subject
-from tf_hybrid_nb.runtime.trial.tolerance import Tolerance
+from tf_hybrid_nb.runtime.trial.tolerance import Tolerance, precisions
 from tf_hybrid_nb.units import counted
 
 RETRACE_LIMIT = 5
 NO_GRAPH_REACHED = "These calls never reached a graph, so they prove nothing."
-_CONTROL_RUNS = 3
-_NOISE_MARGIN = 10
-_NOT_COMPARED = "Values were not compared, only structure, dtypes, shapes, finiteness and that results vary"
+NO_WORK_REACHED = "These calls do no work on tensors, so they prove nothing."
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,12 @@ class Verification:
         self._box = box
         self._subject = subject
         self._options = options
+        self._private = Private(*(value for _, value in subject.roots))
         self._pinned = True
         self._warm = False
         self._eager: Run | None = None
-        self._controls: list[dict[object, float]] = []
+        function = subject.first_call and inspect.unwrap(subject.first_call.function)
+        self._coverage = Coverage(getattr(function, "__code__", None), box.refuse_if_caused)
 
     def graphs(self, xla: bool) -> Graphs:
         """XLA is for the functions that the candidate adds, not for those that the original calls too."""
@@ -69,17 +75,25 @@ class Verification:
             return self.verify(xla=xla)
         return verified
 
-    def _observe(self, *, graph: bool = False, **options: Any) -> Run:
-        subject = self._subject
-        prepare = subject.graph if graph else subject.eager
-        return observe(
-            self._box,
-            prepare,
-            pinned=self._pinned,
-            warm_up=self._warm_up,
-            interventions=subject.interventions,
-            **options,
-        )
+    def _observe(self, makes: Callable[[int, Run, float], bool], graphs: Graphs | None = None, **varied: Any) -> Run:
+        conditions = Conditions(self._pinned, self._warm_up, **varied)
+
+        def attempt() -> Run:
+            return observe(self._box, self._subject, conditions, graphs and graphs.afresh(), makes)
+
+        return self._box.attempt(attempt)
+
+    def _again(self, graphs: Graphs | None = None, **varied: Any) -> Run:
+        """The calls that the first eager run made, up to one that fails only now."""
+        eager = self._baseline()
+
+        def makes(position: int, run: Run, seconds: float) -> bool:
+            done = len(run.calls)
+            return position in eager.positions and not (
+                done and run.calls[-1].error and not eager.calls[done - 1].error
+            )
+
+        return self._observe(makes, graphs, **varied)
 
     def _warm_up(self) -> None:
         if self._warm:
@@ -88,10 +102,14 @@ class Verification:
                 call()
 
     def _baseline(self) -> Run:
+        rare = self._subject.rare
+
+        def makes(position: int, run: Run, seconds: float) -> bool:
+            return position in rare or len(set(run.positions) - rare) < MIN_CALLS or seconds <= self._options.budget / 4
+
         if self._eager is None:
-            limit = self._options.budget / 4
-            self._eager = self._observe(enough=lambda run, seconds: len(run.calls) >= MIN_CALLS and seconds > limit)
-            self._controls = []
+            self._eager = self._observe(makes, coverage=self._coverage)
+            self._controls = Controls(self._subject, self._eager, self._again)
         return self._eager
 
     def _attempt(self, xla: bool) -> Verified:
@@ -103,24 +121,17 @@ class Verification:
             return Verified(
                 Trial("not-run", "The loop makes no step from the present state. Try it with its cell."), eager
             )
-
-        def enough(run: Run, seconds: float) -> bool:
-            done = len(run.calls)
-            if run.calls[-1].error and (done > len(eager.calls) or not eager.calls[done - 1].error):
-                return True
-            return done >= len(eager.calls)
-
-        graph = self._observe(graph=True, graphs=self.graphs(xla), enough=enough)
-        trial = self._errors(eager, graph, xla) or self._compared(eager, graph, self._other_draws(eager, graph, xla))
+        graph = self._again(self.graphs(xla))
+        trial = self._errors(eager, graph, xla) or self._compared(eager, graph, xla)
         if trial.outcome == "agrees":
-            trial = self._traces(trial, eager, graph, xla)
+            trial = self._with_coverage(self._traces(trial, eager, graph, xla), eager)
         devices = ", ".join(graph.devices or eager.devices) or None
         traces = self._most_traces(eager, graph)
         trial = replace(trial, device=devices, calls=eager.steps, traces=max(trial.traces, traces))
         return Verified(trial, eager, graph)
 
     def _failed(self, outcome: Outcome, opening: str, error: Exception) -> Trial:
-        failure = explain(error, self._subject.locate, graph=outcome == "raises")
+        failure = explain(error, self._subject.locate, graph=outcome == "raises", censor=self._private.masked)
         return Trial(outcome, f"{opening}: {failure.message}.", place=failure.place, excerpt=failure.excerpt)
 
     def _errors(self, eager: Run, graph: Run, xla: bool) -> Trial | None:
@@ -132,38 +143,66 @@ class Verification:
                 return self._failed(
                     "differs", f"Call {number} succeeds in the graph, but raises eagerly", expected.error
                 )
+            if actual.error and not isinstance(actual.error, type(expected.error)):
+                opening = (
+                    f"Call {number} raises `{type(expected.error).__name__}` eagerly, and in the graph an error that "
+                    "a handler for it would not catch"
+                )
+                return self._failed("differs", opening, actual.error)
         return None
 
     @property
     def _graph(self) -> str:
         return "rewritten code" if self._subject.repaired else "graph"
 
-    def _compared(self, eager: Run, graph: Run, excuse: str | None) -> Trial:
-        """`excuse` says why the values cannot be compared."""
-        tolerance = Tolerance(self._options.rtol, self._options.atol, graph.graphs.float_types())
-        comparison = Comparison(self._subject, tolerance, values=not excuse, clock=self._box.reach.reads_clock)
-        differences = []
-        for difference in comparison.differences(eager, graph):
-            if difference.key is None:
-                return Trial("differs", difference.message)
-            differences.append(difference)
-        notes = [f"{_NOT_COMPARED}: {excuse}."] if excuse else []
-        if differences:
-            noise = self._noise(eager, tolerance, differences) if tolerance.is_default else {}
-            if real := next((each for each in differences if not _is_noise(each, noise)), None):
-                return Trial("differs", real.message + self._stale_names(real))
-            if any(each.key and each.key[:2] == ("result", 1) and _is_wild(each, noise) for each in differences):
-                return self._compared(eager, graph, "two eager runs give different results too")
+    def _compared(self, eager: Run, graph: Run, xla: bool) -> Trial:
+        tolerance = Tolerance(self._options.rtol, self._options.atol, precisions(graph.graphs.float_types()))
+        comparison, draws = Comparison(self._subject, tolerance), self._other_draws(eager, graph, xla)
+        found = [] if draws else list(stream_differences(eager, graph, self._subject.unit))
+        found = found or list(comparison.differences(eager, graph))
+        if certain := next((each for each in found if each.topic is None and each.key is None), None):
+            return Trial("differs", certain.message)
+        if draws and xla:  # no eager run can draw as XLA does, and the plain graph has been compared
+            left = [each for each in found if each.topic is None]
+        else:
+            left = self._controls.beyond_chance(found, tolerance, self.graphs(xla) if draws else None)
+        noise = self._controls.noise(left, tolerance) if all(each.key for each in left) else {}
+        real = [each for each in left if not is_noise(each, noise)]
+        kept = set(map(id, left))
+        exempt = [each for each in found if id(each) not in kept]
+        real = sorted(real, key=lambda each: each.key is not None) or self._frozen(eager, graph, exempt, xla)
+        if real:
+            return Trial("differs", real[0].message + (self._stale_names(real[0]) or _state_behind(real)))
+        clock = not draws and chance.reads_clock(self._box.reach)
+        cause = draws or ("it reads the clock" if clock else "two eager runs differ there too")
+        compared = not any(draws or each.of_tensor for each in exempt)
+        notes = [f"Not compared: {not_compared(exempt)}, since {cause}."] if exempt else []
+        if left:
             notes.append("Some values differ by amplified rounding. Two eager runs that round differently do too.")
+            compared &= not any(_is_wild(each, noise) for each in left)
         if failed := sum(call.error is not None for call in eager.calls):
-            notes.append(f"{failed} of the calls raise both eagerly and in the graph.")
+            notes.append(f"{failed} of the calls raise the same kind of error eagerly and in the graph.")
         message = f"The {self._graph} agrees with eager over {counted(eager.steps, self._subject.unit)}"
-        message += ", but values were not compared." if excuse else "."
-        return Trial("agrees", message, notes=(*notes, *comparison.notes), values_compared=not excuse)
+        message += "." if compared else ", but some values were not compared."
+        return Trial("agrees", message, notes=(*notes, *comparison.notes), values_compared=compared)
+
+    def _frozen(self, eager: Run, graph: Run, exempt: list[Difference], xla: bool) -> list[Difference]:
+        """What cannot be compared may still be seen to stand still."""
+        labels, clock = {each.topic.label for each in exempt if each.topic}, chance.reads_clock(self._box.reach)
+        tensors = [each.topic.label for each in exempt if each.topic and each.of_tensor]
+        if (
+            clock
+            and tensors
+            and not self._other_draws(eager, graph, xla)
+            and self._controls.froze_clock(self.graphs(xla))
+        ):
+            return [Difference(f"`{tensors[0]}` depends on the clock, which a graph reads only while it is traced.")]
+        return [*frozen_results(eager, graph, lambda label, leaf: label in labels or (clock and leaf.kind == "number"))]
 
     def _stale_names(self, difference: Difference) -> str:
-        names = {f"`{spelt(each.path)}`": None for group in self._subject.interventions for each in group}
-        if not names or (difference.key and difference.key[:2] == ("result", 1)):
+        consecutive = self._subject.interventions[: min(self._subject.late, default=None)]
+        names = {f"`{spelt(each.path)}`": None for group in consecutive for each in group}
+        if not names or not difference.key or difference.key[:2] == ("result", 1):
             return ""
         return f" Between calls the caller changes {', '.join(list(names)[:3])}, which a graph reads only while traced."
 
@@ -176,42 +215,15 @@ class Verification:
             return "it makes random draws that cannot be pinned"
         return None
 
-    def _noise(self, eager: Run, tolerance: Tolerance, differences: list[Difference]) -> dict[object, float]:
-        """How far each value moves between eager runs that differ only in rounding.
-
-        An optimizer divides a gradient by its own size, so that where the true gradient is zero, as for a bias before
-        batch normalisation, it takes full steps in a direction that rounding picks. This needs no knowledge of it.
-        """
-        noise: dict[object, float] = {}
-        for index in range(_CONTROL_RUNS):
-            if index == len(self._controls):
-                self._controls.append(self._control(eager, Jitter(tolerance.rounding, index)))
-            noise = {key: max(noise.get(key, 0.0), error) for key, error in (noise | self._controls[index]).items()}
-            unexplained = [each for each in differences if not _is_noise(each, noise)]
-            if not unexplained or unexplained[0].error > 100 * (
-                unexplained[0].allowed + 10 * noise.get(unexplained[0].key, 0)
-            ):
-                break  # settled, or too far off for another sample to explain
-        return noise
-
-    def _control(self, eager: Run, jitter: Jitter) -> dict[object, float]:
-        control = self._observe(enough=lambda run, _: len(run.calls) == len(eager.calls), jitter=jitter)
-        exact = Comparison(self._subject, Tolerance(0.0, 0.0), values=True, clock=False)
-        return {each.key: each.error for each in exact.differences(eager, control)}
-
     def _most_traces(self, eager: Run, graph: Run) -> int:
-        return max(
-            (count for name, count in graph.graphs.traces.items() if count > eager.graphs.traces[name]), default=0
-        )
+        return max((count for name, count in graph.traces.items() if count > eager.traces[name]), default=0)
 
     def _traces(self, trial: Trial, eager: Run, graph: Run, xla: bool) -> Trial:
         if not graph.graphs.traces:
             return Trial("not-run", NO_GRAPH_REACHED)
         traces, steps = self._most_traces(eager, graph), graph.steps
         if MIN_CALLS <= traces < RETRACE_LIMIT and traces == steps:  # time cut the run short while it was still tracing
-            longer = self._observe(
-                graph=True, graphs=self.graphs(xla), enough=lambda run, _: len(run.calls) == RETRACE_LIMIT
-            )
+            longer = self._observe(lambda _, run, seconds: len(run.calls) < RETRACE_LIMIT, self.graphs(xla))
             traces, steps = self._most_traces(eager, longer), longer.steps
         count = f"{traces} times in {steps} {self._subject.unit}s"
         if traces >= RETRACE_LIMIT:
@@ -222,11 +234,21 @@ class Verification:
             return replace(trial, outcome="retraces", message=message, traces=traces)
         return replace(trial, notes=(*trial.notes, f"It was traced {count}.")) if traces > 2 else trial
 
+    def _with_coverage(self, trial: Trial, eager: Run) -> Trial:
+        if (lines := self._coverage.unreached(self._subject.locate)) is None:
+            return trial
+        if not eager.ran_ops:
+            trial = Trial("not-run", NO_WORK_REACHED)
+        return replace(trial, notes=(*trial.notes, f"No tried call reached {lines} of `{self._subject.name}`."))
 
-def _is_noise(difference: Difference, noise: dict[object, float]) -> bool:
-    return difference.error <= difference.allowed + _NOISE_MARGIN * noise.get(difference.key, 0.0)
+
+def _state_behind(real: list[Difference]) -> str:
+    """A result that differs is often the effect of Python state that does."""
+    parts = [each.key[0] if each.key else None for each in real]
+    return f" {real[parts.index('state')].message}" if parts[0] == "result" and "state" in parts else ""
 
 
 def _is_wild(difference: Difference, noise: dict[object, float]) -> bool:
-    """So noisy that nothing is left to compare, unlike a gradient that is all but zero."""
-    return noise.get(difference.key, 0.0) > max(0.01 * difference.scale, 100 * difference.allowed)
+    """A first result so noisy that nothing is left to compare, unlike a gradient that is all but zero."""
+    is_first = difference.key is not None and difference.key[:2] == ("result", 1)
+    return is_first and noise.get(difference.key, 0.0) > max(0.01 * difference.scale, 100 * difference.allowed)

@@ -15,6 +15,7 @@ import tensorflow as tf
 
 from tf_hybrid_nb.runtime.origins import is_user_file, is_user_module, mentions
 from tf_hybrid_nb.runtime.places import Locator
+from tf_hybrid_nb.runtime.sandbox.reach import Reach
 from tf_hybrid_nb.runtime.trial.errors import explain
 
 _HIDDEN = "…"
@@ -33,6 +34,16 @@ def named(name: str, value: Any) -> str:
     """`name=value` for a flag or a number of up to three digits, which is a setting. Anything else is only named."""
     is_setting = isinstance(value, int | float) and abs(value) < _SMALL and float(f"{value:.3g}") == value
     return f"{name}={value}" if is_setting else name
+
+
+def without_keys(message: str, reach: Reach) -> str:
+    """In our own messages, only the keys of a path such as `cache['key']` are data. Those that the code spells stay."""
+    spelt = reach.literals | reach.attribute_names
+
+    def hide(quoted: re.Match[str]) -> str:
+        return quoted[0] if quoted[0].removeprefix("b")[1:-1] in spelt else _HIDDEN
+
+    return re.sub(rf"`(?:{_QUOTED}|[^`])*`", lambda path: re.sub(_QUOTED, hide, path[0]), message)
 
 
 @contextmanager
@@ -55,7 +66,7 @@ class Private:
     """The values that the user's code was given or can reach, which an error's message may repeat."""
 
     def __init__(self, *values: Any) -> None:
-        self._values = [os.environ, *values]
+        self._values = list(values)
 
     def add(self, *values: Any) -> None:
         self._values += values
@@ -82,7 +93,7 @@ class Private:
         return re.sub(rf"{_HIDDEN}(?:[\s,]*{_HIDDEN})+", _HIDDEN, _PIECE.sub(mask, message))
 
     def described(self, error: BaseException) -> str:
-        return self.masked(explain(error, Locator(None), graph=False).message)
+        return explain(error, Locator(None), graph=False, censor=self.masked).message
 
 
 def _texts(values: list[Any]) -> Iterator[str]:
@@ -111,7 +122,10 @@ def _held(value: Any) -> Iterator[Any]:
     elif isinstance(value, FunctionType):
         if is_user_file(value.__code__.co_filename):
             yield from (value.__defaults__, value.__kwdefaults__)
-            yield from map(value.__globals__.get, mentions(value.__code__).globals)
+            named = mentions(value.__code__)
+            yield from map(value.__globals__.get, named.globals)
+            if not {"environ", "getenv"}.isdisjoint(named.globals | named.attributes):
+                yield os.environ
             for cell in value.__closure__ or ():
                 with suppress(ValueError):  # not bound yet
                     yield cell.cell_contents
