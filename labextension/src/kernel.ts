@@ -105,7 +105,7 @@ function failure(reply: KernelMessage.IExecuteReplyMsg['content']): string | nul
   if (reply.ename === 'ModuleNotFoundError' && reply.evalue.includes("'tf_hybrid_nb'")) {
     return "This kernel's environment lacks `tf-hybrid-nb`. Install it there too, or choose another kernel.";
   }
-  return reply.ename === 'UsageError' ? reply.evalue : `${reply.ename}: ${reply.evalue}`;
+  return ['UsageError', 'Interrupted'].includes(reply.ename) ? reply.evalue : `${reply.ename}: ${reply.evalue}`;
 }
 
 async function idleKernel(session: ISessionContext, signal: AbortSignal): Promise<Kernel.IKernelConnection> {

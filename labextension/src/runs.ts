@@ -12,6 +12,7 @@ import { Snapshot, numbersOf, sameCode } from './snapshot';
 import { cellList, errorMessage, quoted } from './text';
 
 export const SIDE_EFFECTS_OPTION = '--allow-side-effects';
+const PUT_BACK = 'the state was put back'; // in what the kernel says of an interrupted trial
 
 export type TrialKind = 'verify' | 'benchmark';
 
@@ -173,7 +174,7 @@ export class Runs {
       run.error = errorMessage(error);
     }
     run.phase = 'done';
-    if (run.abort.signal.aborted && !run.exported?.written) {
+    if (run.abort.signal.aborted && !run.exported?.written && !run.error?.includes(PUT_BACK)) {
       this.runs.delete(key);
     }
     this.changed.emit();
