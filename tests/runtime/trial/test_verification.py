@@ -62,6 +62,8 @@ def test_agrees_with_every_value_compared(setup, body):
         ("import tqdm; bar = tqdm.tqdm(total=99)", "bar.update(1)", "`bar.n` is 8 eagerly and 1"),
         ("s = {'eps': 1.0}", "s['at'] = time.time()\ns['eps'] *= 0.9", "`s['eps']` is 0.4304672 eagerly and 0.9"),
         ("w, t = tf.Variable(0.0), time.time()", "w.assign_add(time.time() - t)", "`w` depends on the clock"),
+        ("import uuid", "return tf.constant(uuid.uuid4().hex)", "`result` changes from call to call eagerly"),
+        ("draw = np.random.default_rng(0).random", "return x * draw()", "draws from `draw`"),
         ("n = [0]", "n[0] += 1\nreturn x * n[0] + tf.random.gamma([], 1.0)", "`n[0]` is 8 eagerly and 1"),
         ("", "return x * np.random.default_rng().random()", "`result` changes from call to call eagerly"),
         (

@@ -159,6 +159,8 @@ class Reach:
             self._add(self._keep(slots.Field, (thing, CellType.cell_contents), path, use).read(), path, use)
         elif issubclass(kind, weakref.ref):
             self._add(thing(), path, max(use, Use.INTERNAL))
+        elif kind.__name__ == "cython_function_or_method" and package_of(thing) in PURE_LIBRARIES:
+            return
         elif kind is memoryview:
             self._add(thing.obj, path, use)
         elif kind is obstacles.CACHE:

@@ -212,10 +212,10 @@ def stream_differences(eager: Run, graph: Run, unit: str) -> Iterator[Difference
 def frozen_results(eager: Run, graph: Run, uncompared: Callable[[str, Leaf], bool]) -> Iterator[Difference]:
     """Where a value cannot be compared, what varies from call to call must still vary."""
     for label, first in eager.calls[0].result.items():
-        if first.is_numeric and uncompared(label, first):
+        if (first.is_numeric or first.kind == "text") and uncompared(label, first):
             expected, actual = (_distinct(label, run) for run in (eager, graph))
             # A few whole numbers, such as actions, may repeat by chance.
-            varies = expected > 1 if is_inexact(first.data) else expected == len(eager.calls) > 4
+            varies = expected > 1 if _is_text(first) or is_inexact(first.data) else expected == len(eager.calls) > 4
             if varies and actual == 1 and len(graph.calls) > 1:
                 yield Difference(
                     f"`{label}` changes from call to call eagerly, but the graph keeps the value that it had while "
@@ -254,7 +254,12 @@ def _layout(change: Change) -> object:
 
 def _distinct(label: str, run: Run) -> int:
     leaves = [call.result.get(label, _UNSET) for call in run.calls]
-    return len({leaf.data.tobytes() for leaf in leaves if leaf.is_numeric})
+    texts = {repr(np.asarray(leaf.data).tolist()) for leaf in leaves if _is_text(leaf)}
+    return len(texts or {leaf.data.tobytes() for leaf in leaves if leaf.is_numeric})
+
+
+def _is_text(leaf: Leaf) -> bool:
+    return leaf.kind == "text" or (leaf.is_numeric and leaf.data.dtype.kind in "OSU")
 
 
 def _described(leaf: Leaf) -> str:

@@ -27,7 +27,9 @@ _WORD = re.compile(r"[^\W_]+")
 # Words, names such as `Conv2D` and `tf.float32`, small whole numbers, and operators.
 _PROSE = re.compile(r"(?:[A-Za-z]{1,40}(?:[123]D|V\d|8|16|32|64)?(?:[-_.']|\b))+[.!?]?|-?\d{1,3}\.?|[^\w'\"]{1,3}")
 _NEVER_DATA = re.compile(r"([A-Z][a-z]+)+Error|(b?float|u?int|complex)(8|16|32|64)")
-_ABOUT_CODE = re.compile(r"(?:name|attribute|argument|type\(s\) for \S+) $|^(?:Attribute|Type)Error: $")
+_ABOUT_CODE = re.compile(
+    r"(?:name|attribute|argument|Input(?: '\w+' of)?|type\(s\) for \S+) $|^(?:Attribute|Type)Error: $"
+)
 
 
 def named(name: str, value: Any) -> str:
