@@ -69,7 +69,7 @@ def test_agrees_with_every_value_compared(setup, body):
         (
             "model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1, activity_regularizer='l2')])",
             "return model(x[None]) + tf.add_n(model.losses)",
-            ".losses[0]` holds a symbolic tensor",
+            "`model._layers[1].losses[0]` holds a symbolic tensor",
         ),
         ("last = {}", "last['x'] = x * 2", "`last['x']` holds a symbolic tensor"),
         ("", "print('step')", "In call 2, it prints 1 line eagerly and 0 in the graph."),

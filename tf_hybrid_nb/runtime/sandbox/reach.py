@@ -383,9 +383,10 @@ class Reach:
             )
             self._add_attribute(member.__name__, field.read(), path, use, otherwise)
         if (attributes := _attributes_of(thing)) is not None:
-            # A callback or the like keeps what it has seen in plain sight. Layers keep their bookkeeping there.
-            public = [name for name in attributes if name[:1] != "_"] if framework and use is Use.DIRECT else []
-            in_sight = public if not own and not issubclass(kind, execution.Trackable) else []
+            # A callback or the like keeps what it has seen in plain sight. Layers and their lists keep books there.
+            keeps_books = own or issubclass(kind, execution.Trackable | list | dict | set)
+            is_plain = framework and use is Use.DIRECT and not keeps_books
+            in_sight = [name for name in attributes if is_plain and name[:1] != "_"]
             self._visit_attributes(attributes, path, use, otherwise, framework, in_sight)
 
     def _visit_container(self, thing: Any, path: Path, use: Use) -> None:
