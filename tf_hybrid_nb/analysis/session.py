@@ -18,6 +18,7 @@ from tf_hybrid_nb.analysis.domain.facts import Analysis, Around, FunctionFacts, 
 from tf_hybrid_nb.analysis.domain.heap import Changes, Mark
 from tf_hybrid_nb.analysis.domain.lattice import same
 from tf_hybrid_nb.analysis.domain.machine import Frame, Machine, OutOfBudget
+from tf_hybrid_nb.analysis.domain.sightings import Sightings
 from tf_hybrid_nb.analysis.domain.values import (
     UNKNOWN,
     Binding,
@@ -105,7 +106,7 @@ def _walk_cached(
     document: Document, sources: tuple[Source, ...], opened: Set[Site], namespace: Mapping[str, object] | None
 ) -> Analysis:
     place = document.path, document.folder, document.root, document.reads_hidden
-    key = place, document.keeps_callers, document.users, namespace is None
+    key = place, document.keeps_callers, document.users, document.observed, namespace is None
     session = _sessions.pop(key, None)  # a walk that is interrupted does not put it back
     if session is None or session.modules.changed():
         session = _Session(Modules(document, None if namespace is None else live.locate))
@@ -148,6 +149,7 @@ class _Session:
     def walk(self, document: Document, sources: tuple[Source, ...], opened: Set[Site]) -> Analysis:
         m = self.machine
         self._age += 1
+        m.sightings = Sightings(document.observed) if document.observed else None
         self._budget = 2 * STEPS_PER_STATEMENT + _STEPS_PER_CHARACTER * sum(len(source.text) for source in sources)
         gathered = _Gathered(sources)
         self._cell_marks.append(m.heap.start_cell())

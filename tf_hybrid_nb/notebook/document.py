@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from tf_hybrid_nb.notebook.observed import Observed
 from tf_hybrid_nb.notebook.project import module_name
 from tf_hybrid_nb.report import Edit
 
@@ -24,7 +25,9 @@ class Cell:
 
     @property
     def label(self) -> str:
-        """How a message names a cell of a file."""
+        """How a message names it."""
+        if self.execution_count is not None:
+            return f"In [{self.execution_count}]"
         return f"cell {self.number}" if self.number else f"the code from line {self.first_line}"
 
 
@@ -51,6 +54,7 @@ class Document:
     users: tuple[Document, ...] = ()  # the files that import it, which are analysed with it and never edited
     unread_users: tuple[str, ...] = ()  # those that are left out, as a message names them
     modules: tuple[Module, ...] = ()  # edits number them after the cells
+    observed: Observed | None = None  # fills in what the text does not show
 
     @property
     def texts(self) -> list[str]:

@@ -14,6 +14,7 @@ from tf_hybrid_nb.analysis.domain.facts import Around, Handler, Log, Read, Role,
 from tf_hybrid_nb.analysis.domain.heap import Heap
 from tf_hybrid_nb.analysis.domain.lattice import members, same, sequence
 from tf_hybrid_nb.analysis.domain.protocols import EagerCall, Importer, Interpreter
+from tf_hybrid_nb.analysis.domain.sightings import Sightings
 from tf_hybrid_nb.analysis.domain.values import (
     ANY_SHAPE,
     CONTENT,
@@ -127,6 +128,7 @@ class Machine:
         self.set_up: set[Site] = set()  # writes that happen on a first call only, so loops do not repeat them
         self.repeats = 1  # about how often the current code runs
         self.passes = 1  # how often the interpreter itself walks it
+        self.sightings: Sightings | None = None
         self.live: Callable[[str, Value | None, Site | None], Value | None] | None = None
 
     def eval(self, node: ast.expr) -> Value:
@@ -134,6 +136,8 @@ class Machine:
         if self.fuel < 0:
             raise OutOfBudget
         value = self._evaluators[type(node)](self, node)
+        if self.sightings:
+            value = self.sightings.refined(self.site(node), value, is_traced=self.trace is not None)
         if type(value) is Array and self.trace and value.storage:
             self.read(value.storage, CONTENT, node)
         seen = value

@@ -128,6 +128,8 @@ def repeat(m: Machine, over: Items, site: Site, body: Body) -> Signal | None:
     trips, item, start = count(over.length), element(over), m.heap.mark()
     if trips == 0:
         return None
+    if m.sightings and not m.trace:
+        trips = max(trips, m.sightings.trips(site))
     passes = 2 if trips > 1 and m.passes <= 2 * _MAX_UNROLLED_PASSES else 1
 
     def one_pass() -> Changes | None:
