@@ -1,7 +1,9 @@
 import pytest
+import tensorflow as tf
 
-from tests.repair.restructure.programs import agrees, fixed, notebook, suggested
+from tests.repair.restructure.programs import agrees, fixed, notebook, run, suggested
 from tf_hybrid_nb import engine
+from tf_hybrid_nb.plan import restructurings
 from tf_hybrid_nb.repair.restructure import candidates
 
 STEP = """
@@ -15,6 +17,10 @@ result = []
 """
 LOOPS = {
     "range": "for _ in range(20):\n    step(X, Y)",
+    "several-chunks": "for _ in range(230):\n    result.append(step(X, Y))",
+    "chunks-with-a-stride": "for i in range(700, 0, -3):\n    loss = step(X, Y)\nresult = loss",
+    "chunks-of-a-dataset": "for x, y in dataset.repeat().take(200):\n    result.append(step(x, y))",
+    "chunks-of-rows": "rows = tf.ones([230, 3])\nfor row in rows:\n    w.assign_add(0.01 * (row[0] - w))",
     "last-result": "for i in range(20):\n    loss = step(X, Y)\nresult = loss, i",
     "logging-points": """
         for i in range(1, 24):
@@ -82,6 +88,7 @@ LOOPS = {
 def short_loops_are_fused(monkeypatch):
     monkeypatch.setattr(candidates, "STEPS_TO_FUSE", 20)
     monkeypatch.setattr(candidates, "STEPS_PER_TRACE", 20)
+    monkeypatch.setattr(restructurings, "STEPS_PER_TRACE", 20)
 
 
 @pytest.mark.parametrize("name", LOOPS)
@@ -196,3 +203,11 @@ def test_two_functions_before_one_loop_stand_two_lines_apart():
     text = agrees(notebook(STEP, loops), fuse=True)
     assert text.count("_steps(batches):") == 2
     assert "\n\n\n\n" not in text
+
+
+def test_xla_compiles_a_fused_range_for_no_particular_bounds():
+    """Asked for its code with symbolic bounds, XLA refuses a function that needs their values."""
+    names = run(fixed(notebook(STEP, LOOPS["logging-points"]), fuse=True)).names
+    compiled = tf.function(names["train_steps"].python_function, jit_compile=True)
+    bound = tf.TensorSpec([], tf.int32)
+    assert "while" in compiled.experimental_get_compiler_ir(bound, bound)("hlo")
