@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,6 +13,8 @@ Safety = Literal["safe", "unsafe"]
 Effect = Literal["raises", "differs", "retraces", "unknown", "slow"]
 Outcome = Literal["agrees", "differs", "raises", "retraces", "fails-eagerly", "not-run"]
 Mode = Literal["eager", "graph", "xla"]
+Activity = Literal["eager", "keras", "tracing", "graph", "input", "device", "python"]
+Fate = Literal["kept", "beaten", "no-gain", "differs", "raises", "not-run"]
 
 
 @dataclass(frozen=True)
@@ -190,6 +193,65 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Heat:
+    """The share of a whole run that is spent in a line or a function, and in all that it calls."""
+
+    name: str  # the line's text, or the function's name
+    place: Place
+    share: float
+    activities: Mapping[Activity, float]  # they add up to `share`
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """A suggestion, with the share of the run that it could save."""
+
+    summary: str
+    place: Place
+    share: float
+    at_most: float  # the speed-up of the whole run if that share took no time
+
+
+@dataclass(frozen=True)
+class Remark:
+    kind: Literal["retracing", "advice", "cut", "stopped", "note"]
+    message: str
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    seconds: float  # of the whole run, with an estimate of what was cut
+    measured: float  # the seconds that it did run
+    activities: Mapping[Activity, float]  # shares of the whole run; empty where nothing was sampled
+    lines: tuple[Heat, ...] = ()  # in source order
+    functions: tuple[Heat, ...] = ()  # hottest first
+    prospects: tuple[Prospect, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One rewrite in a race. Seconds are those of the whole run."""
+
+    name: str  # of the function or restructuring
+    summary: str
+    fate: Fate
+    before: float  # with the rewrites of hotter places
+    after: float | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Optimization:
+    before: float  # seconds of the whole run
+    after: float
+    attempts: tuple[Attempt, ...]
+    repair: Repair  # all that was kept
+    remaining: Profile | None = None  # of the new code, whose lines its places count
+
+
+@dataclass(frozen=True)
 class FileReport:
     path: str | None
     error: str | None = None
@@ -200,6 +262,8 @@ class FileReport:
     unfused: tuple[Skipped, ...] = ()  # training loops that were to be fused, and stay in Python
     slow_paths: tuple[Finding, ...] = ()  # code that is slow in a way that no decorator mends
     left_eager: tuple[Skipped, ...] = ()  # hot work that no suggestion brings into a graph
+    profile: Profile | None = None
+    optimization: Optimization | None = None
 
     def in_brief(self) -> FileReport:
         """Only what a user would act on, best first."""

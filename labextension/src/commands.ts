@@ -37,6 +37,8 @@ export function addCommands(app: JupyterFrontEnd, workspace: Workspace, palette:
     },
     'tf-hybrid-nb:analyse': onNotebook('Analyse Notebook for Graphs', ({ analysis }) => analysis.refresh()),
     'tf-hybrid-nb:apply-safe': onNotebook('Apply All Safe Graph Fixes', ({ fixes }) => fixes.applyEverythingSafe()),
+    'tf-hybrid-nb:profile': onNotebook('Profile Notebook…', ({ speed }) => speed.start('profile')),
+    'tf-hybrid-nb:speed-up': onNotebook('Speed Up Notebook…', ({ speed }) => speed.start('optimize')),
     'tf-hybrid-nb:undo': onNotebook(
       'Undo Last Graph Fix in All Its Cells',
       ({ fixes }) => fixes.undo(),

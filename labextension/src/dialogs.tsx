@@ -53,6 +53,19 @@ export function confirmSideEffects(): Promise<boolean> {
   return warn('Run with side effects?', body, 'Run');
 }
 
+export async function confirmMeasuring(kind: 'profile' | 'optimize'): Promise<{ unsafe: boolean } | null> {
+  const optimizes = kind === 'optimize';
+  const { button, isChecked } = await new Question({
+    title: optimizes ? 'Speed up this notebook?' : 'Profile this notebook?',
+    body:
+      `This runs every cell${optimizes ? ' several times' : ''}, downloads and file writes included, outside your ` +
+      'kernel. Long loops are cut short, and what the cells write goes to a scratch folder.',
+    checkbox: optimizes ? { label: 'Also try XLA and unsafe fixes' } : undefined,
+    buttons: [Dialog.cancelButton(), Dialog.okButton({ label: 'Run' })],
+  }).launch();
+  return button.accept ? { unsafe: !!isChecked } : null;
+}
+
 function warn(title: string, body: string, label: string): Promise<boolean> {
   return ask({ title, body, buttons: [Dialog.cancelButton(), Dialog.warnButton({ label })], defaultButton: 0 });
 }

@@ -9,7 +9,7 @@ import { AppliedFix, FixHistory, inEffect } from './history';
 import { Place, Repair } from './report';
 import { Reruns } from './reruns';
 import { Result, repairOf } from './result';
-import { CellText, numbersOf } from './snapshot';
+import { CellText, Snapshot, numbersOf, sameSnapshot } from './snapshot';
 import { cellList, errorMessage, positionAt } from './text';
 import { Trail, follow, trailOf } from './trails';
 
@@ -116,6 +116,16 @@ export class Fixes {
         throw new Error(`There is no safe way to convert \`${name}\`.`);
       }
       return { repair, preview: true };
+    });
+  }
+
+  /** Apply what an optimization of these cells kept. */
+  applyMeasured(repair: Repair, measured: Snapshot): Promise<void> {
+    return this.propose(false, ({ cells }) => {
+      if (!sameSnapshot(measured, cells)) {
+        throw new Error('Nothing was changed: the notebook was edited while it was being measured.');
+      }
+      return { repair };
     });
   }
 

@@ -37,27 +37,40 @@ export function onKernelLost(session: ISessionContext, callback: () => void): vo
   session.statusChanged.connect((_, status) => /starting|dead/.test(status) && callback());
 }
 
-/**
- * Wait until the kernel is free, then run the magic. Aborting interrupts the kernel only while it runs our request:
- * a training loop that we queue behind is never disturbed.
- */
-export async function runMagic(
+export function runMagic(
   session: ISessionContext,
   line: string,
   editor: () => EditorCode,
   signal: AbortSignal,
   onStart: () => void,
 ): Promise<MagicRun> {
-  const kernel = await idleKernel(session, signal);
   const code = [
     'get_ipython().extension_manager.load_extension("tf_hybrid_nb")',
     `get_ipython().run_line_magic("hybridize", ${JSON.stringify(line)})`,
   ].join('\n');
-  const question = JSON.stringify(JSON.stringify(editor()));
-  const older = `__import__("tf_hybrid_nb.magic.outdated").magic.outdated.answer(get_ipython(), ${question})`;
+  const request = () => {
+    const question = JSON.stringify(JSON.stringify(editor()));
+    const older = `__import__("tf_hybrid_nb.magic.outdated").magic.outdated.answer(get_ipython(), ${question})`;
+    return { code, user_expressions: { older } };
+  };
+  return runInKernel(session, request, signal, onStart);
+}
+
+/**
+ * Wait until the kernel is free, then make the request. Aborting interrupts the kernel only while it runs our request:
+ * a training loop that we queue behind is never disturbed.
+ */
+export async function runInKernel(
+  session: ISessionContext,
+  request: () => KernelMessage.IExecuteRequestMsg['content'],
+  signal: AbortSignal,
+  onStart: () => void,
+  onProgress?: (text: string) => void,
+): Promise<MagicRun> {
+  const kernel = await idleKernel(session, signal);
   // Unless it is silent, the magic takes the request for one of the user's cells, which may call all that it names.
   const options = { silent: true, store_history: false, allow_stdin: false, stop_on_error: false };
-  const future = kernel.requestExecute({ code, user_expressions: { older }, ...options });
+  const future = kernel.requestExecute({ ...request(), ...options });
 
   let bundle: Bundle | null = null;
   let complaint: string | null = null; // the magic reports its own faults without failing the cell
@@ -74,7 +87,11 @@ export async function runMagic(
       }
     } else if (KernelMessage.isDisplayDataMsg(message) || KernelMessage.isUpdateDisplayDataMsg(message)) {
       const { data } = message.content;
-      bundle = REPORT_TYPE in data ? data : bundle;
+      if (REPORT_TYPE in data) {
+        bundle = data;
+      } else if (typeof data['text/plain'] === 'string') {
+        onProgress?.(data['text/plain']);
+      }
     } else if (KernelMessage.isStreamMsg(message) && message.content.name === 'stderr') {
       complaint = message.content.text.split('\n').find(text => text.startsWith('hybridize ')) ?? complaint;
     }

@@ -1,6 +1,7 @@
 /** What a trial or an export came to, in words. */
 
 import { ExportReport, FunctionReport, Report, Restructuring, Trial } from './report';
+import { duration } from './text';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';
 export type Subject = FunctionReport | Restructuring;
@@ -107,9 +108,4 @@ function figures({ variant, outputs }: ExportReport['files'][number]): string[] 
     ].filter(Boolean);
     return parts.length ? `\`${name}\`, ${variant} against eager: ${parts.join(', ')}.` : [];
   });
-}
-
-function duration(seconds: number): string {
-  const [scale, unit] = seconds >= 1 ? [1, 's'] : seconds >= 1e-3 ? [1e3, 'ms'] : [1e6, 'µs'];
-  return `${Number((seconds * scale).toPrecision(3))} ${unit}`;
 }

@@ -93,6 +93,24 @@ export interface Restructuring extends Place {
   trial: Trial | null;
 }
 
+/** Shares are of the whole run, from 0 to 1, and times are in seconds. */
+export interface Profile {
+  seconds: number;
+  activities: Record<string, number>;
+  lines: { name: string; place: Place; share: number; activities: Record<string, number> }[];
+  prospects: { summary: string; share: number; at_most: number }[];
+  remarks: { kind: string; message: string }[];
+}
+
+export interface Optimization {
+  before: number;
+  after: number;
+  speedup: number;
+  attempts: { summary: string; fate: string; before: number; after: number | null }[];
+  repair: Repair;
+  remaining: Profile | null;
+}
+
 export interface Report {
   error: string | null;
   note: string | null;
@@ -103,6 +121,8 @@ export interface Report {
   left_eager?: Skipped[];
   slow_paths?: Finding[];
   export?: ExportReport;
+  profile?: Profile | null;
+  optimization?: Optimization | null;
   /** From the server: the indexes of the cells that make weights, and of those that train. */
   builds?: number[];
   trains?: number[];

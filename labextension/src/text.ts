@@ -66,3 +66,11 @@ export function messagePieces(message: string): string[] {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function duration(seconds: number): string {
+  if (seconds >= 100) {
+    return seconds < 6000 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  }
+  const [scale, unit] = seconds >= 1 ? [1, 's'] : seconds >= 1e-3 ? [1e3, 'ms'] : [1e6, 'µs'];
+  return `${Number((seconds * scale).toPrecision(3))} ${unit}`;
+}

@@ -13,6 +13,7 @@ import { Preferences } from './preferences';
 import { Place } from './report';
 import { Result } from './result';
 import { Runs } from './runs';
+import { Speed } from './speed';
 
 interface EditorDocument {
   context: { ready: Promise<void> };
@@ -25,6 +26,7 @@ export interface Session {
   readonly analysis: Analysis;
   readonly fixes: Fixes;
   readonly runs: Runs;
+  readonly speed: Speed;
 }
 
 /** The open notebooks. One is first analysed when it becomes the active one. */
@@ -83,9 +85,16 @@ export class Workspace {
       },
     };
     const analysis = new Analysis(notebook, this.client, this.preferences);
-    const session = { notebook, analysis, fixes: new Fixes(notebook, analysis), runs: new Runs(notebook, analysis) };
+    const fixes = new Fixes(notebook, analysis);
+    const session = {
+      notebook,
+      analysis,
+      fixes,
+      runs: new Runs(notebook, analysis),
+      speed: new Speed(notebook, fixes),
+    };
     this.sessions.set(context, session);
-    for (const part of [analysis, session.fixes, session.runs]) {
+    for (const part of [analysis, session.fixes, session.runs, session.speed]) {
       part.changed.connect(() => isActive() && this.changed.emit());
     }
     this.sessionAdded.emit(session);

@@ -47,6 +47,14 @@ def test_without_fix_the_preprocessor_only_reports_the_trial(tmp_path):
     assert "agrees" in nb.cells[2].outputs[-1].data["text/plain"].lower()
 
 
+def test_the_preprocessor_optimizes_and_its_summary_shows_the_result(tmp_path):
+    nb = nbformat.reads(dumped(notebook([IMPORTS, MANY_OPS, ENDLESS])), 4)
+    preprocessor = HybridizePreprocessor(optimize=True, timeout=5, scale=100)
+    nb, _ = preprocessor.preprocess(nb, {"metadata": {"path": str(tmp_path)}})
+    assert "@tf.function" in nb.cells[2].source
+    assert "It agrees with the original." in nb.cells[0].outputs[0].data["text/html"]
+
+
 def test_nothing_runs_without_verify_or_without_a_rewrite_to_try(tmp_path):
     mark = f"open({str(tmp_path / 'ran')!r}, 'w')"
     path = save(tmp_path / "a.ipynb", [mark, IMPORTS, STEP, ENDLESS])

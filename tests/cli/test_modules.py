@@ -164,10 +164,10 @@ def test_a_module_that_is_saved_meanwhile_is_not_overwritten(command, project, m
     assert contents(project) == before | {"helpers.py": saved[-1].encode()}
 
 
-def test_verify_leaves_what_it_cannot_try(command, project):
-    before, done = contents(project), command("fix", "--verify", "a.ipynb", "helpers.py")
+def test_verify_runs_a_repair_that_adds_to_a_module(command, project):
+    before, done = contents(project), command("fix", "--verify", "--diff", "a.ipynb", "helpers.py")
     assert contents(project) == before
-    assert "Apply it without `--verify`" in done.out
+    assert "trial of `step`: agrees" in done.err
 
 
 @pytest.mark.parametrize(

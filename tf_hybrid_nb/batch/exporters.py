@@ -11,10 +11,10 @@ from jinja2 import Template
 from nbconvert.exporters import Exporter, HTMLExporter, NotebookExporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
-from traitlets import Bool, Instance, Int, Unicode
+from traitlets import Bool, Float, Instance, Int, Unicode
 
 from tf_hybrid_nb.batch.flags import keep_our_exporter
-from tf_hybrid_nb.batch.options import DEFAULT_TIMEOUT, FixOptions
+from tf_hybrid_nb.batch.options import DEFAULT_MARGIN, DEFAULT_TIMEOUT, FixOptions
 from tf_hybrid_nb.notebook.project import Served
 
 if TYPE_CHECKING:
@@ -32,7 +32,10 @@ keep_our_exporter(sys.argv[1:])
 
 
 class HybridizePreprocessor(Preprocessor):
-    """Adds each cell's report as an output, and a summary at the top. Runs no code unless `verify` is set."""
+    """Adds each cell's report as an output, and a summary at the top.
+
+    It runs no code unless `verify` or `optimize` is set.
+    """
 
     fix = Bool(False, help="Rewrite what is suggested, and clear the outputs of the cells that change.").tag(
         config=True
@@ -40,8 +43,17 @@ class HybridizePreprocessor(Preprocessor):
     unsafe_fixes = Bool(False, help="Also apply fixes that change something, which they name.").tag(config=True)
     fuse = Bool(False, help="Also move whole loops into the graph.").tag(config=True)
     verify = Bool(False, help="Run the notebook, try each rewrite, and keep only those that agree.").tag(config=True)
-    timeout = Int(DEFAULT_TIMEOUT, min=1, help="The seconds for which `verify` may run it.").tag(config=True)
-    kernel = Unicode("", help="The kernel for `verify`. By default, the Python that runs nbconvert.").tag(config=True)
+    optimize = Bool(
+        False, help="Run the notebook, downloads and file writes included, and keep the fastest rewrites that agree."
+    ).tag(config=True)
+    scale = Float(1, min=1e-9, help="For `optimize`: the real run is so many times as long.").tag(config=True)
+    margin = Float(
+        DEFAULT_MARGIN, min=0, max=99, help="For `optimize`: the percentage that a larger rewrite must save."
+    ).tag(config=True)
+    timeout = Int(DEFAULT_TIMEOUT, min=1, help="The seconds that one run may take.").tag(config=True)
+    kernel = Unicode("", help="The kernel whose Python runs it. By default, the Python that runs nbconvert.").tag(
+        config=True
+    )
     served = Instance(Served, allow_none=True, help="Set by the Jupyter server extension.").tag(config=True)
 
     _annotation: Annotation | None = None
@@ -85,8 +97,11 @@ class HybridizePreprocessor(Preprocessor):
                 verify=self.verify,
                 timeout=self.timeout,
                 kernel=self.kernel or None,
+                optimize=self.optimize,
+                scale=self.scale,
+                margin=self.margin,
             )
-            annotation.rewrite(options, apply=self.fix)
+            annotation.rewrite(options, apply=self.fix or self.optimize)
         return annotation
 
     def _running_exporter(self) -> Exporter | None:

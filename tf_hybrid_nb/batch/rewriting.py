@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.batch.options import FixOptions
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError
+from tf_hybrid_nb.optimize.options import FrontEnd
 from tf_hybrid_nb.render.diagnostics import Rewrite
+from tf_hybrid_nb.report import Repair
 from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.source import fault_of_edit
 
+_SILENT = FrontEnd()
 
-def rewrite(document: Document, settings: Settings, options: FixOptions) -> Rewrite:
+
+def rewrite(document: Document, settings: Settings, options: FixOptions, front: FrontEnd = _SILENT) -> Rewrite:
     """Raises `FileError` rather than return code that no longer parses."""
-    if options.verify:
-        from tf_hybrid_nb.batch.verifying import verified  # brings in nbclient
+    if options.measures:
+        rewritten = _measured(document, settings, options, front)
+    elif options.verify:
+        from tf_hybrid_nb.batch.verifying import verified
 
-        document = replace(document, modules=())  # a trial cannot install what a repair adds to one
-        rewritten = verified(document, settings, options)
+        rewritten = verified(document, settings, options, front)
     else:
         repair = engine.fix(document, settings, everything=options.everything, unsafe=options.unsafe, fuse=options.fuse)
         rewritten = Rewrite(document, document.edited(repair.edits), repair)
-    _require_parsing(document, rewritten.after)
+    _require_parsing(rewritten.before, rewritten.after)
     return rewritten
+
+
+def _measured(document: Document, settings: Settings, options: FixOptions, front: FrontEnd) -> Rewrite:
+    from tf_hybrid_nb.optimize import jobs
+
+    done = (jobs.optimize if options.optimize else jobs.profile)(document, settings, options.race, front)
+    repair = done.optimization.repair if done.optimization else Repair("", ())
+    after = done.document.edited(repair.edits)
+    return Rewrite(done.document, after, repair, profile=done.profile, optimization=done.optimization)
 
 
 def _require_parsing(before: Document, after: Document) -> None:

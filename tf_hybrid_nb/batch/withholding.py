@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from tf_hybrid_nb.notebook.document import Document
-from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Repair, Trial
+from tf_hybrid_nb.report import Attempt, FileReport, Finding, FunctionReport, Place, Profile, Repair, Trial
 from tf_hybrid_nb.rules import RULES
 
 T = TypeVar("T")
@@ -73,6 +73,10 @@ class Withholding:
                 return replace(value, example_call=None)
             case Trial(outcome=outcome) if outcome != "agrees":  # an error may quote any value of the run
                 return replace(value, message="", excerpt="", notes=())
+            case Profile(remarks=remarks):  # its lines are quoted whole
+                return replace(value, lines=(), remarks=tuple(each for each in remarks if each.kind != "stopped"))
+            case Attempt():
+                return replace(value, message="")
             case Repair() if self._tells_of_hidden_code(value):
                 return replace(value, edits=(), across_files=None)
         return value

@@ -10,10 +10,16 @@ from pathlib import Path
 
 from tf_hybrid_nb import __version__
 from tf_hybrid_nb.batch.options import DEFAULT_TIMEOUT
+from tf_hybrid_nb.optimize import options as racing
 from tf_hybrid_nb.settings import suggestion
 
 _FORMATS = ("text", "json", "sarif", "github", "html")
 _EXIT_CODES = "Exit status: 0, nothing to report; 1, findings or suggestions; 2, wrong usage or a file that failed."
+_RUNS_CODE = (
+    "This runs your code, downloads and file writes included. Long loops are cut short, and what the code writes goes "
+    "to a scratch folder, so your checkpoints and results stay as they are. "
+    "Exit status: 0, it finished; 2, it could not."
+)
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -35,6 +41,15 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     fix = add_command("fix", "Rewrite what is suggested, in place, and report what is left.", _EXIT_CODES)
     _add_fix_options(fix)
     _add_file_options(fix)
+    _add_measuring_options(add_command("profile", "RUN the code, and show where its time goes.", _RUNS_CODE))
+    optimize = add_command(
+        "optimize", "RUN the code, race its rewrites, and write the fastest that agrees.", _RUNS_CODE
+    )
+    optimize.add_argument("--unsafe-fixes", action="store_true", help="also try XLA, and fixes that change something")
+    optimize.add_argument("--diff", action="store_true", help="print the changes, and write nothing")
+    optimize.add_argument("--margin", type=racing.margin, metavar="PERCENT", help=racing.MARGIN_HELP)
+    optimize.set_defaults(margin=racing.DEFAULT_MARGIN)
+    _add_measuring_options(optimize)
     add_command("rule", "Explain a rule, or list them all.").add_argument("id", nargs="?", metavar="ID")
 
     words = list(sys.argv[1:] if argv is None else argv)
@@ -55,7 +70,9 @@ def _parse_command(parser: argparse.ArgumentParser, words: list[str]) -> argpars
         parser.error(f"unrecognized argument `{word}`.{suggestion(word, parser._option_string_actions)}")
     if options.command != "rule" and not options.paths:
         parser.error("name at least one PATH; `.` is the current folder")
-    if options.command == "fix" and options.diff and options.format != "text":
+    if options.command in ("profile", "optimize") and (folder := next(filter(Path.is_dir, options.paths), None)):
+        parser.error(f"`{folder}` is a folder. This command runs code, so name each notebook or script")
+    if getattr(options, "diff", False) and options.format != "text":
         parser.error("--diff prints a diff, and cannot be combined with --format")
     return options
 
@@ -76,14 +93,27 @@ def _add_fix_options(parser: argparse.ArgumentParser) -> None:
     add("--all", action="store_true", help="convert every ready or fixable function, worthwhile or not")
     add("--unsafe-fixes", action="store_true", help="also apply fixes that change something, which they name")
     add("--diff", action="store_true", help="print the changes, and write nothing")
-    add("--verify", action="store_true", help="RUN each file in a kernel, and keep only the rewrites that agree")
-    add("--kernel", metavar="NAME", help="the kernel for --verify (default: the Python that runs this command)")
+    add("--verify", action="store_true", help="RUN each file, and keep only the rewrites that agree and gain")
+    _add_run_options(parser)
+
+
+def _add_measuring_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="a notebook or a script")
+    add("--format", type=_format, choices=_FORMATS[:2], default="text", help="of the report (default: text)")
+    add("--scale", type=racing.scale, default=1, metavar="N", help=racing.SCALE_HELP)
+    _add_run_options(parser)
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--kernel", metavar="NAME", help="run in this kernel's Python (default: the one that runs this command)")
     add(
         "--timeout",
         type=_positive,
         default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
-        help="how long --verify may run one file (default: %(default)s)",
+        help=racing.TIMEOUT_HELP,
     )
 
 

@@ -1,4 +1,4 @@
-"""`check`, `fix` and `rule`."""
+"""`check`, `fix` and `rule`, and the way to `profile` and `optimize`."""
 
 from __future__ import annotations
 
@@ -24,6 +24,10 @@ _FOR_PEOPLE = ("text", "github")  # these end with a summary
 
 
 def run(options: Namespace) -> int:
+    if options.command in ("profile", "optimize"):
+        from tf_hybrid_nb.cli import measuring
+
+        return measuring.run(options)
     return _explain(options.id) if options.command == "rule" else _check_or_fix(options)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tf_hybrid_nb import engine
@@ -16,6 +16,8 @@ from tf_hybrid_nb.edit.code import own_fault
 from tf_hybrid_nb.notebook import files
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.files import FileError, Script, SourceFile
+from tf_hybrid_nb.notebook.writing import require_writable
+from tf_hybrid_nb.optimize.options import FrontEnd
 from tf_hybrid_nb.render.diagnostics import FileResult, Rewrite
 from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.syntax.source import parse
@@ -29,6 +31,7 @@ class Job:
     dry_run: bool = False
     everything: bool = False  # whether findings are told that nobody need act on
     read: Callable[[Path], SourceFile] = files.read
+    front: FrontEnd = field(default_factory=FrontEnd)
 
     def __call__(self, target: Target) -> FileResult:
         """Work out the result. Nothing is written: `saving` does that."""
@@ -47,8 +50,10 @@ class Job:
     def _result(self, file: SourceFile, target: Target) -> FileResult:
         if file.language:
             return FileResult(FileReport(target.path, note=f"This is a {file.language} notebook, not Python."))
+        if self.fix and self.fix.optimize and not self.dry_run:  # before minutes of measuring
+            require_writable(Path(target.path))
         document = with_other_files(file.document, target, self.read)
-        rewritten = rewrite(document, target.settings, self.fix) if self.fix else None
+        rewritten = rewrite(document, target.settings, self.fix, self.front) if self.fix else None
         scripts: tuple[tuple[str, bytes, bytes], ...] = ()
         if rewritten and rewritten.changed:
             new = _reparsed(file, rewritten.after, Path(target.path))

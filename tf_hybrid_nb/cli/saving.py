@@ -25,6 +25,7 @@ class Saver:
 
     def __init__(self, job: Job) -> None:
         self._job = replace(job, read=self._read)
+        self._is_measured = bool(job.fix and (job.fix.measures or job.fix.verify))
         self._unwritten: dict[str, SourceFile] = {}
         self._added_to: set[str] = set()
 
@@ -33,7 +34,9 @@ class Saver:
         scripts = []
         for result, target in zip(results, targets, strict=True):
             is_changed = result.rewrite is not None and result.rewrite.changed
-            if target.users or (is_changed and not files.is_notebook(Path(target.path))):
+            if self._is_measured:  # the next file is measured with this one's modules as they then are
+                yield self._settled(target, result)
+            elif target.users or (is_changed and not files.is_notebook(Path(target.path))):
                 scripts.append((target, result))
             else:
                 yield self._settled(target, result) if is_changed else result
@@ -44,7 +47,7 @@ class Saver:
         return self._unwritten.get(os.path.realpath(path)) or files.read(path)
 
     def _settled(self, target: Target, result: FileResult) -> FileResult:
-        if result.rewrite and self._is_outdated(target, result.rewrite):
+        if result.rewrite and not self._is_measured and self._is_outdated(target, result.rewrite):
             result = self._job(target)
         try:
             if result.rewrite and result.rewrite.changed:
@@ -79,6 +82,7 @@ class Saver:
             if target.users or target.modules:
                 self._unwritten |= {os.path.realpath(path): files.parse(new, path) for path, _, new in changes}
             return
+        changes = [each for each in changes if each[1] != each[2]]
         with contextlib.ExitStack() as undo:
             for path, old, new in changes[:-1]:
                 with _naming(str(path)):

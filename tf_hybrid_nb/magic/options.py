@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from IPython.core.error import UsageError
 
-from tf_hybrid_nb.magic import exporting, trials
+from tf_hybrid_nb.magic import exporting, speed, trials
 
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _PIECE = re.compile(rf"{_STRING}|.", re.DOTALL)
@@ -41,6 +41,7 @@ def parser() -> ArgumentParser:
     group.add_argument("--apply", action="store_true", help="replace the cell with the rewrite")
     group.add_argument("--unsafe-fixes", action="store_true", help="also use fixes that change something")
     group.add_argument("--fuse", action="store_true", help="also offer to move whole loops into the graph")
+    speed.add_arguments(parser)
     trials.add_arguments(parser)
     exporting.add_arguments(parser)
     return parser
@@ -64,6 +65,11 @@ def parse(line: str) -> Namespace:
     if options.call is not None:
         options.call = options.call.strip()
         _check_call(options.call)
+    if speed.is_wanted(options) and (wants_calls(options) or options.call):
+        raise UsageError("--profile and --optimize measure the code as it is, and take no call, trial or export.")
+    if options.profile and not options.optimize and (options.diff or options.apply):
+        raise UsageError("--profile rewrites nothing. Use --optimize.")
+    options.no_run |= options.optimize  # it runs elsewhere, so that nobody waits for an hour's loop
     return options
 
 

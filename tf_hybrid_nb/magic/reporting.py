@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
 from tf_hybrid_nb import rules, settings
-from tf_hybrid_nb.magic import exporting, trials
+from tf_hybrid_nb.magic import exporting, speed, trials
 from tf_hybrid_nb.magic.clearing import last_clear_dropped
 from tf_hybrid_nb.magic.history import Run
 from tf_hybrid_nb.magic.options import wants_calls, wants_trial
@@ -28,6 +29,9 @@ from tf_hybrid_nb.render.section import Section
 from tf_hybrid_nb.report import FileReport
 from tf_hybrid_nb.settings import Settings, SettingsError
 
+if TYPE_CHECKING:
+    from tf_hybrid_nb.runtime.runs.job import Record
+
 
 class Reporter:
     """Made before the user's code runs; `finish` is called after it."""
@@ -35,13 +39,16 @@ class Reporter:
     def __init__(self, shell: InteractiveShell, options: Namespace, runs: list[Run], cell: Run | None) -> None:
         self._failure: BaseException | None = None
         self._captured: trials.Captured | None = None
+        self._watched: Record | None = None
         self._around_run = ExitStack()
         self._request = _request(shell, options, runs, cell)
         with self._step("watch the cell's calls"):
             self._around_run.enter_context(last_clear_dropped(shell))
             if wants_trial(options):
                 self._request = trials.with_short_loops(self._request)
-            if wants_calls(options):
+            if speed.is_live(self._request):
+                self._watched = self._around_run.enter_context(speed.watching(self._request))
+            elif wants_calls(options):
                 self._captured = self._around_run.enter_context(trials.capture(self._request))
 
     def stop_watching(self) -> None:
@@ -57,6 +64,12 @@ class Reporter:
 
     def _report(self, error: BaseException | None, owns_cell: bool) -> None:
         request, options = self._request, self._request.options
+        if speed.is_wanted(options):
+            if self._watched or not speed.is_live(request):
+                request.shell.display_pub.publish(
+                    speed.report(request, self._watched, self._obstacle(error, owns_cell))
+                )
+            return
         report = request.check()
         sections: list[Section] = []
         remarks = []
@@ -141,10 +154,10 @@ def _request(shell: InteractiveShell, options: Namespace, runs: list[Run], cell:
         call_index = len(cells)
         cells.append(Cell(options.call, execution_count=runs[-1].count if runs else 0))
     folder = Path.cwd()
-    return Request(shell, options, Document(tuple(cells), folder=folder), _settings(folder), index, call_index)
+    return Request(shell, options, Document(tuple(cells), folder=folder), settings_in(folder), index, call_index)
 
 
-def _settings(folder: Path) -> Settings:
+def settings_in(folder: Path) -> Settings:
     try:
         return settings.load(folder, rules.RULES)
     except SettingsError as error:

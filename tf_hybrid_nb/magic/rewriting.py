@@ -47,7 +47,13 @@ def rewrite(request: Request, report: FileReport, *, obstacle: str | None) -> Re
         return Rewrite("Nothing was applied." if request.options.apply else "Rewrite", wider, remarks)
     if not repair.edits:
         return Rewrite("Nothing was applied." if request.options.apply else "Nothing to rewrite.", None, remarks)
-    if not request.options.apply:
+    return shown_or_applied(request, repair, remarks, obstacle=obstacle, applies=request.options.apply)
+
+
+def shown_or_applied(
+    request: Request, repair: Repair, remarks: tuple[str, ...], *, obstacle: str | None, applies: bool
+) -> Rewrite:
+    if not applies:
         return Rewrite("Rewrite", repair, remarks)
     if obstacle := obstacle or next(_obstacles(request, repair), None):
         return Rewrite(f"Nothing was applied: {obstacle}", repair, remarks)

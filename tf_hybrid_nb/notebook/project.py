@@ -78,3 +78,9 @@ def module_name(path: str, base: Path, folder: Path) -> str:
 
 def _by_package(file: Path) -> str:
     return ELSEWHERE + file.relative_to(above_packages(file.parent)).as_posix()
+
+
+def is_own_module(path: Path, root: Path) -> bool:
+    """Whether a file is the user's code, and not that of a package which is installed below the project's root."""
+    is_installed = not {"site-packages", "dist-packages", "tf_hybrid_nb"}.isdisjoint(path.parts)
+    return path.suffix == ".py" and root in path.parents and not is_installed and os.path.isfile(path)

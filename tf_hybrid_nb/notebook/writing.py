@@ -20,11 +20,15 @@ def replace_file(path: Path, old: bytes, new: bytes) -> None:
         raise FileError(f"cannot be written, and is unchanged: {error.strerror}") from error
 
 
+def require_writable(path: Path) -> None:
+    """Renaming would get past the file's own permissions, and root passes `access`."""
+    if not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+        raise FileError("read-only, and is unchanged")
+
+
 def _replace(target: Path, old: bytes, new: bytes) -> None:
     status = target.stat()
-    # Renaming would get past the file's own permissions, and root passes `access`.
-    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(target, os.W_OK):
-        raise FileError("read-only, and is unchanged")
+    require_writable(target)
     descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".tf-hybrid-nb-", suffix=".tmp")
     try:
         with open(descriptor, "wb") as file:

@@ -58,12 +58,12 @@ def fix(
         done += [plan.target for plan in kept]
         # One that only clashed with another may fit once that one is a graph.
         failed, plans = [] if kept else [*failed, *(plan.target for plan in plans)], []
-    if built := _optimizers_built(opened, planner.start):
+    if built := optimizers_built(opened, planner.start):
         repair = followed_by(start.analysis.document, repair, built)
     return replace(repair, summary=". ".join([*replaced, *([summary(done, start)] if done or not replaced else [])]))
 
 
-def _optimizers_built(before: Version, after: Version) -> Repair | None:
+def optimizers_built(before: Version, after: Version) -> Repair | None:
     """For the graphs that are new."""
     draft = Draft(after.today.analysis)
     for key, function in after.today.functions.items():

@@ -40,13 +40,13 @@ def template(name: str) -> Template:
         tint=theme.tint,
         tones=theme.VERDICT_TONES,
         count=count,
-        code=_code,
+        code=code_html,
         trial=lambda trial: Markup(trial_html(trial)),
     )
     return environment.get_template(name)
 
 
-def _code(stretches: tuple[Stretch, ...], *, underline: bool = True) -> Markup:
+def code_html(stretches: tuple[Stretch, ...], *, underline: bool = True) -> Markup:
     inner = Markup().join(_stretch(stretch, underline) for stretch in stretches)
     # nbconvert's HTML exporter keeps indentation only in a `pre`, and gives a fixed-width font only to `code`.
     line = Markup('<pre style="{0};margin:0;border:0;min-width:0"><code style="{0}">{1}</code></pre>')

@@ -17,7 +17,9 @@ from tf_hybrid_nb.report import (
     FileReport,
     Finding,
     FunctionReport,
+    Optimization,
     Place,
+    Profile,
     Related,
     Repair,
     Restructuring,
@@ -82,10 +84,12 @@ class Rewrite:
     repair: Repair
     tried: FileReport = field(default_factory=lambda: FileReport(None))  # what was planned, with its trials
     stopped: str | None = None  # where and why the run for the trials ended early
+    profile: Profile | None = None
+    optimization: Optimization | None = None
 
     @property
     def changed(self) -> bool:
-        return self.after.cells != self.before.cells
+        return self.after.texts != self.before.texts
 
     @property
     def changed_modules(self) -> list[tuple[Module, Module]]:
@@ -106,12 +110,14 @@ class Rewrite:
 
         return replace(
             report,
+            profile=self.profile,
+            optimization=self.optimization,
             functions=tuple(map(judged, report.functions)),
             restructurings=tuple(replace(each, trial=restructurings.get(each.name)) for each in report.restructurings),
         )
 
     def account(self, *, dry_run: bool = False) -> list[str]:
-        lines = [f"the run stopped in {self.stopped}"] if self.stopped else []
+        lines = [self.stopped] if self.stopped else []
         subjects: list[FunctionReport | Restructuring] = [*self.tried.functions, *self.tried.restructurings]
         lines += [f"trial of `{each.name}`: {trial_summary(each.trial)}" for each in subjects if each.trial]
         if self.changed:

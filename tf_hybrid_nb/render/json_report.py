@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Repair, Restructuring, Skipped
+from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Optimization, Place, Repair, Restructuring, Skipped
 
 Json = dict[str, Any]
 
@@ -24,7 +24,14 @@ def file_json(report: FileReport) -> Json:
         "left_eager": [_skipped(each) for each in report.left_eager],
         "unfused": [_skipped(each) for each in report.unfused],
         "slow_paths": [_finding(each) for each in report.slow_paths],
+        "profile": _plain(report.profile),
+        "optimization": report.optimization and _optimization(report.optimization),
     }
+
+
+def _optimization(optimization: Optimization) -> Json:
+    speedup = optimization.before / optimization.after if optimization.after else 1.0
+    return {**_plain(optimization), "speedup": speedup, "repair": repair_json(optimization.repair)}
 
 
 def _skipped(skipped: Skipped) -> Json:

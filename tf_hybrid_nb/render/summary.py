@@ -12,6 +12,7 @@ from tf_hybrid_nb.render.cell_html import template
 from tf_hybrid_nb.render.diagnostics import trial_summary
 from tf_hybrid_nb.render.json_report import file_json
 from tf_hybrid_nb.render.ranking import Candidate, candidates
+from tf_hybrid_nb.render.speed_bundle import speed_parts
 from tf_hybrid_nb.render.theme import VERDICT_TONES, Tone, printable, where
 from tf_hybrid_nb.render.view import view
 from tf_hybrid_nb.report import SCHEMA, FileReport, FunctionReport, Place, Restructuring, Trial
@@ -37,9 +38,11 @@ def summary_bundle(document: Document, report: FileReport) -> dict[str, Any]:
     parts = {title: lines for title, lines in parts.items() if lines}
     heading = whole.tally or whole.one_line or ""
     remarks = [remark for remark in whole.remarks if remark != heading]
+    speed = speed_parts(report) if report.profile else {"text/plain": "", "text/html": ""}
     return {
-        "text/plain": "\n".join(map(printable, _text(heading, parts, remarks))),
-        "text/html": template("summary.html").render(heading=heading, parts=parts, remarks=remarks),
+        "text/plain": "\n".join([speed["text/plain"], *map(printable, _text(heading, parts, remarks))]).lstrip(),
+        "text/html": speed["text/html"]
+        + template("summary.html").render(heading=heading, parts=parts, remarks=remarks),
         REPORT_TYPE: {"schema": SCHEMA, **file_json(report)},
     }
 

@@ -4,6 +4,7 @@ import { Prose } from '../prose';
 import { Report, VERDICTS, Verdict, bestFirst, isFaultyGraph, needsAttention } from '../report';
 import { repairOf } from '../result';
 import { plural } from '../text';
+import { SpeedSection } from './measurement';
 import { Action, Context, PlaceLink } from './parts';
 import { FindingItem, FunctionRow, RestructuringRow, VERDICT_LOOKS } from './rows';
 
@@ -66,6 +67,7 @@ export function Overview({ context }: { context: Context }) {
           </Action>
         )}
       </div>
+      <SpeedSection context={context} />
       <Section title="Slow paths">
         {(filter ? [] : slow_paths).map(finding => (
           <FindingItem key={result.keyOf(finding)} context={context} finding={finding} />

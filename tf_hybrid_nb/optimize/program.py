@@ -1,0 +1,158 @@
+"""The original program, its first run, and the runs of its rewrites."""
+
+from __future__ import annotations
+
+import ast
+import math
+import os
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tf_hybrid_nb.analysis.domain.facts import Analysis
+from tf_hybrid_nb.analysis.domain.sightings import expression_at, is_vague
+from tf_hybrid_nb.analysis.session import analyse
+from tf_hybrid_nb.notebook import files
+from tf_hybrid_nb.notebook.document import Document, Module
+from tf_hybrid_nb.notebook.files import FileError
+from tf_hybrid_nb.notebook.observed import Expression, Observed
+from tf_hybrid_nb.notebook.project import marked_root
+from tf_hybrid_nb.optimize.options import RaceOptions
+from tf_hybrid_nb.optimize.runner import Runner
+from tf_hybrid_nb.plan.benefit import works_on_tensors
+from tf_hybrid_nb.plan.versions import NOTHING
+from tf_hybrid_nb.report import Repair
+from tf_hybrid_nb.runtime.profile.sampling import Unit
+from tf_hybrid_nb.runtime.runs.job import Job, LoopKey, Record
+from tf_hybrid_nb.syntax.source import Site
+from tf_hybrid_nb.syntax.trees import walk
+
+LOOP_SECONDS = 4.0  # after which a loop is cut
+_LOOPS_IN_TIMEOUT = 10
+_HOPELESS = (
+    4,
+    40,
+)  # a variant has lost once it takes so many times as long as the original did, and so many seconds more
+
+
+@dataclass(eq=False)
+class Entrant:
+    """A text with its timed run."""
+
+    repair: Repair  # of the original
+    document: Document
+    record: Record  # the faster, if it ran twice
+    run_again: Callable[[], Record] | None = None
+
+
+def units(document: Document) -> dict[Unit, str]:
+    return {
+        **{index: cell.source for index, cell in enumerate(document.cells)},
+        **{os.path.realpath(module.path): module.source for module in document.modules},
+    }
+
+
+class Program:
+    def __init__(self, document: Document, options: RaceOptions, runner: Runner) -> None:
+        """Runs it. Raises `FileError` if that shows nothing."""
+        self.options, self._runner = options, runner
+        analysis = analyse(document)
+        folder = Path(os.path.realpath(document.folder or "."))
+        is_script = bool(document.path and not files.is_notebook(Path(document.path)))
+        self._job = Job(
+            document.cells,
+            str(folder),
+            str(marked_root(folder) or folder),
+            document.path if is_script else None,
+            options.timeout,
+            loop_seconds=min(LOOP_SECONDS, options.timeout / _LOOPS_IN_TIMEOUT),
+            probes=frozenset(_vague_expressions(analysis)),
+            watched=frozenset(each.short_name for each, it in analysis.functions.items() if works_on_tensors(it)),
+        )
+        first = runner.run(replace(self._job, installs=True))
+        if first.filled_caches and not first.stop:  # the downloads are no part of what a rewrite saves
+            first = runner.run(self._job)
+        if first.stop and first.stop.cause == "died":
+            raise FileError(f"cannot be measured: {first.stop.reason}")
+        if first.stop and first.stop.cause == "limit":  # no other run could stop at the same point
+            self._job = replace(self._job, cells=document.cells[: first.stop.cell])
+        observed = Observed(first.seen, _trips(first, options.scale))
+        self.named_modules = len(document.modules)
+        self.document = replace(with_modules(document, first.modules), observed=observed)
+        self.first = Entrant(NOTHING, self.document, first)
+        is_whole = len(self._job.cells) == len(document.cells)
+        self.original = Entrant(NOTHING, self.document, first if is_whole else Record())
+        self.original.run_again = lambda: self.run(self.document, lengths=self._lengths())
+
+    def finish_first_run(self) -> None:
+        """After the time limit has stopped a cell, the race is over the cells before it."""
+        if self.original.record is not self.first.record and self._job.cells:
+            self.original.record = self.run(self.document)
+
+    def seconds(self, entrant: Entrant) -> float:
+        return entrant.record.whole(self.options.scale)
+
+    def timed(self, repair: Repair, against: Entrant) -> Entrant:
+        """A fused loop cannot be cut by the clock, so it gets as many steps as `against` made."""
+        document, first = self.document.edited(repair.edits), self.original.record
+        factor, extra = _HOPELESS
+        run = partial(
+            self.run,
+            document,
+            caps={key: steps for key, steps in first.cuts.items() if not first.loops[key].uses_tensorflow},
+            fused_caps=first.cuts | against.record.cuts,
+            lengths=self._lengths(),
+            hopeless_after=min(1.5 * self.seconds(against) + 2, factor * first.seconds + extra),
+        )
+        return Entrant(repair, document, run(), run)
+
+    def time_again(self, entrant: Entrant) -> None:
+        """Once at most. Noise only ever adds time."""
+        if run := entrant.run_again:
+            entrant.run_again, record = None, run()
+            if record.stop == entrant.record.stop and record.whole(self.options.scale) < self.seconds(entrant):
+                entrant.record = record
+
+    def _lengths(self) -> dict[LoopKey, int]:
+        loops = self.original.record.loops
+        return {key: loop.length for key, loop in loops.items() if loop.is_length_guessed and loop.length}
+
+    def run(self, document: Document, **changes: Any) -> Record:
+        before, after = units(self.document), units(document)
+        job = replace(
+            self._job,
+            cells=document.cells[: len(self._job.cells)],
+            modules={unit: text for unit, text in after.items() if isinstance(unit, str)},
+            originals={unit: text for unit, text in before.items() if text != after[unit]},
+            **changes,
+        )
+        return self._runner.run(job)
+
+
+def _vague_expressions(analysis: Analysis) -> Iterator[Expression]:
+    """What is assigned, or given to the user's functions, and that the analyser cannot tell much about."""
+    calls = {call.site for function in analysis.functions.values() for call in function.calls}
+    for source in analysis.sources:
+        for node in walk(source.tree):
+            parts: list[ast.expr] = []
+            if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call | ast.Subscript):
+                parts = [node.value]
+            elif isinstance(node, ast.Call) and Site(source, node) in calls:
+                parts = [each for each in node.args if not isinstance(each, ast.Starred | ast.GeneratorExp)]
+                parts += [each.value for each in node.keywords if each.arg]
+            yield from (expression_at(Site(source, each)) for each in parts if any(map(is_vague, analysis.eager(each))))
+
+
+def _trips(record: Record, scale: float) -> dict[str, int]:
+    """The outermost loops are taken to be the ones that grow with `scale`."""
+    lengths = ((it, (it.length or it.steps) * (1 if it.around else scale)) for it in record.loops.values())
+    return {loop.head: math.ceil(length) for loop, length in lengths if loop.uses_tensorflow}
+
+
+def with_modules(document: Document, paths: Set[str]) -> Document:
+    modules, known = list(document.modules), units(document)
+    for path in sorted(paths - known.keys()):
+        modules.append(Module(os.path.relpath(path), files.read_module(Path(path)).text))
+    return replace(document, modules=tuple(modules))

@@ -1,0 +1,182 @@
+"""The race: place by place, the hottest first, keep the fastest rewrite that agrees."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from tf_hybrid_nb.edit.code import Decline, own_faults_declined
+from tf_hybrid_nb.edit.rewrites import followed_by
+from tf_hybrid_nb.optimize import switches
+from tf_hybrid_nb.optimize.options import FrontEnd
+from tf_hybrid_nb.optimize.program import Entrant, Program
+from tf_hybrid_nb.optimize.proof import Objection, Proof, failure
+from tf_hybrid_nb.optimize.spots import Move, Moves
+from tf_hybrid_nb.report import Attempt, Repair
+from tf_hybrid_nb.settings import Settings
+
+_NOISE = 0.04  # the share of a run that any rewrite has to save
+_CLOSE, _BRIEF_SECONDS = 0.1, 1.0  # a result so near the bar, as a share or in seconds, is measured again
+_HOPELESS = 1.25  # no further form of a rewrite is tried that takes so many times as long as another
+_MOST_RIVALS = 3
+_GRACE_SECONDS = 120  # so that a short limit for each run still allows a race
+_LEAST_COMPILING = 0.3  # seconds that XLA takes at the very least
+
+
+@dataclass(eq=False)
+class _Rival:
+    """One rewrite of the place that is being raced."""
+
+    move: Move
+    summary: str
+    entrant: Entrant
+    scale: float
+    size: tuple[bool, bool, bool]  # fused, compiled with an option such as XLA, unsafe
+    objection: Objection | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.entrant.record.whole(self.scale)
+
+
+class Race:
+    def __init__(self, program: Program, settings: Settings, front: FrontEnd) -> None:
+        self._program, self._settings, self._front, self._options = program, settings, front, program.options
+        self._proof = Proof(program)
+        self._tried: set[Hashable] = set()
+        self._deadline = time.monotonic() + self._options.timeout + _GRACE_SECONDS
+        self.best = program.original
+        self.attempts: list[Attempt] = []
+        self.is_out_of_time = False
+        self.moves = self.first_moves = self._moves()
+
+    @property
+    def seconds(self) -> float:
+        return self._program.seconds(self.best)
+
+    def run(self) -> None:
+        while waiting := [each for each in self.moves.worthwhile() if each.key not in self._tried]:
+            if self.attempts and time.monotonic() > self._deadline:
+                self.is_out_of_time = True
+                return
+            rivals = [each for each in waiting if each is waiting[0] or (each.is_suggested and each.rivals(waiting[0]))]
+            self._tried.update(each.key for each in rivals)
+            fused = [each for each in rivals if each.is_fused][:1]
+            plain = sorted((each for each in rivals if not each.is_fused), key=lambda each: not each.is_safe)
+            self._settle([*plain[:_MOST_RIVALS], *fused])
+
+    def _moves(self) -> Moves:
+        return Moves(self.best, self._settings, self._options, self._front, self._program.named_modules)
+
+    def _settle(self, moves: Sequence[Move]) -> None:
+        self._proof.without_graphs |= self._options.as_fix and any(each.mends for each in moves)
+        field: list[_Rival] = []
+        for is_fused in (False, True):
+            plain = [self._plain(move, field) for move in moves if move.is_fused == is_fused]
+            sound = [each for each in plain if each and not each.objection]
+            if sound and self._options.unsafe:
+                self._compiled(self._leader(sound) or min(sound, key=lambda each: each.seconds), field)
+        proven = None
+        while (leader := self._leader(field)) and leader is not proven:
+            self._prove(proven := leader)
+        if self._options.as_fix:  # the user asks whether each agrees
+            for each in (it for it in field if it is not leader and not it.objection and not it.size[1]):
+                self._prove(each)
+        self.attempts += [self._attempt(each, leader) for each in field]
+        if leader:
+            if leader.size[1] and not leader.size[0]:  # a loop around a compiled step is a form of its own
+                self._tried -= {each.key for each in moves if each.is_fused}
+            self.best = leader.entrant
+            self.moves = self._moves()
+
+    def _plain(self, move: Move, field: list[_Rival]) -> _Rival | None:
+        self._front.progress(f"Planning: {move.summary}")
+        try:
+            with own_faults_declined():
+                step = move.build()
+        except Decline:
+            return None
+        if not step.edits:
+            return None
+        repair = followed_by(self._program.document, self.best.repair, step)
+        rival = self._timed(move, move.summary, repair, move.is_switch, field)
+        names = self._new_graphs(rival)
+        self._tried.update(("xla", name) for name in names)
+        if not rival.objection and names and rival.entrant.record.traced.isdisjoint(names):
+            rival.objection = "not-run", "the program never ran it, so there was nothing to try it on"
+        return rival
+
+    def _new_graphs(self, rival: _Rival) -> list[str]:
+        return [*(switches.graphs(rival.entrant.document) - switches.graphs(self.best.document))]
+
+    def _compiled(self, plain: _Rival, field: list[_Rival]) -> None:
+        """The same under XLA, where that may yet win."""
+        names, entrant = self._new_graphs(plain), plain.entrant
+        bar = (1 - self._options.margin / 100) * min(each.seconds for each in field if not each.objection)
+        if not names or entrant.record.one_off + _LEAST_COMPILING > bar or plain.seconds > _HOPELESS * self.seconds:
+            return
+        if plain.move.is_fused:
+            reads_a_dataset = any("iter(" in edit.text for edit in entrant.repair.edits)  # which XLA cannot
+            steps = [each for each in field if not each.move.is_fused]
+            fastest = min(map(_steady, steps), default=0)
+            if reads_a_dataset or any(it.objection or _steady(it) > _HOPELESS * fastest for it in steps if it.size[1]):
+                return
+        repair = followed_by(self._program.document, entrant.repair, switches.with_xla(entrant.document, names))
+        self._timed(plain.move, f"{plain.summary}, with XLA", repair, True, field)
+
+    def _timed(self, move: Move, summary: str, repair: Repair, is_compiled: bool, field: list[_Rival]) -> _Rival:
+        self._front.progress(f"Timing: {summary}")
+        program, leader = self._program, self._leader(field)
+        against = leader.entrant if leader else self.best
+        entrant = program.timed(repair, against)
+        rival = _Rival(move, summary, entrant, self._options.scale, (move.is_fused, is_compiled, not move.is_safe))
+        rival.objection = failure(program.original.record, entrant.record)
+        if not rival.objection and self._is_close(rival, leader):
+            program.time_again(against)
+            program.time_again(entrant)
+        field.append(rival)
+        return rival
+
+    def _is_close(self, rival: _Rival, leader: _Rival | None) -> bool:
+        """Whether noise could have decided. Some of it does not shrink with the run."""
+        bar, record = self._bar(rival, leader), rival.entrant.record
+        is_brief = not record.cuts and 0 < bar - rival.seconds < min(_BRIEF_SECONDS, rival.seconds)
+        return is_brief or abs(rival.seconds / bar - 1) < _CLOSE
+
+    def _bar(self, rival: _Rival, leader: _Rival | None) -> float:
+        """The seconds below which it takes the lead."""
+        margin = self._options.margin / 100
+        if leader is None:
+            return self.seconds * (1 - (max(margin, _NOISE) if any(rival.size[:2]) else _NOISE))
+        if rival.size < leader.size:
+            return min(leader.seconds / (1 - margin), self._bar(rival, None))
+        return leader.seconds * (1 - (margin if rival.size > leader.size else _NOISE))
+
+    def _leader(self, field: Sequence[_Rival]) -> _Rival | None:
+        leader = None
+        for each in field:
+            is_needed = each.move.mends and self._options.as_fix and leader is None
+            if not each.objection and (is_needed or each.seconds < self._bar(each, leader)):
+                leader = each
+        return leader
+
+    def _prove(self, rival: _Rival) -> None:
+        self._front.progress(f"Comparing with the original: {rival.summary}")
+        rival.objection = self._proof.objection(rival.entrant)
+
+    def _attempt(self, rival: _Rival, leader: _Rival | None) -> Attempt:
+        attempt = Attempt(rival.move.name, rival.summary, "kept", self.seconds, rival.seconds)
+        if rival.objection:
+            return replace(attempt, fate=rival.objection[0], message=rival.objection[1], after=None)
+        if rival is leader:
+            return attempt
+        if rival.seconds < (leader.seconds if leader else self.seconds) * (1 - _NOISE):
+            margin = f"{self._options.margin:g}%"
+            return replace(attempt, fate="beaten", message=f"a larger rewrite has to save a further {margin}")
+        return replace(attempt, fate="beaten" if rival.seconds < self.seconds * (1 - _NOISE) else "no-gain")
+
+
+def _steady(rival: _Rival) -> float:
+    return math.inf if rival.objection else rival.seconds - rival.entrant.record.one_off

@@ -1,0 +1,107 @@
+"""What a run is asked to do, and what comes of it. Plain data, which imports no TensorFlow."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tf_hybrid_nb.notebook.document import Cell
+from tf_hybrid_nb.notebook.observed import Expression, Seen
+from tf_hybrid_nb.runtime.profile.sampling import Line, Samples, Unit
+from tf_hybrid_nb.runtime.profile.traces import Retracing
+
+JOB, RECORD = "job.pickle", "record.pickle"  # in the folder of a run
+FIT = "fit()"  # the text in the `LoopKey` of a call of `fit`
+
+# `timed` runs as the user's would. `pinned` draws the same random numbers in graphs as eagerly. `nudged` is `pinned`
+# with other rounding and another clock, and shows how far two right runs may lie apart.
+Mode = Literal["timed", "pinned", "nudged"]
+
+
+class LoopKey(NamedTuple):
+    """Names a loop, or a `fit`, in the original and in any rewrite of it."""
+
+    unit: Unit
+    text: str  # of what it runs over, or of its test
+    occurrence: int
+
+
+@dataclass(frozen=True)
+class Job:
+    cells: tuple[Cell, ...]
+    folder: str
+    root: str  # the modules below it are the user's own
+    script: str | None  # its path, where the cells are a script's
+    limit: float  # seconds, after which the run is interrupted
+    modules: Mapping[str, str] = field(default_factory=dict)  # texts that stand in for their files
+    originals: Mapping[Unit, str] = field(default_factory=dict)  # of the cells and modules that are rewritten
+    mode: Mode = "timed"
+    loop_seconds: float | None = None  # after which a loop is cut
+    caps: Mapping[LoopKey, int] = field(default_factory=dict)  # the steps after which a loop is cut
+    fused_caps: Mapping[LoopKey, int] = field(default_factory=dict)  # likewise, where it has moved into a graph
+    lengths: Mapping[LoopKey, int] = field(default_factory=dict)  # of the loops that do not tell theirs
+    fit_stride: int = 1  # a `fit` is cut only after a multiple of this many batches, or after an epoch
+    hopeless_after: float | None = None  # seconds, after which a variant has lost
+    probes: frozenset[Expression] = frozenset()
+    watched: frozenset[str] = frozenset()  # the functions whose results are kept, by the last part of their names
+    installs: bool = False  # whether commands that install packages run
+    without_graphs: bool = False  # `tf.function` does nothing
+
+
+@dataclass
+class Loop:
+    first_line: int
+    last_line: int
+    head: str  # its first line
+    around: tuple[LoopKey, ...] = ()  # the loops in which it first ran
+    seconds: float = 0  # in all its runs
+    steps: int = 0  # in its longest run
+    cut_at: int | None = None  # the fewest steps after which it was cut
+    length: int | None = None  # had it not been cut
+    is_length_guessed: bool = False
+    uses_tensorflow: bool = False
+    stretch: float = 1  # how many times as long it would have taken
+
+
+class Value(NamedTuple):
+    """Something that a run computed. A large array is represented by some of its elements."""
+
+    kind: Literal["variable", "array", "number", "text"]
+    form: str  # what must be equal: a shape, or a digest of text
+    numbers: tuple[float, ...] = ()
+    precision: float = 0  # the share of the largest number by which rounding may move each
+    resolution: float = 0  # of the last digit that was printed
+
+
+class Stop(NamedTuple):
+    cell: int  # its index
+    cause: Literal["raised", "limit", "hopeless", "died"]
+    reason: str
+    line: Line | None = None
+
+
+@dataclass
+class Record:
+    seconds: float = 0  # that it took
+    one_off: float = 0  # those of them that went into tracing and compiling once
+    skipped: float = 0  # what the steps that were cut would have added
+    stop: Stop | None = None
+    loops: dict[LoopKey, Loop] = field(default_factory=dict)
+    samples: Samples = field(default_factory=Samples)
+    retracing: list[Retracing] = field(default_factory=list)
+    traced: set[str] = field(default_factory=set)
+    values: dict[str, Value] = field(default_factory=dict)  # by how a message names them
+    calls: dict[str, int] = field(default_factory=dict)  # of the watched functions
+    seen: dict[Expression, Seen] = field(default_factory=dict)
+    modules: set[str] = field(default_factory=set)  # the user's own that were imported
+    commands_left_out: int = 0
+    filled_caches: bool = False  # so the next run may be faster for that alone
+
+    @property
+    def cuts(self) -> dict[LoopKey, int]:
+        return {key: loop.cut_at for key, loop in self.loops.items() if loop.cut_at is not None}
+
+    def whole(self, scale: float = 1) -> float:
+        """The seconds of a run without cuts that is `scale` times as long."""
+        return self.one_off + (self.seconds - self.one_off + self.skipped) * scale
