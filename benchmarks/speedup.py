@@ -1,6 +1,7 @@
-"""Time each workload as written, as `tf-hybrid-nb fix` leaves it, and as its twin, and check that they agree.
+"""Time each workload as written, after `fix`, after `optimize` and as its twin, and check that they agree.
 
 Every run is a fresh process with TensorFlow already imported. The cells tagged `train` are timed, tracing included.
+The gain that `optimize` reports is held against the time of all cells.
 Exits 1 where a run fails, disagrees or misses a target.
 """
 
@@ -11,11 +12,11 @@ import contextlib
 import io
 import json
 import linecache
+import math
 import multiprocessing
 import os
 import re
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -30,9 +31,16 @@ from typing import Any
 import nbformat
 import numpy as np
 
+from tf_hybrid_nb.notebook import files
+from tf_hybrid_nb.optimize import switches
+
 WORKLOADS = Path(__file__).parent / "workloads"
 SPREADS = WORKLOADS / "spreads.json"
-VARIANTS = ("original", "product", "twin")
+COMMANDS = {"fix": "fix --fuse --unsafe-fixes", "optimize": "optimize --unsafe-fixes --format json"}
+VARIANTS = ("original", *COMMANDS, "twin")
+# Further forms that `optimize` has to come near. Those whose names end in "xla" get `jit_compile=True` afterwards.
+RIVALS = {"graph": "fix --unsafe-fixes", "graph xla": "fix --unsafe-fixes", "fix xla": COMMANDS["fix"]}
+SHARE_OF_BEST_TARGET, OVER_TWINS_AIM, REPORT_TOLERANCE, REPORTS_WITHIN = 0.85, 1.5, 0.25, 0.8
 SPEEDUP_TARGET, SHARE_OF_TWIN_TARGET, SLOWEST_ALLOWED = 5.0, 0.9, 0.95
 # Hundreds of float32 steps, summed in another order, drift by about this share of the largest value.
 TOLERANCE = 1e-3
@@ -42,6 +50,7 @@ TOLERANCE = 1e-3
 class Run:
     wall: float
     cpu: float
+    whole: float  # the wall time of all cells
     result: Any
     quality: float
     printed_lines: int
@@ -50,7 +59,7 @@ class Run:
 def execute(path: Path) -> Run:
     """Run a notebook's cells in this process."""
     namespace: dict[str, Any] = {"__name__": "__main__"}
-    wall = cpu = 0.0
+    wall = cpu = whole = 0.0
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         for number, cell in enumerate(nbformat.read(path, as_version=4).cells, 1):
             if cell.cell_type != "code":
@@ -59,11 +68,12 @@ def execute(path: Path) -> Run:
             linecache.cache[name] = (0, None, (cell.source + "\n").splitlines(True), name)  # AutoGraph reads this
             started = time.perf_counter(), time.process_time()
             exec(compile(cell.source, name, "exec"), namespace)
+            whole += time.perf_counter() - started[0]
             if "train" in cell.metadata.get("tags", ()):
                 wall += time.perf_counter() - started[0]
                 cpu += time.process_time() - started[1]
     lines = printed.getvalue().count("\n")
-    return Run(wall, cpu, np.asarray(namespace["result"]), float(namespace["quality"]), lines)
+    return Run(wall, cpu, whole, np.asarray(namespace["result"]), float(namespace["quality"]), lines)
 
 
 def run(path: Path) -> Run:
@@ -99,11 +109,20 @@ def copy(source: Path, target: Path, scale: float, seed: int = 0) -> Path:
     return target
 
 
-def fix(folder: Path, options: str) -> None:
-    command = shutil.which("tf-hybrid-nb", path=Path(sys.executable).parent) or "tf-hybrid-nb"
-    done = subprocess.run([command, "fix", *shlex.split(options), folder], capture_output=True, text=True)
+def rewrite(path: Path, variant: str, command: str) -> float | None:
+    """Returns the gain that the command reports, if it does."""
+    words = [sys.executable, "-m", "tf_hybrid_nb", *shlex.split(command), path]
+    done = subprocess.run(words, capture_output=True, text=True)
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
-        sys.exit(f"tf-hybrid-nb fix failed: {done.stderr.strip()}")
+        sys.exit(f"tf-hybrid-nb {command} failed: {done.stderr.strip()}")
+    if variant.endswith("xla"):
+        file = files.read(path)
+        compiled = switches.with_xla(file.document, switches.graphs(file.document))
+        path.write_bytes(file.with_code(file.document.edited(compiled.edits)))
+    if variant != "optimize":
+        return None
+    path.with_suffix(".json").write_text(done.stdout)
+    return json.loads(done.stdout)["files"][0]["optimization"]["speedup"]
 
 
 def error(original: Run, other: Run) -> float:
@@ -136,62 +155,94 @@ def record_spreads(names: Sequence[str], seeds: int, folder: Path) -> None:
         SPREADS.write_text(json.dumps(spreads, indent=1, sort_keys=True) + "\n")
 
 
-def compare(names: Sequence[str], options: argparse.Namespace, folder: Path) -> bool:
-    others = [variant for variant in VARIANTS[1:] if variant != options.skip]
-    variants = ["original", *others]
-    for name in names:
-        for variant in variants:
-            source = (WORKLOADS / "twins" if variant == "twin" else WORKLOADS) / f"{name}.ipynb"
-            copy(source, folder / variant / source.name, options.scale)
-    if "product" in others:
-        fix(folder / "product", options.fix_options)
-    spreads = json.loads(SPREADS.read_text()) if options.scale == 1 and SPREADS.exists() else {}
-
-    columns = [f"{variant} {clock}" for clock in ("wall", "CPU") for variant in others]
-    print(f"{'workload':18}{'wall s':>8}{'CPU s':>8}", *(f"{column:>13}" for column in columns), " results", flush=True)
-    ratios: dict[str, list[float]] = {column: [] for column in columns}
-    agreed = True
-    for position, name in enumerate(names):
-        runs: dict[str, list[Run]] = {variant: [] for variant in variants}
-        for turn in range(position, position + options.repeat):
-            first = turn % len(variants)  # no variant always goes first
-            for variant in variants[first:] + variants[:first]:
+def timed(name: str, variants: Sequence[str], repeat: int, folder: Path) -> dict[str, list[Run]]:
+    """A rival that cannot run, as under XLA, has no runs."""
+    runs: dict[str, list[Run]] = {variant: [] for variant in variants}
+    for turn in range(repeat):
+        first = (turn + len(name)) % len(variants)  # no variant always goes first
+        for variant in (*variants[first:], *variants[:first]):
+            with contextlib.suppress(*[Exception] * (variant in RIVALS)):
                 runs[variant].append(run(folder / variant / f"{name}.ipynb"))
-        wall = {variant: statistics.median(one.wall for one in runs[variant]) for variant in variants}
-        cpu = {variant: statistics.median(one.cpu for one in runs[variant]) for variant in variants}
-        for variant in others:
-            ratios[f"{variant} wall"].append(wall["original"] / wall[variant])
-            ratios[f"{variant} CPU"].append(cpu["original"] / cpu[variant])
-        checks = []
-        for variant in others:
-            is_judged = variant == "product"  # a twin is free to arrange its arithmetic otherwise
-            paths = [folder / each / f"{name}.ipynb" for each in ("original", variant) if is_judged]
-            checks.append(f"{variant} {agreement(runs['original'][0], runs[variant][0], spreads.get(name, ()), paths)}")
-            agreed &= not (is_judged and "DIFFERS" in checks[-1])
-        figures = (f"{ratios[column][-1]:12.2f}×" for column in columns)
-        print(f"{name:18}{wall['original']:8.1f}{cpu['original']:8.1f}", *figures, "", ", ".join(checks), flush=True)
+    return runs
 
-    means = {column: statistics.geometric_mean(values) for column, values in ratios.items()}
-    print(f"{'geometric mean':34}", *(f"{mean:12.2f}×" for mean in means.values()))
-    if options.skip:
-        return agreed
-    speedup, slowest = means["product wall"], min(ratios["product wall"])
-    share = speedup / means["twin wall"]
-    print(
-        f"speed-up {speedup:.2f}× (target {SPEEDUP_TARGET:g}×); {share:.0%} of the twins' "
-        f"(target {SHARE_OF_TWIN_TARGET:.0%}); least gain {slowest:.2f}× (target {SLOWEST_ALLOWED:g}×)"
-    )
-    return agreed and speedup >= SPEEDUP_TARGET and share >= SHARE_OF_TWIN_TARGET and slowest >= SLOWEST_ALLOWED
+
+def gain(runs: dict[str, list[Run]], variant: str, clock: str) -> float:
+    if not runs[variant]:
+        return math.nan
+    before, after = (statistics.median(getattr(one, clock) for one in runs[each]) for each in ("original", variant))
+    return before / after
+
+
+def compare(names: Sequence[str], options: argparse.Namespace, folder: Path) -> bool:
+    commands = {**COMMANDS, **(RIVALS if options.rivals else {}), "fix": f"fix {options.fix_options}"}
+    others = [variant for variant in (*commands, "twin") if variant not in options.skip]
+    spreads = json.loads(SPREADS.read_text()) if options.scale == 1 and SPREADS.exists() else {}
+    print(f"{'wall (CPU)':18}{'original':>16}", *(f"{variant:>16}" for variant in others), flush=True)
+    gains: dict[str, list[float]] = {variant: [] for variant in others}
+    agreed, near = True, []
+    for name in names:
+        reported = {}
+        for variant in ("original", *others):
+            source = (WORKLOADS / "twins" if variant == "twin" else WORKLOADS) / f"{name}.ipynb"
+            path = copy(source, folder / variant / source.name, options.scale)
+            reported[variant] = rewrite(path, variant, commands[variant]) if variant in commands else None
+        runs = timed(name, ["original", *others], options.repeat, folder)
+        original = runs["original"][0]
+        figures = (f"{gain(runs, variant, 'wall'):.2f}× ({gain(runs, variant, 'cpu'):.2f}×)" for variant in others)
+        columns = (f"{original.wall:.1f} s ({original.cpu:.1f} s)", *figures)
+        print(f"{name:17}", *(f"{column:>16}" for column in columns), flush=True)
+        for variant in others:
+            gains[variant].append(gain(runs, variant, "wall"))
+        for variant in (each for each in others if each not in RIVALS):
+            path = folder / variant / f"{name}.ipynb"
+            # A twin is free to arrange its arithmetic otherwise, and XLA's rewrites cannot be turned off.
+            is_judged = variant != "twin" and "jit_compile" not in path.read_text()
+            paths = [folder / "original" / path.name, path] * is_judged
+            verdict = agreement(original, runs[variant][0], spreads.get(name, ()), paths)
+            agreed &= variant == "twin" or "DIFFERS" not in verdict
+            if claimed := reported[variant]:
+                measured = gain(runs, variant, "whole")
+                near.append(abs(claimed / measured - 1) <= REPORT_TOLERANCE)
+                verdict += f"; it reports {claimed:.2f}× for the whole run, which gains {measured:.2f}×"
+            print(f"    {variant}: {verdict}", flush=True)
+    return judged(gains, near) and agreed
+
+
+def judged(gains: dict[str, list[float]], near: Sequence[bool]) -> bool:
+    """Prints each target that these variants allow, and returns whether all are met."""
+    means = {variant: statistics.geometric_mean(it) for variant, it in gains.items() if variant not in RIVALS}
+    print("geometric means:", ", ".join(f"{variant} {mean:.2f}×" for variant, mean in means.items()))
+    targets = []
+    if "fix" in means:
+        targets += [("fix: speed-up", means["fix"], SPEEDUP_TARGET), ("fix: least", min(gains["fix"]), SLOWEST_ALLOWED)]
+    if {"fix", "twin"} <= means.keys():
+        targets.append(("fix: share of the twins'", means["fix"] / means["twin"], SHARE_OF_TWIN_TARGET))
+    if "optimize" in means:
+        best = [max(each for each in row if not math.isnan(each)) for row in zip(*gains.values(), strict=True)]
+        for label, rivals, target in (
+            ("the best", best, SHARE_OF_BEST_TARGET),
+            ("fix", gains.get("fix"), SLOWEST_ALLOWED),
+        ):
+            if rivals:
+                least = min(ours / theirs for ours, theirs in zip(gains["optimize"], rivals, strict=True))
+                targets.append((f"optimize: least share of {label}", least, target))
+        targets.append(("optimize: reports within a quarter", sum(near) / len(near), REPORTS_WITHIN))
+    if {"optimize", "twin"} <= means.keys():
+        targets.append(("optimize: over the twins", means["optimize"] / means["twin"], OVER_TWINS_AIM))
+    for label, figure, target in targets:
+        print(f"{label} {figure:.2f} (target {target:g}){' MISSED' * (figure < target)}")
+    return all(figure >= target for _, figure, target in targets)
 
 
 def main() -> int:
     known = sorted(path.stem for path in WORKLOADS.glob("*.ipynb"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"default: all of {', '.join(known)}")
-    parser.add_argument("--repeat", type=int, default=1, help="take the median of this many runs")
+    parser.add_argument("--repeat", type=int, default=3, help="take the median of this many runs (default: 3)")
     parser.add_argument("--scale", type=float, default=1, help="multiply each workload's length")
     parser.add_argument("--fix-options", default="--fuse --unsafe-fixes", help="default: %(default)s")
-    parser.add_argument("--skip", choices=VARIANTS[1:], help="leave a variant out")
+    parser.add_argument("--skip", choices=VARIANTS[1:], action="append", default=[], help="leave a variant out")
+    parser.add_argument("--rivals", action="store_true", help=f"also time: {', '.join(RIVALS)}")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the notebooks that ran in this folder")
     parser.add_argument("--record-spreads", type=int, metavar="SEEDS", help="store the originals' quality over seeds")
     options = parser.parse_args()

@@ -16,10 +16,12 @@ def own_profile(tmp_path, monkeypatch):
     monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", "3")
 
 
-def test_the_demo_runs_the_tour(tmp_path, capsys):
+def test_the_demo_optimizes_a_notebook_and_runs_the_tour(tmp_path, capfd):
     page = tmp_path / "tour.html"
     runpy.run_path(str(EXAMPLES / "demo.py"))["main"](page)
-    printed = capsys.readouterr().out
+    printed = capfd.readouterr().out
+    assert "eager operations" in printed and "It agrees with the original." in printed
+    assert "@tf.function" in (tmp_path / "classifier.ipynb").read_text()
     assert "train_step → loss_fn → smooth (In [2], line 2)" in printed
     assert "numpy-on-tensor · safe fix" in printed
     assert "+ @tf.function" in printed
