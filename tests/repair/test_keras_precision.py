@@ -2,6 +2,7 @@
 
 import pytest
 import tensorflow as tf
+from keras.src.backend.common import global_state
 
 from tests.repair.restructure.programs import agrees, notebook
 
@@ -16,9 +17,10 @@ CHOICES = {
 
 @pytest.fixture(autouse=True)
 def default_precision():
+    global_state.set_global_attribute("dtype_policy", None)  # as in a new process
     yield
     tf.keras.backend.set_floatx("float32")
-    tf.keras.mixed_precision.set_global_policy("float32")
+    global_state.set_global_attribute("dtype_policy", None)
 
 
 @pytest.mark.parametrize("name", CHOICES)

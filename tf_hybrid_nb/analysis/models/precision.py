@@ -27,9 +27,12 @@ def of_layer(m: Machine, layer: Instance) -> str | None:
 
 def choose(call: Invocation) -> None:
     """For the layers, losses and metrics that are made from now on."""
-    call.m.poke(call.m.records, _CHOSEN, call.first)
-    if call.m.peek(call.m.records, _IN_USE):
-        _note_use(call.m, call.first)
+    m, is_in_use = call.m, call.m.peek(call.m.records, _IN_USE)
+    # Keras 3 takes its policy from `floatx` once, for the first layer. Keras 2 goes on following it.
+    is_late = call.last == "set_floatx" and (is_in_use or m.peek(m.records, _CHOSEN))
+    m.poke(m.records, _CHOSEN, UNKNOWN if is_late and dtypes.named(call.first) != floatx(m) else call.first)
+    if is_in_use:
+        _note_use(m, call.first)
 
 
 def initialise(call: Invocation, layer: Instance) -> None:
