@@ -16,7 +16,7 @@ from tf_hybrid_nb.plan.plans import Plan, summary
 from tf_hybrid_nb.plan.versions import Version
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.reruns import exposure
-from tf_hybrid_nb.repair.restructure.blocks import LONGEST_SHORT_LOOP, STEPS_PER_TRACE, Block
+from tf_hybrid_nb.repair.restructure.blocks import LONGEST_SHORT_LOOP, Block
 from tf_hybrid_nb.repair.restructure.candidates import Candidates
 from tf_hybrid_nb.repair.restructure.outlining import Outline
 from tf_hybrid_nb.repair.restructure.statements import Lessons
@@ -87,7 +87,7 @@ def _judged(
             blamed = objections.blamed_statements(function, outline, hazards)
             return Objection(str(failure), blamed, only_unsafe=str(failure).startswith(UNSAFE))
         repair = version.repair
-    if core.block.steps(candidates.survey) < STEPS_PER_TRACE and not candidates.everything:
+    if core.block.turns(candidates.survey) > core.block.steps(candidates.survey) and not candidates.everything:
         graphs = (each for key, each in version.functions.items() if each.graph and key not in start.functions)
         if not hazards or any(t.longest_loop > LONGEST_SHORT_LOOP for each in graphs for t in each.traces):
             return Objection("tracing would unroll its loop, for only a few steps")

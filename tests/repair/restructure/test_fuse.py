@@ -3,7 +3,6 @@ import tensorflow as tf
 
 from tests.repair.restructure.programs import agrees, fixed, notebook, run, suggested
 from tf_hybrid_nb import engine
-from tf_hybrid_nb.plan import restructurings
 from tf_hybrid_nb.repair.restructure import candidates
 
 STEP = """
@@ -88,7 +87,6 @@ LOOPS = {
 def short_loops_are_fused(monkeypatch):
     monkeypatch.setattr(candidates, "STEPS_TO_FUSE", 20)
     monkeypatch.setattr(candidates, "STEPS_PER_TRACE", 20)
-    monkeypatch.setattr(restructurings, "STEPS_PER_TRACE", 20)
 
 
 @pytest.mark.parametrize("name", LOOPS)

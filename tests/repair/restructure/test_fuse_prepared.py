@@ -4,7 +4,6 @@ import pytest
 
 from tests.repair.restructure.programs import agrees, fixed, notebook, run
 from tf_hybrid_nb import engine
-from tf_hybrid_nb.plan import restructurings
 from tf_hybrid_nb.repair.restructure import candidates
 
 STEP = """
@@ -153,7 +152,6 @@ def noisy(x, y):
 def short_loops_are_fused(monkeypatch):
     monkeypatch.setattr(candidates, "STEPS_TO_FUSE", 20)
     monkeypatch.setattr(candidates, "STEPS_PER_TRACE", 20)
-    monkeypatch.setattr(restructurings, "STEPS_PER_TRACE", 20)
 
 
 @pytest.mark.parametrize("name", LOOPS)

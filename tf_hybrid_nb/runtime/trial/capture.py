@@ -57,7 +57,7 @@ class Recorder:
     """A key is a function's dotted name, or the first line of a top-level statement.
 
     The hook stays until the `awaited` keys, by default all, are complete. Only those can be rewound. Unless `patient`,
-    it also comes off when nothing new has been recorded for a while. Calls are counted up to `count_to`.
+    it also comes off when nothing new has been recorded for a while.
     With `whole_run`, later calls of the awaited are kept too where they take a new path or have a new signature.
     """
 
@@ -66,15 +66,12 @@ class Recorder:
         keys: Collection[str],
         awaited: Collection[str] | None = None,
         *,
-        count_to: int = 0,
         patient: bool = False,
         whole_run: bool = True,
     ) -> None:
         self.recordings: dict[str, Recording] = {}
-        self.superseded: list[tuple[str, Recording]] = []  # by a later definition of the name
         self._keys = set(keys)
         self._awaited = set(keys if awaited is None else awaited)
-        self._count_to = count_to
         self._patient = patient
         self._short_names = {key.rpartition(".")[2] for key in keys} | {"__call__", "run", "<module>"}
         self._functions: dict[CodeType, list[FunctionType]] = {}
@@ -121,7 +118,7 @@ class Recorder:
         return remove is not None
 
     def is_complete(self, recording: Recording) -> bool:
-        return not recording.calls or recording.count >= max(MAX_CALLS, self._count_to)
+        return not recording.calls or recording.count >= MAX_CALLS
 
     def _hook(self) -> Callable[[FrameType, str, Any], None]:
         short_names, running = self._short_names, self._running
@@ -222,7 +219,6 @@ class Recorder:
     def _recording(self, key: str, position: tuple[str, int], frame: FrameType) -> Recording:
         recording = self.recordings.get(key)
         if recording is None or recording.position != position:
-            self.superseded += [(key, recording)] if recording else []
             outer = {dotted_name(each[0]) for caller in _callers(frame) if (each := self._functions.get(caller.f_code))}
             recording = self.recordings[key] = Recording(callers=frozenset(outer - {key}), position=position)
         return recording
