@@ -109,7 +109,9 @@ def test_the_keyboard_alone_applies_everything_safe(lab):
     lab.page.keyboard.press("ArrowUp")
     lab.page.keyboard.press("Enter")
     expect(button(lab.panel, "step fixable")).to_have_attribute("aria-expanded", "false")
-    lab.page.keyboard.press("Shift+Tab")
+    for name in ("Speed up…", "Profile…", "Apply everything safe"):
+        lab.page.keyboard.press("Shift+Tab")
+        expect(button(lab.panel, name)).to_be_focused()
     lab.page.keyboard.press("Enter")
     expect(lab.panel).to_contain_text("Nothing to convert")
     assert lab.sources == CONVERTED

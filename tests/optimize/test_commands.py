@@ -100,12 +100,18 @@ def test_an_interrupt_leaves_the_files_and_no_process(project, ending):
     (project / "main.py").write_text(code)
     (scratch := project / "tmp").mkdir()
     command = [sys.executable, "-m", "tf_hybrid_nb", "optimize", "main.py"]
-    with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, stderr=subprocess.DEVNULL) as process:
+    environment = {**os.environ, "TMPDIR": str(scratch)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts) as process:
         mirrored = f"*/run/files{project.resolve()}/pid"
         pid = int(eventually(lambda: [text for each in scratch.glob(mirrored) if (text := each.read_text())])[0])
         process.send_signal(ending)
     assert eventually(lambda: is_gone(pid))
     assert (project / "main.py").read_text() == code
+
+
+def heed_interrupts():
+    """A process that a shell starts in the background ignores SIGINT, and so do its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def is_gone(pid):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from importlib import import_module
 
 from tf_hybrid_nb.batch.options import FixOptions
@@ -47,7 +48,8 @@ def _check_or_fix(options: Namespace) -> int:
     # Trials are timed, and notebooks that run side by side compete for the GPU and for their own files.
     processes = options.jobs or (1 if fix and fix.verify else workers.cores())
 
-    results: Iterable[FileResult] = workers.in_order(job, targets, processes, jobs.died)
+    running = workers.in_order(job, targets, processes, jobs.died)
+    results: Iterable[FileResult] = running
     if sys.stderr.isatty() and (len(targets) > 1 or (fix and fix.verify)):
         results = _with_progress(results, len(targets))
     if fix:
@@ -55,7 +57,8 @@ def _check_or_fix(options: Namespace) -> int:
     tally = Tally(dry_run=dry_run)
     results = _counted(results, tally, aside=dry_run or options.format not in _FOR_PEOPLE)
     writer = import_module("tf_hybrid_nb.render." + ("diagnostics_diff" if dry_run else _WRITERS[options.format]))
-    writer.write(results, sys.stdout)
+    with closing(running):  # or a failed write would leave the workers to the interpreter's exit
+        writer.write(results, sys.stdout)
     if dry_run or options.format in _FOR_PEOPLE:
         print(*tally.summary(), sep="\n", file=sys.stderr if dry_run else sys.stdout)
     elif not targets:

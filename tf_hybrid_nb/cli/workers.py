@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def cores() -> int:
 
 def in_order(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, died: Callable[[Item], Result]
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`work` for each item, or `died` for one that kills its process. `work` may be repeated, so it must not write."""
     workers = min(workers, len(items))
     if workers <= 1:
