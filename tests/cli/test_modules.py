@@ -115,7 +115,7 @@ def test_fix_says_which_module_to_name(command, project):
 @pytest.mark.parametrize("all_at_once", [False, True])
 def test_notebooks_share_a_module_that_is_fixed_itself(command, project, monkeypatch, all_at_once):
     if all_at_once:  # as with many workers, each result is ready before anything is written
-        monkeypatch.setattr(workers, "in_order", lambda work, items, *_: [*map(work, items)])
+        monkeypatch.setattr(workers, "in_order", lambda work, items, *_: (each for each in [*map(work, items)]))
     own = "\n\nimport tensorflow as tf\ndef own(x):\n    return tf.tanh(tf.exp(x * x + x) * 2.0 - x)\n"
     other = OTHER + "\nfor _ in range(100):\n    y = helpers.own(helpers.tf.ones(2))\nprint(y)"
     wide = notebook(use="tf.cast(rms(tf.cast(error > 0, tf.int32)), tf.float32)")
