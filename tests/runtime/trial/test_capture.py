@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import sys
 
 import pytest
@@ -202,3 +203,19 @@ def test_watching_can_start_again_within_a_library_call():
             library.callback(recorder.start)
             library.callback(recorder.stop)
         assert recorder._paths._events < 100
+
+
+@pytest.mark.parametrize("maker", ["tf.summary.create_file_writer({!r})", "tempfile.TemporaryDirectory(dir={!r})"])
+def test_what_the_garbage_collector_does_meanwhile_is_not_the_codes_doing(maker, tmp_path):
+    idle = "import gc, tempfile\ndef idle(x):\n    gc.collect()\n    if x is None:\n        return tf.ones(2)"
+    scratch = Scratch(idle, "x = tf.ones(2)")
+    scratch.trial("idle(x)")  # the first trial of a process checks the sandbox, and collects on the way
+    gc.disable()
+    try:
+        cycle = [scratch[maker.format(str(tmp_path))]]
+        cycle.append(cycle)
+        del cycle
+        trial = scratch.trial("idle(x)")
+    finally:
+        gc.enable()
+    assert trial.message == "These calls do no work on tensors, so they prove nothing."

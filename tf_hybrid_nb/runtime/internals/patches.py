@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -11,6 +12,7 @@ Diversion = tuple[Any, str, Callable[..., Any]]  # an owner, the name of one of 
 
 _INHERITED = object()
 _bystanders: set[threading.Thread] = set()
+_collecting: set[int] = set()  # the thread that the garbage collector has borrowed
 
 
 @contextmanager
@@ -59,7 +61,8 @@ def other_threads() -> list[threading.Thread]:
 def telling_threads_apart() -> Iterator[None]:
     """The other threads that run now are bystanders, and so are those that they start.
 
-    The threads that this one starts work for it, as a strategy's replicas do.
+    The threads that this one starts work for it, as a strategy's replicas do. The garbage collector is a bystander
+    in any thread: it closes what earlier code has left, at a moment of its own.
     """
     start, earlier = threading.Thread.start, set(_bystanders)
 
@@ -68,22 +71,27 @@ def telling_threads_apart() -> Iterator[None]:
             _bystanders.add(thread)
         start(thread)
 
+    def note_collection(phase: str, _: object) -> None:
+        (_collecting.add if phase == "start" else _collecting.discard)(threading.get_ident())
+
     _bystanders.update(other_threads())
+    gc.callbacks.append(note_collection)
     try:
         with replaced(threading.Thread, "start", start_in_line):
             yield
     finally:
+        gc.callbacks.remove(note_collection)
+        _collecting.clear()
         _bystanders.intersection_update(earlier)
 
 
 def is_bystander() -> bool:
-    return threading.current_thread() in _bystanders
+    return threading.current_thread() in _bystanders or threading.get_ident() in _collecting
 
 
 def is_trials_own_thread() -> bool:
     """TensorFlow's own threads are not: they also fill the buffers of the user's iterators."""
-    thread = threading.current_thread()
-    return thread not in _bystanders and not _is_foreign(thread)
+    return not is_bystander() and not _is_foreign(threading.current_thread())
 
 
 def _is_foreign(thread: threading.Thread) -> bool:

@@ -141,7 +141,7 @@ def _install_audit_hook() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _AUDITED or not _stops:
+    if not _stops or event not in _AUDITED:  # in this order, since Python clears both names when it shuts down
         return
     if event == "open" and (not arguments[2] & _WRITING or arguments[0] == os.devnull):
         return

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tf_hybrid_nb.runtime.internals import execution
+from tf_hybrid_nb.runtime.internals import execution, patches
 from tf_hybrid_nb.runtime.refusal import Refused
 from tf_hybrid_nb.runtime.sandbox import slots
 from tf_hybrid_nb.runtime.sandbox.arrays import Unlocked
@@ -139,9 +139,12 @@ def _vary(box: Sandbox, conditions: Conditions, run: Run) -> None:
 
 
 def _called(box: Sandbox, call: Callable[[], Any], run: Run, coverage: Coverage | None) -> Called:
+    def note_op(_: object) -> None:
+        run.ran_ops |= patches.is_trials_own_thread()
+
     try:
         with (
-            execution.before_each_op(lambda inputs: setattr(run, "ran_ops", True)),
+            execution.before_each_op(note_op),
             coverage.watching() if coverage else nullcontext(),
             box.running(),
         ):
