@@ -35,7 +35,7 @@ def __getattr__(name: str) -> Any:
     if name in ("export", "ExportError"):
         from importlib import import_module
 
-        if reason := import_module("tf_hybrid_nb.runtime.trial.session").why_trials_are_off():
+        if reason := import_module("tf_hybrid_nb.runtime.support").why_trials_are_off():
             raise ImportError(reason)
         return getattr(import_module("tf_hybrid_nb.exporting"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

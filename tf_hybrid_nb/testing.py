@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tf_hybrid_nb.render.trial import trial_text
-from tf_hybrid_nb.runtime.trial.session import why_trials_are_off
+from tf_hybrid_nb.runtime.support import why_trials_are_off
 
 __all__ = ["assert_hybridizable"]
 

@@ -125,4 +125,5 @@ def test_where_trials_are_off_each_way_to_one_says_so(platform):
         assert "Trials are off: on TensorFlow 2.10" in said
         assert "a fault of its own" not in said
     platform.environment.write("slow.ipynb", *CELLS)
-    assert "Trials are off" in platform.environment.run("tf-hybrid-nb", "fix", "--verify", "slow.ipynb", status=1)
+    for command in (["fix", "--verify"], ["optimize"], ["profile"]):
+        assert "Trials are off" in platform.environment.run("tf-hybrid-nb", *command, "slow.ipynb", status=2)

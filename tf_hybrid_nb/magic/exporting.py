@@ -11,7 +11,7 @@ from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.trials import Captured
 from tf_hybrid_nb.render.section import Section
 from tf_hybrid_nb.report import FileReport
-from tf_hybrid_nb.runtime.trial.session import why_trials_are_off
+from tf_hybrid_nb.runtime.support import why_trials_are_off
 
 
 def add_arguments(parser: ArgumentParser) -> None:

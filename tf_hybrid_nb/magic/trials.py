@@ -15,10 +15,11 @@ from tf_hybrid_nb.magic.request import Request
 from tf_hybrid_nb.magic.scope import asked_about
 from tf_hybrid_nb.report import FileReport, Finding, FunctionReport, Place, Trial
 from tf_hybrid_nb.runtime.refusal import Refused
+from tf_hybrid_nb.runtime.support import require_tensorflow, why_trials_are_off
 from tf_hybrid_nb.runtime.trial.anchors import anchor, encloses
 from tf_hybrid_nb.runtime.trial.capture import Recorder, Recording
 from tf_hybrid_nb.runtime.trial.options import Options, Progress
-from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try, require_tensorflow, why_trials_are_off
+from tf_hybrid_nb.runtime.trial.session import Session, repair_to_try
 from tf_hybrid_nb.runtime.trial.verdicts import accepted, judged, succeeded, tried_in, with_xla
 
 if TYPE_CHECKING:

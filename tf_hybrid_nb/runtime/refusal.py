@@ -21,5 +21,5 @@ class Refused(Exception):
     def switched_off(cls, version: str, fault: object) -> Refused:
         return cls(
             f"Trials are off: on TensorFlow {version} they could not put everything back ({fault}). "
-            "Exports need them too. Analysis and repairs still work."
+            "Exports, `optimize` and `profile` of a file need the same. Analysis and repairs still work."
         )

@@ -18,6 +18,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import NoReturn
 
+import wrapt
 from IPython.core.interactiveshell import InteractiveShell
 
 from tf_hybrid_nb.runtime.profile.activities import Frame
@@ -36,6 +37,7 @@ from tf_hybrid_nb.runtime.runs.pacing import Pacer
 from tf_hybrid_nb.runtime.runs.results import Results
 from tf_hybrid_nb.runtime.runs.shell import make_shell
 from tf_hybrid_nb.runtime.runs.steadying import steady
+from tf_hybrid_nb.runtime.support import why_trials_are_off
 
 _LONGEST_REASON = 200
 _GRAPH_DETAILS = re.compile(r"\{\{function_node \S+\}\} | __inference_\w+\[[^\]]*\]")
@@ -78,6 +80,7 @@ class _Run:
         sys.argv[:] = [shell.user_ns.get("__file__", "")]
         setattr(builtins, HOOKS, self._hooks)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), code)
+        wrapt.register_post_import_hook(self._end_if_unsupported, "tensorflow")
         pace_fits(pacer, self._results, code.innermost)
         threading.Thread(target=self._watch, daemon=True).start()
         record = Record()
@@ -101,6 +104,10 @@ class _Run:
         record.calls, record.seen, record.modules = dict(self._hooks.calls), self._hooks.observations(), code.modules
         record.commands_left_out, record.filled_caches = commands.left_out, bool(mirror.downloads)
         self._end(record)
+
+    def _end_if_unsupported(self, _: object) -> None:
+        if reason := why_trials_are_off("running"):
+            self._end(Record(stop=Stop(self._index, "died", reason.removesuffix("."))))
 
     def _run_cells(self, shell: InteractiveShell) -> Stop | None:
         for index, cell in enumerate(self._job.cells):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.report import FunctionReport, Place, Repair, Restructuring, Trial
 from tf_hybrid_nb.runtime.places import Locator
 from tf_hybrid_nb.runtime.refusal import Refused
+from tf_hybrid_nb.runtime.support import require_tensorflow
 from tf_hybrid_nb.runtime.trial.anchors import anchor
 from tf_hybrid_nb.runtime.trial.capture import Recording
 from tf_hybrid_nb.runtime.trial.options import Options, Progress
@@ -77,26 +77,6 @@ class Session:
             each for each in functions if place and each.place.index == place.index and each.place.line >= place.line
         ]
         return below[0] if below else functions[-1] if functions else None
-
-
-def require_tensorflow() -> None:
-    """Raises `Refused` where it is missing, or has lost a private name that trials need."""
-    try:
-        import tf_hybrid_nb.runtime.internals.execution  # noqa: F401
-    except (ImportError, AttributeError) as error:
-        if (tf := sys.modules.get("tensorflow")) is None:
-            raise Refused(f"A trial needs TensorFlow in this kernel ({error}).") from None
-        missing = str(error).partition(" (")[0]  # a path follows
-        raise Refused.switched_off(tf.__version__, f"it lacks what 2.16 has: {missing}") from None
-
-
-def why_trials_are_off() -> str | None:
-    """No call is recorded then, so ask this before saying that there was none."""
-    try:
-        require_tensorflow()
-    except Refused as refusal:
-        return str(refusal)
-    return None
 
 
 def repair_to_try(function: FunctionReport) -> Repair | None:

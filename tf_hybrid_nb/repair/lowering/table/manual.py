@@ -1,16 +1,26 @@
-"""The table as Markdown. `python -m tf_hybrid_nb.repair.lowering.table.manual docs/repairs.md` renews it there."""
+"""The table as Markdown. `python -m tf_hybrid_nb.repair.lowering.table.manual > docs/numpy.md` renews the page."""
 
 from __future__ import annotations
-
-import sys
-from pathlib import Path
 
 from tf_hybrid_nb.repair.lowering.table import ROWS, Row
 from tf_hybrid_nb.repair.lowering.table.examples import rewritten, spelt
 
-MARK = (
-    "<!-- The rest of this page is generated: python -m tf_hybrid_nb.repair.lowering.table.manual docs/repairs.md -->"
-)
+_OPENING = """\
+# numpy in a graph
+
+<!-- Generated: python -m tf_hybrid_nb.repair.lowering.table.manual > docs/numpy.md -->
+
+This table lists what a [repair](repairs.md#numpy-and-concrete-values) writes for each call on a tensor.
+
+The examples are for float32 matrices `x`, `y` and `m`, vectors `v` and `w`, a scalar `s` and int32 `n`, `labels` and
+`ranks`. Other dtypes and ranks get the casts and reshapes that keep numpy's result. `axis`, `keepdims`, `dtype` and
+`ddof` are rewritten where the function has them; `out`, `where` and `order` are not. The tests compare each row with
+the original inside a `tf.function`, for value, dtype, shape and gradient, or for distribution.
+
+The last column says why the example is unsafe where nothing is known of its sizes and values. Another use of the same
+row [may be safe](repairs.md#where-a-rewrite-is-safe). The tests run each safe use on NaN, infinity, empty input and
+extreme values, and find an input that shows each reason.
+"""
 
 
 def _section(row: Row) -> str:
@@ -25,20 +35,15 @@ def _original(row: Row) -> str:
     return text.replace("np.random", "rng") if row.name.endswith(".integers") else text  # only a generator has it
 
 
-def tables() -> str:
+def page() -> str:
     sections: dict[str, list[str]] = {}
     for row in sorted(ROWS.values(), key=lambda row: (row.draws, not row.name.startswith("n"), row.name)):
         new, result = rewritten(row, row.example)
         cells = f"`{_original(row)}`", "`{}`".format(new.replace("|", "\\|")), result.inexact or ""
         sections.setdefault(_section(row), []).append(f"| {' | '.join(cells)} |\n")
     header = "| Call | Becomes | Unsafe, because |\n| --- | --- | --- |\n"
-    return "".join(f"\n### {title}\n\n{header}{''.join(lines)}" for title, lines in sections.items())
-
-
-def renewed(page: str) -> str:
-    return f"{page.partition(MARK)[0]}{MARK}\n{tables()}"
+    return _OPENING + "".join(f"\n## {title}\n\n{header}{''.join(lines)}" for title, lines in sections.items())
 
 
 if __name__ == "__main__":
-    path = Path(sys.argv[1])
-    path.write_text(renewed(path.read_text(encoding="utf-8")), encoding="utf-8")
+    print(page(), end="")
