@@ -27,6 +27,30 @@ def step(x, y):
 
 result = [step(X, Y) for _ in range(50)]
 """
+AGENT = """
+def network():
+    return tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(4), tf.keras.layers.Dense(2)])
+
+online, target, optimizer = network(), network(), tf.keras.optimizers.Adam()
+
+def act(state):
+    if np.random.rand() < 0.1:
+        return np.random.randint(2)
+    return int(np.argmax(online(state[np.newaxis])[0]))
+
+def replay(memory):
+    states = np.array([memory[i] for i in np.random.choice(len(memory), 8)])
+    targets = 0.9 * np.max(target(states), axis=1)
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(tf.square(targets - tf.reduce_sum(online(states), axis=1)))
+    optimizer.apply_gradients(zip(tape.gradient(loss, online.trainable_weights), online.trainable_weights))
+
+memory = []
+for i in range(1000):
+    memory.append(np.load("state.npy").astype("float32"))
+    action = act(memory[-1])
+    replay(memory)
+"""
 SMALL = "def double(x):\n    return tf.tanh(x) * 2\ndouble(w)"
 
 
@@ -51,6 +75,18 @@ def test_a_safe_split_comes_before_an_unsafe_repair_that_gains_little_more():
     assert described(plans) == [("split", "step_graph", "safe"), ("repair", "step", "unsafe")]
     assert plans[0].overlaps(plans[1])
     assert described(planner(NOISY).plans(UNFUSED, unsafe=False)) == described(plans[:1])
+
+
+def test_an_unsafe_plan_wins_where_a_forward_pass_would_stay_eager():
+    document = notebook(AGENT)
+    safe, unsafe = (document.edited(engine.fix(document, unsafe=each).edits).texts[-1] for each in (False, True))
+    assert "np.max(target(states)" in safe
+    assert "tf.reduce_max(target(states)" in unsafe
+
+
+def test_the_caller_of_a_function_that_is_split_is_not_said_to_stay_eager():
+    report = engine.check(notebook(AGENT))
+    assert ({each.name for each in report.restructurings}, report.left_eager) == ({"act_graph", "replay_graph"}, ())
 
 
 @pytest.mark.parametrize("cell", [LOOP, NOISY, SMALL])

@@ -21,7 +21,10 @@ from tf_hybrid_nb.rules import frozen_random
 from tf_hybrid_nb.settings import Settings
 from tf_hybrid_nb.syntax.definitions import Definition
 
-_MOST_OF_THE_WORK = 0.8  # safe plans that hold this share are preferred to an unsafe one that holds all
+# Safe plans that hold this share of the work are preferred to an unsafe one that holds all. In a graph the work takes
+# about a tenth of its time, so the last twentieth makes the step half as long again.
+_MOST_OF_THE_WORK = 0.95
+_MOST_OF_THE_WORK_WITH_DRAWS = 0.8
 
 
 class Planner:
@@ -151,10 +154,6 @@ def offered(plans: Sequence[Plan]) -> list[Plan]:
 def _gains_much(plan: Plan, safe: Iterable[Plan]) -> bool:
     """Other random numbers change the whole run, which only a training step can be worth."""
     kept = sum(each.benefit for each in safe)
-    if (
-        kept
-        and any(map(plan.survey.draws_in_graph, plan.work))
-        and not any(map(plan.survey.takes_gradients, plan.work))
-    ):
-        return False
-    return _MOST_OF_THE_WORK * plan.benefit > kept
+    if not kept or not any(map(plan.survey.draws_in_graph, plan.work)):
+        return _MOST_OF_THE_WORK * plan.benefit > kept
+    return any(map(plan.survey.takes_gradients, plan.work)) and _MOST_OF_THE_WORK_WITH_DRAWS * plan.benefit > kept
