@@ -42,6 +42,7 @@ VARIANTS = ("original", *COMMANDS, "twin")
 RIVALS = {"graph": "fix --unsafe-fixes", "graph xla": "fix --unsafe-fixes", "fix xla": COMMANDS["fix"]}
 SHARE_OF_BEST_TARGET, OVER_TWINS_AIM, REPORT_TOLERANCE, REPORTS_WITHIN = 0.85, 1.5, 0.25, 0.8
 SPEEDUP_TARGET, SHARE_OF_TWIN_TARGET, SLOWEST_ALLOWED = 5.0, 0.9, 0.95
+FAR_BEHIND = 1.25
 # Hundreds of float32 steps, summed in another order, drift by about this share of the largest value.
 TOLERANCE = 1e-3
 
@@ -54,6 +55,9 @@ class Run:
     result: Any
     quality: float
     printed_lines: int
+
+
+_as_written: dict[tuple[str, ...], list[Run]] = {}
 
 
 def execute(path: Path) -> Run:
@@ -90,6 +94,13 @@ def turn_rewrites_off() -> None:
 
 
 def run_as_written(paths: Sequence[Path]) -> list[Run]:
+    texts = tuple(path.read_text() for path in paths)
+    if texts not in _as_written:
+        _as_written[texts] = _run_together(paths)
+    return _as_written[texts]
+
+
+def _run_together(paths: Sequence[Path]) -> list[Run]:
     with contextlib.ExitStack() as stack:
         context = multiprocessing.get_context("spawn")
         pools = [stack.enter_context(ProcessPoolExecutor(1, context, turn_rewrites_off)) for _ in paths]
@@ -156,14 +167,27 @@ def record_spreads(names: Sequence[str], seeds: int, folder: Path) -> None:
 
 
 def timed(name: str, variants: Sequence[str], repeat: int, folder: Path) -> dict[str, list[Run]]:
-    """A rival that cannot run, as under XLA, has no runs."""
-    runs: dict[str, list[Run]] = {variant: [] for variant in variants}
+    """Variants with the same text share their runs. A rival has none if it cannot run, and one if it is far behind."""
+    paths = {variant: folder / variant / f"{name}.ipynb" for variant in variants}
+    texts = {variant: path.read_text() for variant, path in paths.items()}
+    runs: dict[str, list[Run]] = {text: [] for text in texts.values()}
+    distinct = [next(each for each in variants if texts[each] == text) for text in runs]
     for turn in range(repeat):
-        first = (turn + len(name)) % len(variants)  # no variant always goes first
-        for variant in (*variants[first:], *variants[:first]):
-            with contextlib.suppress(*[Exception] * (variant in RIVALS)):
-                runs[variant].append(run(folder / variant / f"{name}.ipynb"))
-    return runs
+        first = (turn + len(name)) % len(distinct)  # no variant always goes first
+        for variant in (*distinct[first:], *distinct[:first]):
+            own, is_rival = (
+                runs[texts[variant]],
+                all(each in RIVALS for each in variants if texts[each] == texts[variant]),
+            )
+            if (
+                turn
+                and is_rival
+                and not (own and own[0].wall < FAR_BEHIND * min(it[0].wall for it in runs.values() if it))
+            ):
+                continue
+            with contextlib.suppress(*[Exception] * is_rival):
+                own.append(run(paths[variant]))
+    return {variant: runs[text] for variant, text in texts.items()}
 
 
 def gain(runs: dict[str, list[Run]], variant: str, clock: str) -> float:

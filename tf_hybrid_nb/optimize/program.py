@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import os
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -31,10 +31,9 @@ from tf_hybrid_nb.syntax.trees import walk
 
 LOOP_SECONDS = 4.0  # after which a loop is cut
 _LOOPS_IN_TIMEOUT = 10
-_HOPELESS = (
-    4,
-    40,
-)  # a variant has lost once it takes so many times as long as the original did, and so many seconds more
+_TOO_BRIEF = 0.25  # of the time for a loop. Fewer steps say little about the rest.
+# A variant has lost once it takes so many times as long as the original did, and so many seconds more.
+_HOPELESS = 4, 40
 
 
 @dataclass(eq=False)
@@ -95,18 +94,28 @@ class Program:
         return entrant.record.whole(self.options.scale)
 
     def timed(self, repair: Repair, against: Entrant) -> Entrant:
-        """A fused loop cannot be cut by the clock, so it gets as many steps as `against` made."""
+        """A fused loop cannot be cut by the clock. It gets the steps that `against` made, or more if they are brief."""
         document, first = self.document.edited(repair.edits), self.original.record
         factor, extra = _HOPELESS
         run = partial(
             self.run,
             document,
             caps={key: steps for key, steps in first.cuts.items() if not first.loops[key].uses_tensorflow},
-            fused_caps=first.cuts | against.record.cuts,
+            fused_caps=against.record.cuts,
             lengths=self._lengths(),
             hopeless_after=min(1.5 * self.seconds(against) + 2, factor * first.seconds + extra),
         )
-        return Entrant(repair, document, run(), run)
+        record = run()
+        if not record.stop and (longer := self._longer_caps(record, against.record.cuts)):
+            run = partial(run, fused_caps=against.record.cuts | longer)
+            record = run()
+        return Entrant(repair, document, record, run)
+
+    def _longer_caps(self, record: Record, caps: Mapping[LoopKey, int]) -> dict[LoopKey, int]:
+        seconds, loops = self._job.loop_seconds or 0, record.loops
+        capped = (key for key, steps in record.cuts.items() if steps == caps.get(key) and loops[key].uses_tensorflow)
+        brief = (key for key in capped if 0 < loops[key].seconds < _TOO_BRIEF * seconds)
+        return {key: math.ceil(caps[key] * seconds / loops[key].seconds) for key in brief}
 
     def time_again(self, entrant: Entrant) -> None:
         """Once at most. Noise only ever adds time."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tf_hybrid_nb.edit.code import Decline, own_faults_declined
@@ -18,7 +18,7 @@ from tf_hybrid_nb.report import Attempt, Repair
 from tf_hybrid_nb.settings import Settings
 
 _NOISE = 0.04  # the share of a run that any rewrite has to save
-_CLOSE, _BRIEF_SECONDS = 0.1, 1.0  # a result so near the bar, as a share or in seconds, is measured again
+_CLOSE, _BRIEF_SECONDS = 0.15, 1.0  # a result so near the bar, as a share or in seconds, is measured again
 _HOPELESS = 1.25  # no further form of a rewrite is tried that takes so many times as long as another
 _MOST_RIVALS = 3
 _GRACE_SECONDS = 120  # so that a short limit for each run still allows a race
@@ -46,6 +46,7 @@ class Race:
         self._program, self._settings, self._front, self._options = program, settings, front, program.options
         self._proof = Proof(program)
         self._tried: set[Hashable] = set()
+        self._passed_over: dict[Hashable, float] = {}
         self._deadline = time.monotonic() + self._options.timeout + _GRACE_SECONDS
         self.best = program.original
         self.attempts: list[Attempt] = []
@@ -85,11 +86,32 @@ class Race:
             for each in (it for it in field if it is not leader and not it.objection and not it.size[1]):
                 self._prove(each)
         self.attempts += [self._attempt(each, leader) for each in field]
+        passed_over = dict(self._savings(field, leader))
         if leader:
             if leader.size[1] and not leader.size[0]:  # a loop around a compiled step is a form of its own
                 self._tried -= {each.key for each in moves if each.is_fused}
             self.best = leader.entrant
             self.moves = self._moves()
+            self._reopen()
+        self._passed_over |= passed_over
+
+    def _savings(self, field: Sequence[_Rival], leader: _Rival | None) -> Iterator[tuple[Hashable, float]]:
+        """What each larger rewrite would have saved, under the key by which it can be tried again."""
+        for each in field:
+            if each is leader or each.objection:
+                continue
+            saved = (leader.seconds if leader else self.seconds) - each.seconds
+            if each.move.is_fused or each.move.is_switch:
+                yield each.move.key, saved
+            elif leader and each.move is leader.move and each.size > leader.size:
+                yield from ((("xla", name), saved) for name in self._new_graphs(each))
+
+    def _reopen(self) -> None:
+        """The margin is a share of the run, so what fell short of it may reach it once other places are faster."""
+        margin = self.seconds * max(self._options.margin / 100, _NOISE)
+        for key in [key for key, saved in self._passed_over.items() if saved > margin]:
+            del self._passed_over[key]
+            self._tried.discard(key)
 
     def _plain(self, move: Move, field: list[_Rival]) -> _Rival | None:
         self._front.progress(f"Planning: {move.summary}")
@@ -133,6 +155,8 @@ class Race:
         entrant = program.timed(repair, against)
         rival = _Rival(move, summary, entrant, self._options.scale, (move.is_fused, is_compiled, not move.is_safe))
         rival.objection = failure(program.original.record, entrant.record)
+        if not rival.objection and leader and rival.size > leader.size and rival.seconds < self._bar(rival, leader):
+            program.time_again(against)  # one disturbed run must not bring in a larger rewrite
         if not rival.objection and self._is_close(rival, leader):
             program.time_again(against)
             program.time_again(entrant)

@@ -1,0 +1,81 @@
+"""Which rewrite a race keeps, given how long each takes. The times are scripted, so that no test is timed."""
+
+from tests.repair.restructure.programs import notebook
+from tf_hybrid_nb.notebook.document import Cell, Document
+from tf_hybrid_nb.optimize import program, switches
+from tf_hybrid_nb.optimize.options import FrontEnd, RaceOptions
+from tf_hybrid_nb.optimize.program import Entrant, Program
+from tf_hybrid_nb.optimize.racing import Race
+from tf_hybrid_nb.optimize.runner import Runner
+from tf_hybrid_nb.plan.versions import NOTHING
+from tf_hybrid_nb.report import Edit, Repair
+from tf_hybrid_nb.runtime.runs.job import Record
+from tf_hybrid_nb.settings import Settings
+
+TRAINING = """
+for i in range(1000):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(tf.square(tf.linalg.matvec(X, w) - Y))
+    w.assign_sub(0.1 * tape.gradient(loss, w))
+"""
+SCORING = """
+def score(x):
+    return tf.reduce_mean(tf.square(tf.tanh(tf.linalg.matvec(x, w)) * 2.0 - 1.0) + 1.0)
+
+result = [score(X) for _ in range(1000)]
+"""
+
+
+class Scripted(Program):
+    """`seconds` is given the text, and how often that has run before."""
+
+    def __init__(self, document, seconds, **options):
+        self.document, self.options, self.named_modules = document, RaceOptions(**options), 0
+        self._seconds, self._texts = seconds, []
+        self.original = Entrant(NOTHING, document, self.run(document))
+
+    def timed(self, repair, against):
+        document = self.document.edited(repair.edits)
+        return Entrant(repair, document, self.run(document), lambda: self.run(document))
+
+    def run(self, document, **changes):
+        text = "\n".join(document.texts)
+        record = Record(self._seconds(text, self._texts.count(text)), traced=set(switches.graphs(document)))
+        self._texts.append(text)
+        return record
+
+
+def winner(cells, seconds, **options):
+    race = Race(Scripted(notebook(*cells), seconds, **options), Settings(), FrontEnd())
+    race.run()
+    return "\n".join(race.best.document.texts)
+
+
+def test_what_fell_short_of_the_margin_is_kept_once_the_rest_of_the_run_is_shorter():
+    def seconds(text, _):
+        training = 10 if "def train_steps" in text else 20 if "def train_step" in text else 200
+        return training + (1 if "@tf.function\ndef score" in text else 100)
+
+    text = winner([TRAINING, SCORING], seconds)
+    assert "def train_steps" in text
+    assert "@tf.function\ndef score" in text
+
+
+def test_one_disturbed_run_does_not_bring_in_xla():
+    def seconds(text, earlier):
+        return 200 if "tf.function" not in text else 21 if "jit_compile" in text else 20 if earlier else 40
+
+    text = winner([TRAINING], seconds, unsafe=True, fuse=False)
+    assert ("@tf.function" in text, "jit_compile" in text) == (True, False)
+
+
+def test_a_loop_that_a_graph_runs_is_not_judged_by_the_few_steps_of_the_original(tmp_path, monkeypatch):
+    monkeypatch.setattr(program, "LOOP_SECONDS", 1.0)
+    opening = "import time\nimport tensorflow as tf\n"
+    slow = f"{opening}for i in range(1000):\n    time.sleep(0.2)\n    tf.ones(2)\n"
+    fused = f"{opening}steps = range(1000)\nfor _ in [0]:\n    tf.ones(len(steps))\n"
+    with Runner(None) as runner:
+        measured = Program(Document((Cell(slow),), folder=tmp_path), RaceOptions(), runner)
+        entrant = measured.timed(Repair("Fuse", (Edit(0, 0, len(slow), fused),)), measured.original)
+    ((key, steps),) = measured.original.record.cuts.items()
+    assert entrant.record.loops[key].steps > steps
