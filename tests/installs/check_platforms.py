@@ -87,6 +87,11 @@ def test_the_command_and_nbconvert(platform):
     )
 
 
+def test_a_cell_is_profiled(platform):
+    run = platform.kernel.ok("%%hybridize --profile\nfor _ in range(20_000):\n    tf.ones(2) + 1")
+    assert run.report["profile"]["activities"]["eager"] > 0.5
+
+
 def test_a_benchmark(with_trials):
     trial = with_trials.kernel.ok(TRAINING, cell_id="training").function("train_step")["trial"]
     assert (trial["outcome"], trial["speedup"] > 1) == ("agrees", True)

@@ -43,7 +43,7 @@ class Environment:
             [self.bin / program, *arguments], cwd=self.home, env=variables, capture_output=True, text=True
         )
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
+        return done.stdout + (done.stderr if status == 2 else "")
 
     def versions(self):
         return {each["name"]: each["version"] for each in json.loads(self.run("pip", "list", "--format=json"))}

@@ -16,6 +16,7 @@ import wrapt
 from tf_hybrid_nb.analysis.domain.facts import TOO_MANY_TRACES
 from tf_hybrid_nb.runtime.profile.activities import Frame
 from tf_hybrid_nb.runtime.profile.sampling import Line
+from tf_hybrid_nb.runtime.support import why_trials_are_off
 
 _SIGNATURES_KEPT = 8
 
@@ -66,6 +67,8 @@ class TraceWatch:
         ]
 
     def _install(self, stack: ExitStack) -> None:
+        if why_trials_are_off():  # the samples are still of use
+            return
         from tf_hybrid_nb.runtime.internals import execution, patches, tracing
 
         call = execution.Function.__call__
