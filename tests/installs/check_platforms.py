@@ -115,6 +115,20 @@ def test_a_command_that_runs_the_notebook(with_trials, command):
     assert "tf.function" in (environment.home / "slow.ipynb").read_text(), said
 
 
+def test_the_command_profiles(with_trials):
+    with_trials.environment.write("slow.ipynb", *CELLS[:2], LONG_LOOP)
+    [file] = json.loads(with_trials.environment.run("tf-hybrid-nb", "profile", "--format=json", "slow.ipynb"))["files"]
+    assert file["profile"]["activities"]["eager"] > 0.5
+
+
+def test_the_magic_optimizes(with_trials):
+    environment = with_trials.environment
+    with Kernel(environment.home, environment.variables, environment.bin / "python") as kernel:
+        kernel.ok("%load_ext tf_hybrid_nb")
+        run = kernel.ok("\n".join(["%%hybridize --optimize", *CELLS[:2], LONG_LOOP]))
+    assert ("@tf.function" in run.next_input, run.stderr) == (True, "")
+
+
 def test_where_trials_are_off_each_way_to_one_says_so(platform):
     if platform.name != "no-trials":
         pytest.skip("this TensorFlow has trials")

@@ -57,7 +57,7 @@ def is_live(request: Request) -> bool:
 def watching(request: Request) -> Iterator[Record]:
     from tf_hybrid_nb.optimize import live
 
-    with live.watching(request.document, lambda file: bool(request.shell.compile.format_code_name(file))) as record:
+    with live.watching(request.document) as record:
         yield record
 
 

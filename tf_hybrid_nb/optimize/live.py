@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from tf_hybrid_nb.optimize.program import Entrant, with_modules
 from tf_hybrid_nb.optimize.spots import Moves
 from tf_hybrid_nb.plan.versions import NOTHING
 from tf_hybrid_nb.report import Profile
+from tf_hybrid_nb.runtime.origins import is_user_file
 from tf_hybrid_nb.runtime.places import Locator
 from tf_hybrid_nb.runtime.profile.activities import Frame
 from tf_hybrid_nb.runtime.profile.clock import Clock
@@ -27,17 +28,16 @@ from tf_hybrid_nb.settings import Settings
 
 
 @contextmanager
-def watching(document: Document, is_cell: Callable[[str], bool]) -> Iterator[Record]:
-    """The record is filled in at the end. `is_cell` tells the file names that the kernel gave to cells."""
+def watching(document: Document) -> Iterator[Record]:
+    """The record is filled in at the end."""
     locator, folder = Locator(document), Path.cwd().resolve()
     root = marked_root(folder) or folder
 
     def locate(frame: Frame) -> Line | None:
-        if is_cell(frame.file):
-            place = locator(frame.file, frame.line)
-            return Line(place.index, place.line, frame.own_name) if place and place.index is not None else None
-        path = os.path.realpath(frame.file)
-        return Line(path, frame.line, frame.own_name) if is_own_module(Path(path), root) else None
+        if is_own_module(Path(path := os.path.realpath(frame.file)), root):
+            return Line(path, frame.line, frame.own_name)
+        place = locator(frame.file, frame.line) if is_user_file(frame.file) else None
+        return Line(place.index, place.line, frame.own_name) if place and place.index is not None else None
 
     clock, record = Clock(), Record()
     traces = TraceWatch(clock.now)
