@@ -70,7 +70,7 @@ class Program:
             probes=frozenset(_vague_expressions(analysis)),
             watched=frozenset(each.short_name for each, it in analysis.functions.items() if works_on_tensors(it)),
         )
-        first = runner.run(replace(self._job, installs=True))
+        first = runner.run(replace(self._job, is_first=True))
         if first.filled_caches and not first.stop:  # the downloads are no part of what a rewrite saves
             first = runner.run(self._job)
         if first.stop and first.stop.cause == "died":

@@ -148,6 +148,30 @@ def test_neither_commands_nor_unseen_writers_change_the_users_files(run, project
     assert contents(project) == before
 
 
+def test_a_cache_keeps_only_what_the_first_run_wrote_in_full(tmp_path, project, monkeypatch):
+    (cache := tmp_path / "home" / ".cache").mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(cache.parent))
+    code = """
+        import pathlib, time
+        cache = pathlib.Path.home() / ".cache"
+        (cache / NAME).write_text("whole")
+        (cache / "parts").mkdir()
+        with open(cache / "parts" / "streamed", "w") as file:
+            time.sleep(0.05)
+            for _ in range(1000):
+                file.write("part")
+                time.sleep(0.01)
+        (cache / "summary").write_text("of the few parts")
+    """
+    with Runner(None) as runner:
+        for name in ("first", "second"):
+            cells = Cell(f"NAME = {name!r}"), Cell(textwrap.dedent(code))
+            job = Job(cells, str(project), str(project), None, 120, loop_seconds=0.05, is_first=name == "first")
+            record = runner.run(job)
+            assert (record.stop, len(record.cuts), record.filled_caches) == (None, 1, name == "first")
+    assert os.listdir(cache) == ["first"]
+
+
 def test_after_a_cut_no_program_is_started(run):
     cells = "for i in range(9):\n    pass\n!echo > published\nopen('published')", "import os\nos.system('true')"
     caps = {LoopKey(0, "range(9)", 0): 2}

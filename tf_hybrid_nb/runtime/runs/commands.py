@@ -22,7 +22,7 @@ class Commands:
 
     def may_run(self, command: str) -> bool:
         """For a shell line of a notebook, which can be left out."""
-        if _INSTALLS.search(command) and not self._pacer.job.installs:
+        if _INSTALLS.search(command) and not self._pacer.job.is_first:
             return False
         self.left_out += bool(objection := self._objection(command))
         return not objection

@@ -45,7 +45,7 @@ class Job:
     hopeless_after: float | None = None  # seconds, after which a variant has lost
     probes: frozenset[Expression] = frozenset()
     watched: frozenset[str] = frozenset()  # the functions whose results are kept, by the last part of their names
-    installs: bool = False  # whether commands that install packages run
+    is_first: bool = False  # it alone installs packages and leaves its downloads
     without_graphs: bool = False  # `tf.function` does nothing
 
 

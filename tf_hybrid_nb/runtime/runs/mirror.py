@@ -8,6 +8,7 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import PurePath
 from typing import Literal
 
 # What becomes of a file that exists: the writer needs its content, replaces it, or acts on its name alone.
@@ -84,12 +85,21 @@ class Mirror:
                 self._changed_folders.add(os.path.dirname(real))
         return place + os.sep * path.endswith(os.sep) if os.path.abspath(path) != place else path
 
+    def remove_downloads(self, since: float) -> None:
+        """Those that have changed since then, with the new folders that hold them. A later run would trust them."""
+        with self._busy():
+            changed = [each for each in self.downloads if os.path.lexists(each) and os.lstat(each).st_ctime >= since]
+            for path in self.downloads & {above for each in changed for above in _upwards(each)}:
+                with suppress(OSError):
+                    (shutil.rmtree if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)
+            self.downloads = set(filter(os.path.lexists, self.downloads))
+
     def _is_download(self, real: str) -> bool:
         if not is_within(real, *self.caches):
             return False
         if not os.path.lexists(real):
             self.downloads.add(real)
-        return is_within(real, *self.downloads)
+        return not self.downloads.isdisjoint(_upwards(real))
 
     @contextmanager
     def _busy(self) -> Iterator[None]:
@@ -99,6 +109,10 @@ class Mirror:
                 yield
             finally:
                 self._thread.is_busy = False
+
+
+def _upwards(path: str) -> list[str]:
+    return [path, *map(str, PurePath(path).parents)]
 
 
 def _open_up(place: str, source: str) -> None:

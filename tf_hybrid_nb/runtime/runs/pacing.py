@@ -36,8 +36,12 @@ class Pacer:
         self.running: list[Lap] = []
         self.skipped = 0.0
         self.uncounted = 0.0  # seconds in shell commands, which not every run repeats
-        self.has_cut = False
+        self.unfinished_since = math.inf  # the time of day at which the first loop that was cut began
         self._own_ids = 0
+
+    @property
+    def has_cut(self) -> bool:
+        return self.unfinished_since < math.inf
 
     def mark(self, steps: int) -> _Mark:
         steady = self.clock.now() - self.traces.one_off - self.uncounted
@@ -64,7 +68,7 @@ class Lap:
         self._pacer, self._key, self._length, self._cap = pacer, site.key, length, cap
         around = tuple(lap._key for lap in pacer.running)
         self.loop = pacer.loops.setdefault(site.key, Loop(site.first_line, site.last_line, site.head, around))
-        self.steps = 0
+        self.steps, self._began = 0, time.time()
         self._tensors = pacer.tensors_made()
         self._marks = [pacer.mark(0)]
         pacer.running.append(self)
@@ -122,7 +126,7 @@ class Lap:
         loop.cut_at, loop.length = min(steps, loop.cut_at or steps), length
         loop.stretch = 1 + skipped / max(last.projected - self._marks[0].projected, 1e-6)
         pacer.skipped += skipped
-        pacer.has_cut = True
+        pacer.unfinished_since = min(pacer.unfinished_since, self._began)
 
     def close(self) -> None:
         running = self._pacer.running

@@ -70,7 +70,7 @@ class _Run:
 
     def execute(self) -> NoReturn:
         job, mirror, pacer, code = self._job, self._mirror, self._pacer, self._code
-        packages = [each for each in (sys.prefix, site.getuserbase()) if job.installs]
+        packages = [each for each in (sys.prefix, site.getuserbase()) if job.is_first]
         open_folders = [each for each in (*DEVICES, *mirror.caches, *packages) if not is_within(job.folder, each)]
         commands = Commands(pacer, mirror, is_confined=confine_writes([self._scratch, *open_folders]))
         shell = make_shell(code, commands, pacer, os.path.join(self._scratch, "tmp"))
@@ -102,7 +102,7 @@ class _Run:
         )
         record.values, record.traced = self._results.finish(own), pacer.traces.names
         record.calls, record.seen, record.modules = dict(self._hooks.calls), self._hooks.observations(), code.modules
-        record.commands_left_out, record.filled_caches = commands.left_out, bool(mirror.downloads)
+        record.commands_left_out = commands.left_out
         self._end(record)
 
     def _end_if_unsupported(self, _: object) -> None:
@@ -149,5 +149,8 @@ class _Run:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     def _end(self, record: Record) -> NoReturn:
+        is_trusted = self._job.is_first and not (record.stop and record.stop.cause == "limit")
+        self._mirror.remove_downloads(since=self._pacer.unfinished_since if is_trusted else 0)
+        record.filled_caches = bool(self._mirror.downloads)
         Path(self._scratch, RECORD).write_bytes(pickle.dumps(record))
         os._exit(0)
