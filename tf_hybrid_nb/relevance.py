@@ -23,12 +23,11 @@ def weighed(analysis: Analysis, facts: FunctionFacts, function: FunctionReport, 
         chosen = [each for each in faults if each.rule not in _OF_THE_EDGE]
     else:
         chosen = []
-    operations = max((trace.operations for trace in facts.traces), default=0)
     return replace(
         function,
         findings=tuple(replace(each, shown=each in chosen) for each in function.findings),
         shown=bool(chosen) or function.decorated or is_wanted,
-        work=round(operations * max(1, sum(call.times for call in facts.calls))),
+        work=round(facts.operations * max(1, sum(call.times for call in facts.calls))),
     )
 
 

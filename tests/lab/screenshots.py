@@ -60,4 +60,5 @@ if __name__ == "__main__":
         lab.visit("lab")
         lab.command("application:toggle-left-area")
         panel(lab)
+        lab.close_notebooks()
         magic(lab)

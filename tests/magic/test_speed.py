@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.kernel import Kernel
-
 SIMULATION = """%%hybridize --profile
 import time
 def simulate():
@@ -19,19 +17,6 @@ for i in range(1_000_000):
     w.assign_sub(0.01 * tape.gradient(loss, w))
     history.append(float(loss) if i % 2 else 0.0)
 """
-
-
-@pytest.fixture(scope="module")
-def shared():
-    with Kernel() as kernel:
-        yield kernel
-
-
-@pytest.fixture
-def kernel(shared):
-    shared.reset()
-    shared.ok("%load_ext tf_hybrid_nb")
-    return shared
 
 
 def test_a_profiled_cell_runs_as_usual_and_shows_its_heat(kernel):

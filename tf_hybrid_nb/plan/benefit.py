@@ -58,7 +58,7 @@ def _own_reason(function: FunctionFacts) -> str | None:
         return "It is a layer's forward pass: convert the step that uses the layer."
     if any(result.problem == "object" for result in function.events(Result)):
         return "It builds an object."
-    if max((trace.operations for trace in traces), default=0) < _FEWEST_OPERATIONS:
+    if function.operations < _FEWEST_OPERATIONS:
         return "It is too small to pay for the call into a graph."
     if any(trace.loops_over_steps for trace in traces):
         return "It loops over steps: convert the step."
@@ -111,6 +111,6 @@ def _outer_reason(
         return None
     for inner in sorted(function.reached, key=lambda each: each.name):
         facts = analysis.functions.get(inner)
-        if facts and (inner in graphs or facts.graph) and any(trace.has_tape for trace in facts.traces):
+        if facts and (inner in graphs or facts.graph) and facts.has_tape:
             return f"Its tensor work is in `{inner.name}`."
     return None

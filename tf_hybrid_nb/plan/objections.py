@@ -55,7 +55,7 @@ def object_to(
 ) -> Objection | None:
     """None if the new function is ready, or if each of its hazards has a repair."""
     hazards = rules.hazards(function)
-    if not function.called or max((trace.operations for trace in function.traces), default=0) < least_operations:
+    if not function.called or function.operations < least_operations:
         return Objection("it is too little work to pay for the call into a graph")
     for trace in function.traces:
         if trace.is_mostly_keras:

@@ -54,7 +54,7 @@ class Planner:
 
     def _why_not(self, function: FunctionFacts) -> str | None:
         """The reasons that rest on its hazards, or on the rest of the document."""
-        survey, trains = self._shares.survey, any(trace.has_tape for trace in function.traces)
+        survey, trains = self._shares.survey, function.has_tape
         if not trains and any(each.rule is frozen_random.RULE for each in rules.hazards(function)):
             return "A graph would draw other random numbers, and save little."
         if not trains and function.definition not in self._convertible:

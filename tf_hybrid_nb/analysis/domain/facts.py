@@ -188,6 +188,15 @@ class FunctionFacts:
         return any(call.role != "assumed" for call in self.calls)
 
     @property
+    def has_tape(self) -> bool:
+        return any(trace.has_tape for trace in self.traces)
+
+    @property
+    def operations(self) -> int:
+        """Of its largest trace."""
+        return max((trace.operations for trace in self.traces), default=0)
+
+    @property
     def mostly_repeats_keras(self) -> bool:
         """Whether a loop calls it, and it does little beside the graphs that Keras runs."""
         is_repeated = sum(call.times for call in self.calls) >= FEWEST_REPEATS
@@ -238,6 +247,17 @@ class Analysis:
 
     def symbols(self) -> Iterator[str]:
         return (name for log in self.logs for name in log.symbols)
+
+    @cached_property
+    def sets_trainable(self) -> list[Site]:
+        """Each `….trainable` that is assigned to, also in the files that import this one."""
+        sources = (each for each in self.with_users if "trainable" in each.text)
+        return [
+            Site(source, node)
+            for source in sources
+            for node in source.parents
+            if isinstance(node, ast.Attribute) and node.attr == "trainable" and not isinstance(node.ctx, ast.Load)
+        ]
 
     @cached_property
     def keras_runs(self) -> dict[Site, list[KerasRun]]:

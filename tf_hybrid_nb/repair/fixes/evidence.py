@@ -113,7 +113,7 @@ def traced_nodes(conversion: Conversion) -> Iterator[ast.AST]:
 def could_be_taped(conversion: Conversion) -> bool:
     function = conversion.function
     unseen_caller = not function.called or any(call.site is None or call.taped for call in function.calls)
-    return unseen_caller or any(trace.has_tape for trace in function.traces)
+    return unseen_caller or function.has_tape
 
 
 def require_no_eager_callers(conversion: Conversion, site: Site) -> None:

@@ -74,7 +74,7 @@ def _applied(analysis: Analysis, site: Site, made: Instance | None) -> tuple[ast
         raise Decline("the variables are not those of one of Keras's own optimizers")
     if any(".distribute." in each for each in analysis.symbols()):
         raise Decline("it has to be built under its strategy")
-    if any(not syntax.is_load(each.node) for each in _spelt(analysis, "trainable")):
+    if analysis.sets_trainable:
         raise Decline("other variables may be trainable by its first step")
     match site.node:
         case ast.Call(ast.Attribute(optimizer, "apply_gradients"), [ast.Call(ast.Name("zip"), [_, variables])]):

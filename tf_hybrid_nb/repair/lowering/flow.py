@@ -130,7 +130,7 @@ class Flow:
         by_library = function.definition.name.endswith(".call") or any(
             call.site is None and call.role != "assumed" for call in function.calls
         )
-        unknown = not function.called and not any(trace.has_tape for trace in function.traces)
+        unknown = not function.called and not function.has_tape
         return by_library or unknown or any(call.taped for call in function.calls)
 
     def traced(self, node: ast.AST) -> list[Value]:

@@ -129,7 +129,7 @@ class Survey:
         return any(call.name.startswith(("matplotlib.", "seaborn.", "PIL.")) for call in function.events(LibraryCall))
 
     def sets_up(self, function: FunctionFacts) -> bool:
-        return self.has_hazard(function, Trait.SETS_UP) and not any(trace.has_tape for trace in function.traces)
+        return self.has_hazard(function, Trait.SETS_UP) and not function.has_tape
 
     # Tensor work
 
@@ -207,7 +207,7 @@ class Survey:
         for node in own_nodes([root]):
             if any(isinstance(value, Instance) and value.kind == "tape" for value in self.values(node)):
                 return True
-            if any(trace.has_tape for callee in self.callees(node) for trace in callee.traces):
+            if any(callee.has_tape for callee in self.callees(node)):
                 return True
         return False
 
@@ -243,7 +243,7 @@ class Survey:
     def _trains(self, loop: ast.For) -> bool:
         """Whether each trip has a tape of its own. It may also just use one from before the loop."""
         nodes = list(own_nodes(loop.body))
-        in_callees = (trace.has_tape for node in nodes for each in self.callees(node) for trace in each.traces)
+        in_callees = (each.has_tape for node in nodes for each in self.callees(node))
         return any(map(self.opens_tape, nodes)) or any(in_callees)
 
     # Python work

@@ -46,11 +46,11 @@ def fit(draft: Draft, it: KerasCall, unsafe: bool) -> None:
 
 
 def _require_only_updates(draft: Draft, analysis: Analysis) -> None:
+    if analysis.sets_trainable:
+        draft.change("Keras may trace the step once more, and then sees `trainable` as it is by then")
     for node in (node for source in analysis.sources for node in source.parents):
         if isinstance(node, ast.keyword) and node.arg == "use_ema" and getattr(node.value, "value", True) is not False:
             raise Decline("only `fit` overwrites the weights with their averages")
-        if isinstance(node, ast.Attribute) and node.attr == "trainable" and not syntax.is_load(node):
-            draft.change("Keras may trace the step once more, and then sees `trainable` as it is by then")
         owners = analysis.eager(node.value) if isinstance(node, ast.Attribute) and node.attr == "history" else ()
         if any(isinstance(each, Instance) and each.kind == "layer" for each in owners):
             raise Decline("the model's `history` is used")

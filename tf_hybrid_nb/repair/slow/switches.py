@@ -129,18 +129,15 @@ def _toggles_trainable(analysis: Analysis, switch: Site) -> bool:
     first = min(
         (analysis.index(each.source) or 0, each.span) for each in (*analysis.keras_runs, switch) if each != switch
     )
-    for index, source in enumerate(analysis.sources):
-        for node in source.parents if "trainable" in source.text else ():
-            if isinstance(node, ast.Attribute) and node.attr == "trainable" and not syntax.is_load(node):
-                site = Site(source, node)
-                around = syntax.around(site)
-                holders = [each for each in around if isinstance(each, FunctionNode)]
-                if holders and not any(syntax.last_key(it) == "compile" for it in walk(holders[0])):
-                    return True
-                loops = [each for each in around if isinstance(each, ast.For | ast.While)]
-                trains = any(syntax.inside(each.node, loops) for each in analysis.keras_runs)
-                if trains or (not holders and (index, site.span) > first):
-                    return True
+    for site in analysis.sets_trainable:
+        around, index = syntax.around(site), analysis.index(site.source)
+        holders = [each for each in around if isinstance(each, FunctionNode)]
+        if index is None or (holders and not any(syntax.last_key(it) == "compile" for it in walk(holders[0]))):
+            return True
+        loops = [each for each in around if isinstance(each, ast.For | ast.While)]
+        trains = any(syntax.inside(each.node, loops) for each in analysis.keras_runs)
+        if trains or (not holders and (index, site.span) > first):
+            return True
     return False
 
 
