@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from tests.repair.harness import SET_UP, assert_converted, fixed, notebook, step
+from tests.repair.harness import SET_UP, assert_converted, assert_same, fixed, notebook, run, step
 
 
 @pytest.mark.parametrize(
@@ -241,3 +241,38 @@ def test_a_caller_that_cannot_tell_is_left_alone():
     use = "def show(k):\n    loss = step(tf.constant([k]))\n    return f'{loss:.2f}', float(loss)\nresult = show(1.0)"
     text, _ = assert_converted(notebook("def step(x):\n    return tf.reduce_sum(x).numpy()", use), only={"step"})
     assert text.endswith(use)
+
+
+SCALE = """
+class Scale:
+    def __init__(self):
+        self.w = tf.Variable([1.0, 2.0])
+
+    {decorator}
+    def {name}(self{parameter}):
+        return np.sum(self.w.numpy().astype(np.float64))
+
+scale = Scale()
+
+def step(x):
+    return tf.nn.relu(x) * {use}
+
+result = [step(tf.fill([2], k)) for k in (1.0, 2.0)]
+"""
+
+
+def test_a_value_is_followed_out_of_a_property():
+    text, _ = assert_converted(
+        notebook(SCALE.format(decorator="@property", name="total", parameter="", use="scale.total"))
+    )
+    assert "tf.cast(scale.total, tf.float32)" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "use"),
+    [("__getitem__", ", _", "scale[0]"), ("total", ", _", "max(map(scale.total, [0]))")],
+)
+def test_a_result_that_python_hands_on_unseen_stays_an_array(name, parameter, use):
+    before = notebook(SCALE.format(decorator="", name=name, parameter=parameter, use=use))
+    after, _ = fixed(before)
+    assert_same(run(after)["result"], run(before)["result"])

@@ -67,6 +67,13 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 or (write.once and _sets_up(write, trace.events))
             ):
                 continue
+            if write.how == "cache":
+                message = (
+                    f"{quote(write.site)} would cache a symbolic tensor, which the graph computes anew on each call "
+                    "and which raises anywhere else. Get the value outside the function, and pass it in."
+                )
+                yield Hazard(RULE, write.site, "raises", message, write)
+                continue
             stores_tensor = any(each.symbolic for each in _tensors(write.value))
             leak = ", and would store a symbolic tensor that raises when it is used" if stores_tensor else ""
             way_out = (
@@ -86,9 +93,9 @@ RULE = Rule(
     "Python state outside the function is changed.",
     explanation="""
     An assignment to a global or an attribute, or a change to an outer list, dict or array, happens while tracing
-    and never again. A counter stops, and a stored tensor is symbolic and raises when it is used. Keep state in a
-    `tf.Variable`, or return the value and store it outside. Setting something up on the first call, such as a
-    variable behind `is None`, is fine.
+    and never again. A counter stops, and a stored tensor is symbolic and raises when it is used, as is one that
+    `lru_cache` or `cached_property` keeps. Keep state in a `tf.Variable`, or return the value and store it outside.
+    Setting something up on the first call, such as a variable behind `is None`, is fine.
     """,
     hazard="""
     count = 0

@@ -329,7 +329,7 @@ class Write(Event):
     owner: Object
     key: Hashable  # a name, an attribute, a dict's key, or CONTENT
     value: Value
-    how: str  # "name", "attribute", "item", or the method, such as "append"
+    how: str  # "name", "attribute", "item", "cache", or the method, such as "append"
     outer: bool  # it outlives the call; otherwise it is a local list or dict, changed under tensor control flow
     holds_tensor: bool
     reads_old: bool = False  # the call has read another value there before

@@ -157,8 +157,8 @@ def store(m: Machine, receiver: Value, name: str, value: Value, site: Site) -> N
             store_any(m, receiver, STR, UNKNOWN, site)
         case Instance():
             declared = _inherited(m, receiver.cls.mro, name, site) if receiver.cls else None
-            if isinstance(declared, Wrapped) and declared.kind == "property":
-                calls.call(m, declared.options.get("setter", UNKNOWN), [receiver, value], {}, site)
+            if isinstance(declared, Wrapped) and declared.kind == "property" and "setter" in declared.options:
+                calls.call(m, declared.options["setter"], [receiver, value], {}, site)
             elif not objects.store(m, receiver, name, value, site):
                 m.write(receiver, name, value, site, "attribute")
         case Object():

@@ -68,7 +68,9 @@ def _partial(call: Invocation) -> Value:
 
 @MODELS.of("functools.lru_cache functools.cache")
 def _cache(call: Invocation) -> Value:
-    return Wrapped("cache", call.first) if call.callbacks() else Symbol(call.name)
+    if not call.callbacks():
+        return Symbol(call.name)
+    return Wrapped("cache", call.first, {"store": call.m.instance("opaque", call.name, call.site)})
 
 
 @MODELS.of("functools.reduce")
@@ -267,6 +269,6 @@ MODELS["collections.OrderedDict"] = lambda call: iterables.make_dict(call)
 MODELS["functools.wraps"] = lambda call: _IDENTITY
 MODELS["abc.abstractmethod"] = MODELS["functools.update_wrapper"] = lambda call: call.first
 MODELS["typing.cast"] = lambda call: call.get(1) or NONE
-MODELS["functools.cached_property"] = lambda call: Wrapped("property", call.first)
+MODELS["functools.cached_property"] = lambda call: Wrapped("property", Wrapped("cache", call.first))
 MODELS["contextlib.contextmanager"] = lambda call: Wrapped("context", call.first)
 MODELS["types.MethodType"] = lambda call: Bound(call.first, tuple(call.args[1:]))

@@ -107,7 +107,17 @@ def call(
             m.emit(UnseenCall(wrapped.site, bool(m.tensors([*args, *kwargs.values()]))))
         case "cache" if tensors := m.tensors([*args, *kwargs.values()]):
             m.emit(LibraryCall(site, "builtins.hash", tuple(args), tensors=tensors))
+        case "cache":
+            return _cached(m, run(), wrapped.options.get("store") or next(iter(args), UNKNOWN), site)
     return run()
+
+
+def _cached(m: Machine, result: Value, store: Value, site: Site) -> Value:
+    """The cache is taken for empty, since other arguments or a `cache_clear` may miss it."""
+    kept = [each for each in m.tensors([result]) if each.symbolic and not each.variable]
+    if kept and isinstance(store, Instance):
+        m.write(store, site.node, kept[0], site, "cache")
+    return result
 
 
 def as_tensors(m: Machine, value: Value) -> Value:

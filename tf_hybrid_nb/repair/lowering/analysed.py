@@ -141,6 +141,24 @@ def callees(found: Sequence[Value]) -> list[Callee] | None:
     return list(dict.fromkeys(filter(None, resolved))) if resolved and all(resolved) else None
 
 
+def getters(owners: Sequence[Value], name: str) -> list[Definition]:
+    """The user's properties that reading this attribute of these values enters."""
+    classes = (each.cls for each in options(owners) if isinstance(each, values.Instance) and each.cls)
+    declared = (next((cls.slots[name].value for cls in each.mro if name in cls.slots), None) for each in classes)
+    entered = (_callee(it.callee) for it in declared if isinstance(it, values.Wrapped) and it.kind == "property")
+    return list(dict.fromkeys(each.definition for each in entered if each))
+
+
+def is_tensorflows(functions: Sequence[Value]) -> bool:
+    """Whether each is of TensorFlow or Keras, which make tensors of what their callbacks return."""
+    return all(
+        each.kind != "object"
+        if isinstance(each, values.Instance)
+        else isinstance(each, values.Method) or (_library_name(each) or "").startswith(("tensorflow.", "keras."))
+        for each in options(functions)
+    )
+
+
 def _callee(value: Value) -> Callee | None:
     match value:
         case values.Function():

@@ -17,6 +17,7 @@ from tf_hybrid_nb.repair.lowering.analysed import (
     OPAQUE,
     described,
     element_of,
+    getters,
     join,
     known_shapes,
     library_name,
@@ -235,7 +236,10 @@ class Expressions:
     def _attribute(self, node: ast.Attribute) -> Term:
         owner = self.term(node.value)
         if not owner.lifted:
-            return self.as_analysed(node, [(node.value, owner)])
+            analysed = self.as_analysed(node, [(node.value, owner)])
+            results = [self.flow.enter(each, {}) for each in getters(self.flow.traced(node.value), node.attr)]
+            is_lifted = any(each.holds_lifted for each in results)
+            return replace(reduce(join, results), code=analysed.code) if is_lifted else analysed
         new = patched(node, [(node.value, owner.code)])
         if owner.kind == "array" and not owner.maybe_plain:
             size = Term("", "number", "int64", 0, span=spans.SIZE)

@@ -15,11 +15,12 @@ from tf_hybrid_nb.edit.code import Decline, Filler
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.lowering import spans
 from tf_hybrid_nb.repair.lowering.aliases import Locals, ancestors
-from tf_hybrid_nb.repair.lowering.analysed import NOTHING_KNOWN, described, join, lifted, unwritten
+from tf_hybrid_nb.repair.lowering.analysed import NOTHING_KNOWN, described, is_tensorflows, join, lifted, unwritten
 from tf_hybrid_nb.repair.lowering.handlers import caught_as
 from tf_hybrid_nb.repair.lowering.statements import Statements
 from tf_hybrid_nb.repair.lowering.terms import NONE, Term
 from tf_hybrid_nb.syntax.definitions import Definition
+from tf_hybrid_nb.syntax.quoting import quote
 from tf_hybrid_nb.syntax.trees import walk
 
 _MOST_PASSES = 5
@@ -82,12 +83,21 @@ class Flow:
             self.taped = self._may_be_taped()
             self.enter(root, parameters)
             self.taped |= any(trace.has_tape for trace in traces)
-            for definition in reached:  # those that TensorFlow or Keras calls back
+            for definition in reached:  # those that no call in the text enters
                 if definition not in self._walked and (definition in troubled or self._outer_names(definition)):
-                    self.enter(definition, {})
+                    self._enter_callback(definition)
             if not self._unsettled:
                 return
         raise Decline("the dtypes that the functions pass each other do not settle")
+
+    def _enter_callback(self, definition: Definition) -> None:
+        """Its result is not followed. Only TensorFlow and Keras take a tensor there as they took the array."""
+        analysis = self.conversion.analysis
+        if not self.enter(definition, {}).holds_lifted or definition not in analysis.functions:
+            return
+        for site in (each.site for each in analysis.functions[definition].calls if each.site):
+            if not isinstance(site.node, ast.Call) or not is_tensorflows(analysis.eager(site.node.func)):
+                raise Decline(f"{quote(site)} would get a tensor from `{definition.name}`")
 
     def enter(
         self, definition: Definition, parameters: dict[str, Term], call: ast.Call | None = None, alone: bool = True
