@@ -270,9 +270,20 @@ def test_a_value_is_followed_out_of_a_property():
 
 @pytest.mark.parametrize(
     ("name", "parameter", "use"),
-    [("__getitem__", ", _", "scale[0]"), ("total", ", _", "max(map(scale.total, [0]))")],
+    [
+        ("__getitem__", ", _", "scale[0]"),
+        ("__neg__", "", "-scale"),
+        ("total", ", _", "max(map(scale.total, [0]))"),
+    ],
 )
 def test_a_result_that_python_hands_on_unseen_stays_an_array(name, parameter, use):
     before = notebook(SCALE.format(decorator="", name=name, parameter=parameter, use=use))
+    after, _ = fixed(before)
+    assert_same(run(after)["result"], run(before)["result"])
+
+
+def test_a_special_method_keeps_its_array_also_for_tensorflow():
+    text = SCALE.format(decorator="", name="__array__", parameter=", *_", use="tf.exp(scale)")
+    before = notebook(text.replace("np.sum(self.w.numpy().astype(np.float64))", "np.tanh(self.w.numpy())"))
     after, _ = fixed(before)
     assert_same(run(after)["result"], run(before)["result"])

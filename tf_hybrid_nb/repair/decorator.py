@@ -27,8 +27,7 @@ def why_never(function: FunctionFacts) -> str | None:
     definition, node = function.definition, function.definition.node
     if not isinstance(node, ast.FunctionDef):
         return "it is not a plain `def`"
-    is_special = node.name.startswith("__") and node.name.endswith("__") and node.name != "__call__"
-    if is_special or (definition.cls and (node.name in _SET_UP or node.name.startswith(_CALLBACKS))):
+    if definition.is_special or (definition.cls and (node.name in _SET_UP or node.name.startswith(_CALLBACKS))):
         return f"Python or Keras expects `{node.name}` to run on every call"
     if any(each.role == "py_function" for each in function.calls):
         return "`tf.py_function` calls it in order to leave the graph"

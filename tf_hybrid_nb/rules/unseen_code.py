@@ -23,7 +23,9 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             else "would run only while TensorFlow traces, and the analyser cannot see"
         )
         message = f"{callee(event.site)} {handed} what it does. {_TRIAL}"
-        if event.site.node in getattr(event.site.source.parents.get(event.site.node), "decorator_list", ()):
+        if event.through:
+            message = f"{quote(event.site)} runs `{event.through}`, which the analyser does not follow. {_TRIAL}"
+        elif event.site.node in getattr(event.site.source.parents.get(event.site.node), "decorator_list", ()):
             message = f"The analyser cannot see what the decorator {callee(event.site)} does on each call. {_TRIAL}"
         elif not isinstance(event.site.node, ast.Call):
             message = f"The analyser cannot see what kind of object {quote(event.site)} works on. {_TRIAL}"

@@ -53,6 +53,11 @@ class Definition:
         return self.name.rpartition(".")[2]
 
     @property
+    def is_special(self) -> bool:
+        """Python enters it with no call in the text, and expects a certain kind of result. `__call__` is neither."""
+        return self.short_name.startswith("__") and self.short_name.endswith("__") and self.short_name != "__call__"
+
+    @property
     def sets_up(self) -> bool:
         """Whether it is a constructor or a subclass's `build`, which nobody would make a graph."""
         if self.cls is None:

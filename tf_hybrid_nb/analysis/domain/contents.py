@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_hybrid_nb.analysis.domain import unfollowed
+from tf_hybrid_nb.analysis.domain import specials, unfollowed
 from tf_hybrid_nb.analysis.domain.lattice import count, element, join, join_all, members, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -64,7 +64,10 @@ def add_unnamed(m: Machine, owner: DictObject, value: Value, site: Site) -> None
 
 
 def delete(m: Machine, receiver: Value, index: Value, site: Site) -> None:
-    if isinstance(receiver, ListObject):
+    if isinstance(receiver, Instance):
+        if not specials.call(m, receiver, "delitem", site, index):
+            m.write(receiver, CONTENT, Unknown(), site, "del", index)
+    elif isinstance(receiver, ListObject):
         items = m.items(receiver)
         m.write(receiver, CONTENT, Items(items.kind, None, element(items)), site, "del", index)
     elif isinstance(receiver, DictObject) and isinstance(index, Py) and index.known:

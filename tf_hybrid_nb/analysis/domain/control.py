@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from tf_hybrid_nb.analysis.domain import inheritance
+from tf_hybrid_nb.analysis.domain import inheritance, specials
 from tf_hybrid_nb.analysis.domain.events import Truth
 from tf_hybrid_nb.analysis.domain.lattice import primary, same
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -51,6 +51,8 @@ def truth(m: Machine, value: Value, node: ast.AST) -> bool | None:
         case Symbol():
             return True if value.name.startswith(("tensorflow.", "keras.")) else None
         case Instance():
+            if own := specials.decide(m, value, "bool len", m.site(node)):
+                return truth(m, own, node) if isinstance(own, Py) else None
             return True if value.kind in ("layer", "optimizer", "metric") else None
     return None
 

@@ -117,6 +117,7 @@ class UnseenCall(Event):
     """The trace goes into code that the analyser cannot see."""
 
     with_tensors: bool = True
+    through: str | None = None  # the special method of a user's class that takes over here
 
 
 @dataclass(eq=False)

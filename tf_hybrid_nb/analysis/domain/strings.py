@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from tf_hybrid_nb.analysis.domain import specials
 from tf_hybrid_nb.analysis.domain.events import Formatting
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import UNKNOWN, Py, Value, constant
@@ -17,7 +18,7 @@ _BRACE_SPEC = re.compile(r"\{[^{}]*:[^{}]+\}")
 
 
 def formatted(m: Machine, values: Sequence[Value], site: Site, as_number: bool = False) -> Py:
-    leaves = m.leaves(values, site.node)
+    leaves = [specials.as_text(m, each, site) for each in m.leaves(values, site.node)]
     m.touch(leaves)
     if tensors := m.tensors(leaves):
         m.emit(Formatting(site, tensors, as_number))

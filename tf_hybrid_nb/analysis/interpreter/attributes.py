@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from tf_hybrid_nb.analysis.domain import contents, frameworks, symbols, unfollowed
+from tf_hybrid_nb.analysis.domain import contents, frameworks, specials, symbols, unfollowed
 from tf_hybrid_nb.analysis.domain.events import UnseenCall
 from tf_hybrid_nb.analysis.domain.lattice import join_all, members
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -45,6 +45,7 @@ def load(m: Machine, receiver: Value, name: str, site: Site, called: bool = Fals
             dotted = f"{receiver.name}.{name}"
             return m.read(m.patches, dotted, site.node) or symbols.named(frameworks.in_its_keras(m, dotted))
         case Instance():
+            specials.doubt(m, receiver, "getattribute", site)
             return own_attribute(m, receiver, name, site) or _fallback(m, receiver, name, site, called)
         case Shaped():
             return Method(receiver, name) if called else tensors.attribute(m, receiver, name, site)
@@ -120,6 +121,8 @@ def _described(m: Machine, value: Value, receiver: Value, cls: Class, site: Site
                 return calls.call(m, value.callee, [receiver], {}, site)
         case Function() | Wrapped() if not isinstance(receiver, Class):
             return Bound(value, (receiver,), copies=m.repeats)
+        case Instance():
+            return specials.call(m, value, "get", site, NONE if receiver is cls else receiver, cls) or value
         case OneOf():
             return join_all(_described(m, each, receiver, cls, site) for each in value.options)
     return value
@@ -157,8 +160,11 @@ def store(m: Machine, receiver: Value, name: str, value: Value, site: Site) -> N
             store_any(m, receiver, STR, UNKNOWN, site)
         case Instance():
             declared = _inherited(m, receiver.cls.mro, name, site) if receiver.cls else None
+            specials.doubt(m, receiver, "setattr", site)
             if isinstance(declared, Wrapped) and declared.kind == "property" and "setter" in declared.options:
                 calls.call(m, declared.options["setter"], [receiver, value], {}, site)
+            elif declared and specials.call(m, declared, "set", site, receiver, value):
+                return
             elif not objects.store(m, receiver, name, value, site):
                 m.write(receiver, name, value, site, "attribute")
         case Object():

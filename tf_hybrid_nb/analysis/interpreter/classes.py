@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tf_hybrid_nb.analysis.domain import inheritance
+from tf_hybrid_nb.analysis.domain import inheritance, specials
 from tf_hybrid_nb.analysis.domain.lattice import sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import REST, UNKNOWN, Class, Instance, Value, Wrapped
@@ -19,6 +19,7 @@ def instantiate(m: Machine, cls: Class, args: Sequence[Value], kwargs: dict[str,
         made.cls = cls
         return made
     instance = Instance(objects.kind_of(cls.library or ""), cls.library or "", site, m.repeats, cls)
+    specials.doubt(m, instance, "new", site)
     if not m.trace:
         m.log.made.append(instance)
     with m.within(autograph=False):  # AutoGraph does not convert constructors

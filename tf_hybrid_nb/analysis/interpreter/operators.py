@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from tf_hybrid_nb.analysis.domain import contents, control, dtypes, strings, unfollowed
+from tf_hybrid_nb.analysis.domain import contents, control, dtypes, specials, strings, unfollowed
 from tf_hybrid_nb.analysis.domain.events import (
     ItemAssignment,
     LibraryCall,
@@ -42,12 +42,14 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.interpreter import attributes, branches, calls, iteration
+from tf_hybrid_nb.analysis.interpreter import branches, calls, iteration
 from tf_hybrid_nb.analysis.models import arithmetic, misfits, orders, shapes, sums
 from tf_hybrid_nb.syntax.source import Site
 
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 _UNARY: dict[type, Callable[[Any], Any]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+# Where one operand lacks an operator's own method, Python asks the other for these.
+_REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _LARGE_FACTOR = 2**16
 _LARGEST_FOLDED = 10**12
 
@@ -67,6 +69,8 @@ def binary(m: Machine, node: ast.BinOp) -> Value:
 def in_place(m: Machine, op: ast.operator, old: Value, operand: Value, site: Site) -> Value:
     """Returns `old` itself where the object is changed and the name keeps it."""
     target = primary(old)
+    if own := specials.call(m, target, f"i{arithmetic.NAMES[type(op)]}", site, operand):
+        return old if own is target else own
     if isinstance(target, ListObject) and isinstance(op, ast.Add):
         added = iteration.iterate(m, operand, site, "+=")
         m.write(target, CONTENT, contents.concatenated(m.items(target, site.node), added), site, "extend", added)
@@ -98,13 +102,12 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
     if isinstance(a, Py) and isinstance(b, Py):
         _check_result_use(m, a, b, site)
         return _scalars(name, a, b, exact=a is left and b is right)
-    for receiver, other, method in ((a, b, f"__{name}__"), (b, a, f"__r{name}__")):
-        if isinstance(receiver, Instance) and (own := attributes.own_attribute(m, receiver, method, site)):
-            with m.within(autograph=False):
-                return calls.call(m, own, [other], {}, site)
+    if own := _own_operator(m, name, a, b, site):
+        return own
     if name == "mul" and (times := _repetition(m, a, b) or _repetition(m, b, a)):
         m.emit(LibraryCall(site, "builtins.list.__mul__", (m.frozen(a), m.frozen(b)), tensors=(times,)))
     if isinstance(a, Shaped) or isinstance(b, Shaped):
+        a, b = (primary(specials.call(m, each, specials.AS_ARRAY, site) or each) for each in (a, b))
         return _elementwise(m, name, a, b, site)
     if isinstance(a, (ListObject, Items)) or isinstance(b, (ListObject, Items)):
         return _sequences(m, name, a, b, site)
@@ -120,6 +123,15 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
     if host := next((each for each in (a, b) if isinstance(each, Instance) and each.kind in ("frame", "opaque")), None):
         return host
     return BOOL if name in _COMPARISONS and unknown is UNKNOWN else unknown
+
+
+def _own_operator(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value | None:
+    """The result of a user's method. The default `__ne__` negates `__eq__`, and an ordering may be derived."""
+    own = specials.call(m, a, name, site, b) or specials.call(m, b, _REFLECTED.get(name, f"r{name}"), site, a)
+    if own or name not in _COMPARISONS or name == "eq":
+        return own
+    bases = "eq" if name == "ne" else "lt le gt ge"
+    return BOOL if specials.decide(m, a, bases, site, b) or specials.decide(m, b, bases, site, a) else None
 
 
 def _repetition(m: Machine, items: Value, times: Value) -> Tensor | None:
@@ -274,6 +286,8 @@ def unary(m: Machine, node: ast.UnaryOp) -> Value:
             return arithmetic.derived(m, "bool", (), [value]) if m.trace else BOOL
         taken = control.truth(m, whole, node)
         return BOOL if taken is None else constant(not taken)
+    if own := specials.call(m, value, _UNARY[type(node.op)].__name__, site):
+        return own
     match value:
         case Py():
             m.need_number(value, site)
@@ -338,7 +352,10 @@ def _is(a: Value, b: Value) -> bool | None:
 
 def _contains(m: Machine, container: Value, item: Value, site: Site) -> bool | None:
     container, item = primary(container), primary(item)
-    if isinstance(container, Tensor):
+    if specials.decide(m, container, "contains", site, item):
+        return None
+    specials.decide(m, item, "eq", site, item)
+    if isinstance(container, Tensor) or (isinstance(container, Instance) and container.kind == "object"):
         iteration.iterate(m, container, site, "in")
     elif tensors := m.tensors([item]):
         m.emit(TensorIndex(site, m.frozen(container), item, tensors))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tf_hybrid_nb.analysis.domain import contents, surroundings, unfollowed
+from tf_hybrid_nb.analysis.domain import contents, specials, surroundings, unfollowed
 from tf_hybrid_nb.analysis.domain.events import (
     ArrayIndexing,
     ItemAssignment,
@@ -40,11 +40,14 @@ from tf_hybrid_nb.syntax.source import Site
 
 
 def load(m: Machine, receiver: Value, index: Value, site: Site) -> Value:
+    if own := specials.call(m, receiver, "getitem", site, index):
+        return own
+    if specials.call(m, receiver, "missing", site, index):
+        return m.unknown_from([receiver, index])
+    if not isinstance(receiver, DictObject):
+        index = specials.call(m, index, "index", site) or index
     if isinstance(receiver, Tensor):
         return _of_tensor(m, receiver, index, site)
-    if isinstance(receiver, Instance) and (own := attributes.own_attribute(m, receiver, "__getitem__", site)):
-        with m.within(autograph=False):
-            return calls.call(m, own, [index], {}, site)
     tensors = _note_index(m, receiver, index, site)
     match receiver:
         case Array():
@@ -157,8 +160,7 @@ def store(m: Machine, receiver: Value, index: Value, value: Value, site: Site) -
             if not receiver.vague:
                 m.emit(ItemAssignment(site, receiver, m.frozen(value)))
             return
-        case Instance() if own := attributes.own_attribute(m, receiver, "__setitem__", site):
-            calls.call(m, own, [index, value], {}, site)
+        case Instance() if specials.call(m, receiver, "setitem", site, index, value):
             return
     _note_index(m, receiver, index, site)
     match receiver:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tf_hybrid_nb import knowledge
-from tf_hybrid_nb.analysis.domain import rows, symbols, unfollowed
+from tf_hybrid_nb.analysis.domain import rows, specials, symbols, unfollowed
 from tf_hybrid_nb.analysis.domain.events import LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
@@ -74,6 +74,10 @@ def function(m: Machine, name: str, args: Sequence[Value], kwargs: dict[str, Val
     m.log.symbols.add(name)
     if family == "unseen":
         return unfollowed.unseen(m, args, kwargs, site)
+    if own := specials.answer(m, name, args, site):
+        return own
+    if made := specials.converted(m, name, m.leaves([*args, *kwargs.values()]), site):
+        args, kwargs = [made.get(each, each) for each in args], {key: made.get(it, it) for key, it in kwargs.items()}
     call = _invocation(m, name, knowledge.lookup(name), args, kwargs, site, reads=name != "builtins.isinstance")
     if m.trace:
         _record(call, LibraryCall(site, name))

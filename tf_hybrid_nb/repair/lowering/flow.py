@@ -96,7 +96,8 @@ class Flow:
         if not self.enter(definition, {}).holds_lifted or definition not in analysis.functions:
             return
         for site in (each.site for each in analysis.functions[definition].calls if each.site):
-            if not isinstance(site.node, ast.Call) or not is_tensorflows(analysis.eager(site.node.func)):
+            is_called_back = isinstance(site.node, ast.Call) and is_tensorflows(analysis.eager(site.node.func))
+            if definition.is_special or not is_called_back:
                 raise Decline(f"{quote(site)} would get a tensor from `{definition.name}`")
 
     def enter(
