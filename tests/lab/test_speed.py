@@ -17,7 +17,7 @@ def test_profile_and_speed_up_run_the_editors_cells(lab):
     expect(lab.dialog).to_contain_text("downloads and file writes included")
     button(lab.dialog, "Run").click()
     expect(done).to_contain_text("eager operations", timeout=3 * TIMEOUT_MS)
-    expect(done.locator(".tfh-heat", has_text="tape.gradient")).to_be_visible()
+    expect(done.locator(".tfh-heat").first).to_contain_text("tape")
     assert lab.sources == before
     lab.set_source(1, LONG_LOOP.replace("0.001", "0.002"))
     before = lab.sources

@@ -38,7 +38,7 @@ def test_an_interrupted_cell_still_gets_its_profile(kernel):
 
 def test_optimize_replaces_the_cell_and_leaves_the_kernel_alone(kernel):
     kernel.ok("import tensorflow as tf\nw = tf.Variable([1.0, 2.0])\nhistory = []")
-    run = kernel.ok(f"%%hybridize --optimize\n{TRAINING}")
+    run = kernel.ok(f"%%hybridize --optimize --timeout 5\n{TRAINING}")
     assert run.next_input.startswith("@tf.function\ndef train_step(")
     assert run.report["optimization"]["attempts"][0]["fate"] == "kept"
     assert "+ @tf.function" in run.text
