@@ -219,6 +219,8 @@ def test_the_switch_for_all_functions_goes():
         ("def loss(a, b):\n    return scipy.stats.rankdata(b.numpy())\nmodel.compile('sgd', loss, $)", "`loss`"),
         ("model.compile('sgd', lambda a, b: a - b.numpy(), $)", "cannot be judged"),
         (f"model.compile('sgd', 'mse', $)\nmodel.fit({ROW})\nmodel.layers[0].trainable = False", "`trainable`"),
+        ("model.compile(keras.optimizers.ScheduleFreeAdamW(), 'mse', $)", "its optimizer"),
+        ("import tf_keras\nmodel = tf_keras.Sequential()\nmodel.compile('nadam', 'mse', $)", "its optimizer"),
     ],
 )
 def test_a_switch_that_is_needed_stays(code, reason):

@@ -69,6 +69,10 @@ Trait = Literal[
     "sized-by-input",  # its first call needs the static size of the last dimension
     "uses-mask",
     "passes-mask",
+    # Of an optimizer's class:
+    "counts-in-python",
+    "copies-weights",  # as it is built, which a graph does only in the trace that it drops
+    "copies-names",  # of variables, as it is built. A graph refuses the name of a `tf.Variable`.
 ]
 # What an object is to the analyser. "tensorflow" is any other object that works in a graph.
 Role = Literal[

@@ -31,6 +31,8 @@ from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.report import Repair
 from tf_hybrid_nb.settings import Settings
 
+_MOST_SEARCHES = 4
+
 
 def fix(
     start: Version,
@@ -46,8 +48,14 @@ def fix(
     quicker, replaced = slow_paths.repaired(opened, settings, unsafe=unsafe, only=only)
     planner = Planner(replace(quicker, repair=NOTHING, original=None), settings, everything and only is None)
     repair, done, failed = quicker.repair, list[Target](), list[Target]()
-    plans = _restructurings(planner.plans(kinds, unsafe=unsafe), only)
-    while plans := plans or _conversions(planner, {*done, *failed}, everything, unsafe, only):
+    plans, searched = _restructurings(planner.plans(kinds, unsafe=unsafe), only), [planner]
+    while True:
+        plans = plans or _conversions(planner, {*done, *failed}, everything, unsafe, only)
+        if not plans and only is None and planner not in searched and len(searched) < _MOST_SEARCHES:
+            plans = _restructurings(planner.plans(kinds, unsafe=unsafe), only)  # new graphs may have made way for more
+            searched.append(planner)
+        if not plans:
+            break
         plans = [plan for plan in plans if not plan.is_as_set] or plans
         base = planner.start.today if plans[0].is_as_set else planner.start
         version, kept = apply(base, plans, unsafe=unsafe, imports_nearby=only is not None)

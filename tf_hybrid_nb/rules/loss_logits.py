@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from tf_hybrid_nb.analysis.domain.events import FoundLogits, LostLogits
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.repair.fixes.logits import carry_the_logits, hide_the_logits
-from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.repair.hazard import Hazard, Trait
+from tf_hybrid_nb.report import Effect
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee, header
 
@@ -28,7 +29,8 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             "probabilities and the loss on the same side of the call."
         )
         related = ((lost.use, "the logits are needed here"),)
-        yield Hazard(RULE, header(lost.site), "differs" if lost.is_certain else "unknown", message, lost, related)
+        effect: Effect = "differs" if lost.is_certain else "unknown"
+        yield Hazard(RULE, header(lost.site), effect, message, lost, related, traits=Trait.AT_THE_CALL)
 
 
 RULE = Rule(

@@ -57,7 +57,8 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
             f"{callee(added.site)} would leave a symbolic tensor in `losses`, which raises when the caller uses it. "
             "Read `losses` inside the function, and return the sum."
         )
-        yield Hazard(RULE, added.site, "raises", message, added, ((added.read, "the caller reads it here"),))
+        related = ((added.read, "the caller reads it here"),)
+        yield Hazard(RULE, added.site, "raises", message, added, related, traits=Trait.AT_THE_CALL)
     for trace in function.traces:
         for write in trace.events:
             if (

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from tf_hybrid_nb.analysis.domain.events import MethodCall, TensorControl
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import Instance, Tensor
-from tf_hybrid_nb.analysis.models import layers, objects
+from tf_hybrid_nb.analysis.models import layers, optimizers
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import header
@@ -27,7 +27,7 @@ def _weights(function: FunctionFacts, nodes: Iterable[ast.AST]) -> set[Hashable]
 
 def _moves_without_gradient(call: MethodCall) -> bool:
     is_update = isinstance(call.receiver, Instance) and call.name in ("apply_gradients", "apply")
-    return is_update and isinstance(call.receiver, Instance) and objects.keeps_slots(call.receiver)
+    return is_update and isinstance(call.receiver, Instance) and optimizers.keeps_slots(call.receiver)
 
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:

@@ -161,6 +161,31 @@ def test_a_layer_that_adds_a_loss_is_taken_along():
     assert "GradientTape" in graphs_of(agrees(notebook(NET, layer), unsafe=True).partition("Penalty()])")[2])
 
 
+def test_one_fix_also_takes_the_step_that_another_graph_makes_way_for():
+    model = """
+        class Coder(tf.keras.Model):
+            def __init__(self, inner):
+                super().__init__()
+                self.inner, self.out = inner, tf.keras.layers.Dense(3, "sigmoid")
+            def call(self, x):
+                h = self.inner(x)
+                self.add_loss(tf.reduce_mean(tf.square(h)))
+                return self.out(h)
+        net = Coder(net)
+        error = tf.keras.metrics.MeanSquaredError()
+        for epoch in range(2):
+            for i in range(30):
+                with tf.GradientTape() as tape:
+                    loss = tf.reduce_mean(tf.keras.losses.binary_crossentropy(X > 0, net(X))) + sum(net.losses)
+                update(tape, loss)
+            for i in range(30):
+                error.update_state(X, net(X))
+        result = error.result()
+    """
+    graphs = agrees(notebook(NET, model), unsafe=True).partition("for epoch")[0]
+    assert "update_state" in graphs.partition("GradientTape")[2]
+
+
 @pytest.mark.parametrize(
     "solve",
     [

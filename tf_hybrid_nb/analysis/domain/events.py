@@ -345,6 +345,12 @@ class Creation(Event):
 
 
 @dataclass(eq=False)
+class OptimizerQuirk(Event):
+    trait: Trait  # of its class, which takes effect here
+    optimizer: Instance
+
+
+@dataclass(eq=False)
 class TrainingMode(Event):
     """Keras's layers may be training here, and then draw numbers or update their statistics."""
 

@@ -138,6 +138,7 @@ class KerasRun(NamedTuple):
     reached: frozenset[Definition]  # those, and what they call
     compiled_at: Site | None
     jit_compile: Value | None  # as given to `compile`
+    optimizer: Value | None
 
 
 class GraphRun(NamedTuple):

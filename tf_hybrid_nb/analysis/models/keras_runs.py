@@ -14,13 +14,14 @@ from tf_hybrid_nb.analysis.models import layers
 from tf_hybrid_nb.analysis.models.invocation import Invocation
 from tf_hybrid_nb.syntax.source import Site
 
-COMPILED, _OPTIONS, _JIT, _ALL_EAGER = (object() for _ in range(4))
+COMPILED, _OPTIONS, _JIT, _OPTIMIZER, _ALL_EAGER = (object() for _ in range(5))
 _MOST_PARTS = 500
 
 
 def compiled(call: Invocation, model: Instance) -> None:
     call.m.poke(model, _OPTIONS, Table(tuple(call.kwargs)), call.site)
     call.m.poke(model, _JIT, Table((call.get(None, "jit_compile"),)))
+    call.m.poke(model, _OPTIMIZER, Table((call.get(0, "optimizer"),)))
     call.m.poke(model, "run_eagerly", call.get(None, "run_eagerly") or Py("bool", False), call.site)
 
 
@@ -83,6 +84,7 @@ def recorded(call: Invocation, model: Instance) -> Iterator[list[Value]]:
         frozenset(each.definition for each in m.log.calls[start:] if each.role != "py_function"),
         options.site if (options := m.heap.get(model, _OPTIONS)) else None,
         next(iter(m.rows(model, _JIT)), None),
+        next(iter(m.rows(model, _OPTIMIZER)), None),
     )
     m.log.keras_runs.append(run)
 

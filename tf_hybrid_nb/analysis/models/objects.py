@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tf_hybrid_nb import knowledge
-from tf_hybrid_nb.analysis.domain import dtypes, frameworks, surroundings, symbols
+from tf_hybrid_nb.analysis.domain import dtypes, surroundings, symbols
 from tf_hybrid_nb.analysis.domain.events import Creation, MixedTypes
 from tf_hybrid_nb.analysis.domain.lattice import element, members, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
     ANY_SHAPE,
     CONTENT,
-    INT,
     NONE,
     REST,
     TRUE,
@@ -43,6 +42,7 @@ from tf_hybrid_nb.analysis.models import (
     keras,
     layers,
     logits,
+    optimizers,
     precision,
     shapes,
     tensors,
@@ -59,9 +59,8 @@ _CLASSES = {
     "dataset": "tensorflow.data.Dataset",
     "iterator": "tensorflow.data.Iterator",
 }
-_SCHEDULE, _SLOTLESS, _REDUCES, _FROM_TENSORS, _FROM_LOGITS, _ELEMENTS = (object() for _ in range(6))
+_REDUCES, _FROM_TENSORS, _FROM_LOGITS, _ELEMENTS = (object() for _ in range(4))
 _CONFIGURABLE = ("optimizer", "loss", "metric", "tensorflow")  # a trace keeps their Python attributes
-_OPERATIONS_PER_UPDATE = 8
 
 
 def kind_of(library: str) -> str:
@@ -98,12 +97,6 @@ def initialise(m: Machine, instance: Instance, args: Sequence[Value], kwargs: di
     dispatch.method(m, instance, "__init__", args, kwargs, site)
 
 
-def _asks_once(optimizer: Instance, rate: Value) -> bool:
-    """From 2.11 on, Keras 2 takes a plain function for the rate's first value."""
-    is_keras_2 = optimizer.library.startswith("tf_keras.") and not frameworks.keras_is_before(2, 11)
-    return is_keras_2 and ".legacy." not in optimizer.library and not isinstance(rate, Instance)
-
-
 def _set_up(call: Invocation, made: Instance) -> None:
     m = call.m
     if call.constant(None, "from_logits") is True:
@@ -112,11 +105,7 @@ def _set_up(call: Invocation, made: Instance) -> None:
         case "layer":
             layers.initialise(call, made)
         case "optimizer":
-            m.emit(Creation(call.site, "optimizer", made))
-            if made.library.endswith(".SGD") and not call.constant(1, "momentum"):
-                m.poke(made, _SLOTLESS, TRUE)
-            if (schedule := call.callbacks()) and not _asks_once(made, schedule[0]):
-                m.poke(made, _SCHEDULE, schedule[0], call.site)
+            optimizers.set_up(call, made)
         case "metric" if not made.cls or not made.library.endswith(".Metric"):
             m.emit(Creation(call.site, "metric", made))
         case "loss" if "reduction" not in call.kwargs and not call.args:
@@ -136,10 +125,6 @@ def _set_up(call: Invocation, made: Instance) -> None:
                 m.poke(made, _FROM_TENSORS, TRUE)
             if made.library.endswith("Table") and (m.peek(made, _FROM_TENSORS) or "Static" not in made.library):
                 m.emit(Creation(call.site, "table", made))
-
-
-def keeps_slots(optimizer: Instance) -> bool:
-    return optimizer.kind == "optimizer" and _SLOTLESS not in optimizer.slots
 
 
 def provides(instance: Instance, name: str) -> bool:
@@ -212,7 +197,7 @@ def method(call: Invocation, instance: Instance) -> Value:
         case "metric" | "loss":
             found = _measure(call, instance)
         case "optimizer":
-            found = _optimizer(call, instance)
+            found = optimizers.method(call, instance)
         case "tensorflow" if distributions.is_one(instance):
             found = distributions.method(call, instance)
         case "tape":
@@ -306,37 +291,11 @@ def check_loss(m: Machine, loss: Value | None, prediction: Value | None, site: S
             )
 
 
-def _optimizer(call: Invocation, optimizer: Instance) -> Value | None:
-    m = call.m
-    if call.name == "_get_variable_index":
-        return INT
-    if call.name.startswith("add_"):
-        return Tensor(variable="keras")
-    if call.name not in ("apply_gradients", "apply", "minimize", "build"):
-        return None
-    if not m.peek(optimizer, layers.BUILT):
-        m.poke(optimizer, layers.BUILT, TRUE)
-        if not m.peek(optimizer, _SLOTLESS):
-            m.emit(Creation(call.site, "optimizer", optimizer))
-    if call.name == "build":
-        return NONE
-    m.work(_OPERATIONS_PER_UPDATE)
-    surroundings.change(m, surroundings.VARIABLES, call.site)
-    with m.within(autograph=False):
-        if schedule := m.peek(optimizer, _SCHEDULE):
-            call.call(schedule, *([m.tensor("int64", ())] if isinstance(schedule, Instance) else []))
-        if step := m.interpreter.own_attribute(m, optimizer, "update_step", call.site):
-            call.call(step, m.tensor(), Tensor(variable="keras"), m.tensor(precision.floatx(m), ()))
-    if call.name == "minimize" and call.first in call.callbacks():
-        call.call(call.first)
-    return NONE
-
-
 def _tape(call: Invocation) -> Value:
     m = call.m
     if call.name not in ("gradient", "jacobian", "batch_jacobian", "jvp"):
         return hosts.by_row(call)
-    m.work(_OPERATIONS_PER_UPDATE)
+    m.work(optimizers.OPERATIONS_PER_UPDATE)
     if m.trace:
         m.trace.has_tape = True
         m.trace.steps += 1

@@ -93,6 +93,9 @@ for _keras in ("keras", "tf_keras"):
         )
 
 add("tf_keras.layers.Layer", "add_loss", takes={"losses": "tensor"})
+add("tf_keras.optimizers", "Nadam", traits=("counts-in-python",))
+add("keras.optimizers", "ScheduleFreeAdamW", traits=("copies-weights",))
+add("keras.optimizers", "Adafactor", traits=("copies-names",))
 
 for _module in ("keras.ops", "keras.backend", "tf_keras.backend"):
     add(_module, "binary_crossentropy", traits=("finds-sigmoid",))

@@ -118,9 +118,9 @@ class Candidates:
                     yield from self._candidates(inner, lessons, fuse)
 
     def _lacks_safe_way(self, block: Block, lessons: Lessons) -> bool:
-        """Its own conversion is unsafe. An outline of all of it then shows which statements have to stay."""
+        """It has no conversion, or an unsafe one. An outline of all of it then shows which statements have to stay."""
         safety = block.host and self.survey.standing.convertible.get(block.host)
-        return safety == "unsafe" and not lessons.accepts_unsafe
+        return not safety or (safety == "unsafe" and not lessons.accepts_unsafe)
 
     def _fusion(self, block: Block, lessons: Lessons) -> fusion.Fusion | None:
         steps = block.steps(self.survey)

@@ -6,7 +6,7 @@ import ast
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis, KerasRun
 from tf_hybrid_nb.analysis.domain.values import Instance, Symbol, Tensor, Value
-from tf_hybrid_nb.analysis.models import cudnn
+from tf_hybrid_nb.analysis.models import cudnn, optimizers
 from tf_hybrid_nb.analysis.models.wrappers import innermost
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
@@ -98,6 +98,8 @@ def _require_judged(draft: Draft, run: KerasRun) -> None:
         draft.change("it assumes that the loaded model can run as a graph")
     if cudnn.may_get_mask(run.parts):
         draft.change("it assumes that all padding is on the right, or on a GPU the masked recurrent layer would raise")
+    if optimizers.trains_otherwise_in_a_graph(run.model, run.optimizer):
+        raise Decline("its optimizer would take other steps in a graph")
     classes = run.model.cls.mro if run.model.cls else ()
     if own := next((name for name in _UNWALKED for cls in classes if name in cls.slots), None):
         raise Decline(f"the model's own `{own}` is not judged as Keras would call it")
