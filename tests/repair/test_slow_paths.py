@@ -145,6 +145,12 @@ def test_what_is_no_slow_path(body):
     assert engine.check(document).slow_paths == ()
 
 
+def test_an_input_that_the_loop_edits_in_place_counts_as_new():
+    set_up = "model, x, y = build(), unknown(20, 3), unknown(20, 2)"
+    loop = "for i in range(8):\n    x[:, i % 3] *= 2\n    result.append(model.evaluate(x, y, verbose=0))"
+    assert "test_on_batch" in assert_repaired(notebook(MODEL, set_up, loop))
+
+
 def test_only_a_notebook_without_slow_paths_is_told_that_fit_is_a_graph():
     assert "already runs as a graph" in engine.check(notebook(MODEL, f"build().fit({ROW})")).note
     for document in (notebook(MODEL, f"build(run_eagerly=True).fit({ROW})"), looped(f"model.fit({ROW})")):

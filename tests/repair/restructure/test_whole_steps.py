@@ -34,6 +34,14 @@ WHOLE = {
                 result = -tfp.distributions.Categorical(logits=net(np.array([x]))).log_prob(move) * gain
             update(tape, result)
     """,
+    "a distribution that draws floats": """
+        import tensorflow_probability as tfp
+        for i, gain in enumerate(np.linspace(0, 1, 45)):
+            with tf.GradientTape() as tape:
+                moves = tfp.distributions.Categorical(logits=net(X[:1]), dtype=tf.float32)
+                result = -moves.log_prob(i % 2) * gain
+            update(tape, result)
+    """,
     "doubles for a normal distribution": """
         import tensorflow_probability as tfp
         for i in range(45):

@@ -71,6 +71,7 @@ class Loop:
     control_depth: int
     in_graph: bool
     irregular: bool = False  # it may end early
+    skipped_by: Site | None = None  # the test of a tensor that decides whether the rest of this pass runs
 
 
 @dataclass(slots=True)

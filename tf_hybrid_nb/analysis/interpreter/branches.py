@@ -11,7 +11,7 @@ from tf_hybrid_nb.analysis.domain import control, switches
 from tf_hybrid_nb.analysis.domain.events import BranchMismatch, NumericCondition, TensorControl
 from tf_hybrid_nb.analysis.domain.heap import Changes
 from tf_hybrid_nb.analysis.domain.lattice import join, join_all, options, primary, same, sequence
-from tf_hybrid_nb.analysis.domain.machine import Machine, Signal
+from tf_hybrid_nb.analysis.domain.machine import Loop, Machine, Signal
 from tf_hybrid_nb.analysis.domain.values import (
     CONTENT,
     NONE,
@@ -31,6 +31,7 @@ from tf_hybrid_nb.analysis.domain.values import (
 )
 from tf_hybrid_nb.analysis.interpreter import statements
 from tf_hybrid_nb.analysis.models import arithmetic
+from tf_hybrid_nb.syntax.liveness import jumps
 from tf_hybrid_nb.syntax.source import Site
 
 Arm = Callable[[], Signal | None]
@@ -71,7 +72,16 @@ def if_statement(m: Machine, node: ast.If) -> Signal | None:
         signal = fork(m, arms, site)
     if len(m.frame.returns) > returns and not signal:  # AutoGraph moves the rest of the function into the other arm
         m.context = m.context._replace(control=(*m.context.control, site))
+    if m.frame.loops and not m.frame.loops[-1].in_graph and jumps(node):
+        m.frame.loops[-1].skipped_by = site
     return signal
+
+
+def unless_skipped(m: Machine, loop: Loop, rest: Arm) -> Signal | None:
+    """After a `continue` that a tensor decides, AutoGraph puts the rest of the pass into a branch."""
+    assert loop.skipped_by
+    with control.tensor_control(m, site := loop.skipped_by):
+        return fork(m, [rest, lambda: None], site)
 
 
 def _picks_a_trace(m: Machine, test: Value) -> bool:

@@ -27,7 +27,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     constant,
 )
-from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, samples, statements
+from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, samples, statements, variety
 from tf_hybrid_nb.syntax.scopes import assigned_names
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
@@ -42,7 +42,7 @@ def for_statement(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
 
     def body(item: Value) -> Signal | None:
         names.assign(m, node.target, item, m.site(node.target))
-        return statements.run(m, node.body)
+        return _pass(m, node)
 
     if m.trace and m.context.autograph and not m.context.lifted and iteration.runs_in_graph(over):
         item = iteration.graph_element(m, over, site)
@@ -57,7 +57,7 @@ def while_statement(m: Machine, node: ast.While) -> Signal | None:
     site, test_site, test = m.site(node), m.site(node.test), m.eval(node.test)
 
     def body(_: Value | None = None) -> Signal | None:
-        signal = statements.run(m, node.body)
+        signal = _pass(m, node)
         if signal in (None, Signal.CONTINUE):
             again = m.eval(node.test)
             if not m.frame.loops[-1].in_graph and branches.graph_condition(m, again, test_site):
@@ -70,6 +70,11 @@ def while_statement(m: Machine, node: ast.While) -> Signal | None:
     if control.truth(m, test, node.test) is False:
         return statements.run(m, node.orelse)
     return repeat(m, Items("range", None, length=_while_trips(m, node.test)), site, body)
+
+
+def _pass(m: Machine, loop: ast.For | ast.AsyncFor | ast.While) -> Signal | None:
+    m.frame.loops[-1].skipped_by = None
+    return statements.run(m, loop.body)
 
 
 def _while_trips(m: Machine, test: ast.expr) -> Py:
@@ -182,6 +187,7 @@ def _widen_changes(m: Machine, start: Mark, trips: int) -> None:
         if not before or not after or isinstance(after.value, Table) or after.site in m.set_up:
             continue
         m.heap.get(owner, key)
+        variety.lengthen(m, before.value, after.value, trips)
         node = after.site.node if after.site else None
         is_reset = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
         value = after.value if is_reset else widen(before.value, after.value, trips)

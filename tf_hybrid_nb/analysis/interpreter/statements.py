@@ -35,6 +35,7 @@ from tf_hybrid_nb.analysis.interpreter import (
     variety,
 )
 from tf_hybrid_nb.syntax import newer
+from tf_hybrid_nb.syntax.liveness import jumps
 from tf_hybrid_nb.syntax.scopes import reads
 
 _INERT = ("Pass", "AnnAssign", "TypeAlias")
@@ -42,9 +43,12 @@ _FAIL_ON_DATA = ("gather", "gather_nd", "inv", "cholesky", "solve", "to_number")
 
 
 def run(m: Machine, block: Iterable[ast.stmt]) -> Signal | None:
-    for node in block:
+    rest = iter(block)
+    for node in rest:
         if signal := _run(m, node):
             return signal
+        if m.frame.loops and m.frame.loops[-1].skipped_by and jumps(node):
+            return branches.unless_skipped(m, m.frame.loops[-1], lambda: run(m, rest))
     return None
 
 

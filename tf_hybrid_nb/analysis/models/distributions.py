@@ -22,7 +22,7 @@ def initialise(call: Invocation, made: Instance) -> None:
     given = [each for each in call.leaves if isinstance(each, Shaped) and not dtypes.is_integer(each.dtype)]
     is_plain = all(isinstance(each, Py) for each in call.leaves)
     found = {each.dtype for each in given} if not is_plain else {"float32"}
-    if len(found) == 1 and _name(made) not in _WRAPPERS and "dtype" not in call.kwargs:
+    if len(found) == 1 and _name(made) not in _WRAPPERS and ("dtype" not in call.kwargs or takes_any_dtype(made)):
         call.m.poke(made, _PARAMETERS, Shaped(found.pop()))
 
 

@@ -321,7 +321,8 @@ def alike(sequence: Term, parts: Sequence[Term], dtype: str | None) -> Filler:
 def cast(term: Term, dtype: str) -> Term:
     """The term as something that TensorFlow reads in that dtype, wherever it stands."""
     if term.is_tensor and term.maybe_plain and dtype == "float64" != term.dtype:
-        raise Decline("`tf.cast` would round a Python float")
+        # `tf.cast` would round a Python float to float32 first.
+        term = term.written(formula("$tf.convert_to_tensor($value, dtype_hint=$tf.float64)", value=term))
     if term.is_tensor or term.kind == "array":
         if term.dtype == dtype:
             return term

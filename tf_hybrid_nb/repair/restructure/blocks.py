@@ -131,8 +131,10 @@ def _keeps_graphs(survey: Survey, function: FunctionFacts) -> bool:
     loops = [node for node in definition.nodes if isinstance(node, Loop)]
     own = definition.scope.locals - definition.parameters.keys() - scopes.bound(loops)
     for name in {name for loop in loops for name in scopes.reads(loop)} - scopes.bound(loops):
-        for value in leaves(survey.named(name, loops)):
+        named = survey.named(name, loops)
+        for value in leaves(named):
             is_captured = isinstance(value, Function) or (isinstance(value, Instance) and value.kind in _CAPTURED_KINDS)
+            is_captured &= getattr(value, "kind", "") != "object" or value in named  # a list of those is data
             if (is_captured and getattr(value, "copies", 1) > 1) or (name in own and _is_made_in(definition, value)):
                 return False
     return any(call.around.looped for call in function.calls)

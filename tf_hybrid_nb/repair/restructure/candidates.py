@@ -173,13 +173,14 @@ class Candidates:
         return sum(call.times for call in function.calls) > 1.5 and not is_other
 
     def _pays(self, core: Core) -> bool:
-        """A loop of unknown length is taken to be long if it trains. One that only evaluates is often short."""
+        """A loop of unknown length is taken to be long if it carries state on. One that evaluates is often short."""
         guesses = core.block.guesses(self.survey)
         is_long = not guesses or core.block.steps(self.survey) / DOUBT**guesses > MANY
         weight = sum(map(self.survey.weight, core.parts))
         if not self.everything and self.shares.is_sliver(weight, core.block.turns(self.survey)):
             return False
-        return is_long or purpose(self.survey, core) != "eval"
+        carried = _attributes(core.parts, ast.Load) & _attributes(core.block.statements, ast.Store)
+        return is_long or bool(carried) or purpose(self.survey, core) != "eval"
 
     def held(self, core: Core) -> frozenset[Definition]:
         callees = [callee for node in own_nodes(core.parts) for callee in self.survey.callees(node)]
@@ -188,6 +189,10 @@ class Candidates:
     def least_operations(self, written: Outline) -> int:
         """What its graph must hold to pay for the call."""
         return 1 if written.kind == "fuse" or (self.everything and written.kind == "split") else _LEAST_WEIGHT + 3
+
+
+def _attributes(roots: Iterable[ast.AST], context: type[ast.expr_context]) -> set[str]:
+    return {ast.unparse(it) for it in own_nodes(roots) if isinstance(it, ast.Attribute) and isinstance(it.ctx, context)}
 
 
 def _is_whole_function(core: Core) -> bool:

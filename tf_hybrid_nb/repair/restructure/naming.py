@@ -16,6 +16,7 @@ from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
 Purpose = Literal["train", "gradient", "update", "advance", "eval"]
 _NOT_NAMES_FOR_DATA = ("np", "numpy", "tf", "self", "len", "next", "int", "float")
+_VIEWS = ("T", "shape", "values")
 _OPERATORS = {ast.Add: "plus", ast.Sub: "minus", ast.Mult: "times", ast.Div: "over"}
 _NUMBERS = {0: "zero", 1: "one", 2: "two"}
 _BY_PURPOSE: dict[Purpose, list[str]] = {
@@ -43,7 +44,8 @@ def wanted_names(survey: Survey, core: Core) -> list[str]:
         is_one_of_several = aim == "train" and _tapes(survey, [core.anchor]) > _tapes(survey, core.parts)
         return [*by_subject, *usual] if aim == "advance" or is_one_of_several else [usual[0], *by_subject, *usual[1:]]
     own = f"{host}_steps" if core.rolled else f"{host}_step" if core.block.loops else f"{host}_graph"
-    return [*by_subject, own] if is_aside else [own, *by_subject, *_BY_PURPOSE[aim]]
+    by_model = [f"run_{model}"] if (model := _only_model(survey, core)) else []
+    return [*by_subject, own] if is_aside else [own, *by_model, *by_subject, *_BY_PURPOSE[aim]]
 
 
 def _only_model(survey: Survey, core: Core) -> str:
@@ -115,6 +117,7 @@ def _stems(survey: Survey, core: Core, feed: ast.expr) -> Iterator[str]:
     parent = core.block.source.parents[feed]
     read = [node.id for node in walk(feed) if isinstance(node, ast.Name) and node.id not in _NOT_NAMES_FOR_DATA]
     data = next((name for name in read if name in core.block.varying), "batch")
+    data = next(_fields(feed, data), data)
     if isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Name):
         data = parent.targets[0].id
     elif isinstance(feed, ast.Attribute):
@@ -140,6 +143,13 @@ def _stems(survey: Survey, core: Core, feed: ast.expr) -> Iterator[str]:
             or f"{'scaled' if isinstance(getattr(feed, 'op', None), ast.Mult | ast.Div) else 'shifted'}_{data}"
         )
     yield from (data, f"{data}_value")
+
+
+def _fields(feed: ast.expr, owner: str) -> Iterator[str]:
+    """`state` in `np.stack(batch.state)`."""
+    called = {each.func for each in walk(feed) if isinstance(each, ast.Call)}
+    read = (each for each in walk(feed) if isinstance(each, ast.Attribute) and each not in called)
+    return (each.attr for each in read if getattr(each.value, "id", None) == owner and each.attr not in _VIEWS)
 
 
 def _spoken(node: ast.AST, depth: int = 0) -> str:

@@ -163,7 +163,7 @@ class Statements:
         node = statement.value
         while node and not isinstance(node, (*CONDITIONAL, *_TIED_TO_THEIR_PLACE)):
             yield node
-            node = next((child for child in operands(node) if not _is_lookup(child)), None)
+            node = next((child for child in operands(node) if not _only_looks_up(child)), None)
 
     def _is_pure_tensor(self, node: ast.expr) -> bool:
         values = self.survey.values(node)
@@ -303,6 +303,14 @@ class Statements:
 
 def _is_lookup(node: ast.AST) -> bool:
     return _is_lookup(node.value) if isinstance(node, ast.Attribute) else isinstance(node, ast.Name | ast.Constant)
+
+
+def _only_looks_up(node: ast.AST) -> bool:
+    """Also under a literal key, as `history["loss"].append` does."""
+    match node:
+        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant(str())):
+            return _only_looks_up(owner)
+    return _is_lookup(node)
 
 
 def operands(node: ast.AST) -> list[ast.expr]:

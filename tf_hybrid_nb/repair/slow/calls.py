@@ -143,7 +143,7 @@ class KerasCall:
                 names_in = {each.arg for each in walk(outer.args) if isinstance(each, ast.arg)}
                 if names & (names_in | assigned_names(outer.body if isinstance(outer.body, list) else [])):
                     return True
-            elif isinstance(outer, ast.For | ast.While | syntax.Comprehension) and names & _stored(outer):
+            elif isinstance(outer, ast.For | ast.While | syntax.Comprehension) and names & _changed(outer):
                 return True
         return not syntax.is_path(self.first_input) or "self" in ast.unparse(self.first_input)
 
@@ -211,6 +211,12 @@ def _library_function(analysis: Analysis, call: ast.Call) -> str | None:
 
 def _stored(root: ast.AST) -> set[str]:
     return {each.id for each in walk(root) if isinstance(each, ast.Name) and not syntax.is_load(each)}
+
+
+def _changed(root: ast.AST) -> set[str]:
+    """The names that it binds, and those whose items it assigns."""
+    targets = (each for each in walk(root) if isinstance(each, ast.Subscript) and not syntax.is_load(each))
+    return _stored(root) | {it.id for target in targets for it in walk(target.value) if isinstance(it, ast.Name)}
 
 
 def _is_integer(value: Value) -> bool:

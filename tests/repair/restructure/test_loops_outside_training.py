@@ -1,0 +1,105 @@
+"""Searches, filters, rollouts and solvers: their hot work moves, in few traces."""
+
+from tests.repair.restructure.programs import agrees, notebook
+
+NET = """
+    tf.keras.utils.set_random_seed(0)
+    net = tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(4), tf.keras.layers.Dense(2)])
+"""
+
+
+def test_beams_that_grow_in_objects_share_one_graph():
+    text = agrees(
+        notebook("""
+            tf.keras.utils.set_random_seed(0)
+            layers = tf.keras.layers
+            net = tf.keras.Sequential([tf.keras.Input((None,)), layers.Embedding(5, 4), layers.Dense(5)])
+            class Beam:
+                def __init__(self, tokens):
+                    self.tokens = tokens
+            def search(prompt):
+                beams, done = [Beam([len(word) for word in prompt.split()])], []
+                for _ in range(12):
+                    longer = []
+                    for beam in beams:
+                        logits = net(tf.constant([beam.tokens]))[0, -1]
+                        longer += [Beam(beam.tokens + [int(each)]) for each in np.argsort(logits)[:2]]
+                    beams = longer[:2]
+                    done.append(beams[0])
+                return done[-1].tokens
+            result = []
+            for prompt in ("a bc", "def", "g", "h i j"):
+                result.append(search(prompt))
+        """)
+    )
+    assert "\n@tf.function(reduce_retracing=True)\ndef search_step(tokens):" in text
+
+
+def test_a_filter_that_keeps_its_state_in_attributes_runs_long():
+    text = agrees(
+        notebook("""
+            class Filter:
+                def __init__(self):
+                    self.P = tf.eye(3)
+                def update(self, z):
+                    S = self.P @ tf.transpose(self.P) + tf.eye(3)
+                    gain = self.P @ tf.linalg.inv(S)
+                    surprise = tf.reduce_sum(tf.square(gain * z))
+                    if surprise > 2:
+                        return
+                    self.P = gain
+            tracker, t = Filter(), 0.0
+            while t < 5:
+                t += 0.1
+                tracker.update(X[int(t * 10)])
+            result = tracker.P
+        """)
+    )
+    assert "tf.linalg.inv" in text.partition("@tf.function")[2].partition("def update(")[0]
+
+
+def test_a_model_call_is_taken_out_of_a_record_in_a_dict():
+    loop = """
+        kept = {"values": []}
+        for row in X[:60]:
+            kept["values"].append(net(row[None]).numpy().sum())
+        result = kept["values"]
+    """
+    assert 'kept["values"].append(eval_step(' in agrees(notebook(NET, loop))
+
+
+def test_a_solver_may_pass_python_floats_and_numpy_ones():
+    text = agrees(
+        notebook("""
+            from scipy.integrate import solve_ivp
+            from scipy.optimize import least_squares
+            def slope(t, y, decay):
+                y = tf.convert_to_tensor(y, tf.float64)
+                growth = tf.tanh(tf.square(y) + 1) / (tf.exp(y) + 2)
+                change = (growth - decay) * y
+                return tf.identity(change).numpy()
+            def simulate(p):
+                return solve_ivp(slope, (0, 1), [1.0], args=tuple(p)).y[:, -1]
+            seen = simulate([0.1])
+            result = least_squares(lambda p: simulate(p) - seen, [0.3], max_nfev=2).x
+        """)
+    )
+    assert "tf.tanh" in text.partition("@tf.function")[2].partition("def slope(")[0]
+
+
+def test_a_loss_may_skip_the_samples_that_a_tensor_picks():
+    loop = """
+        def loss_of(out):
+            terms = []
+            for i in range(3):
+                above = tf.boolean_mask(out[i], out[i] > 0)
+                if len(above) == 0:
+                    continue
+                terms.append(tf.reduce_sum(above))
+            return tf.add_n(terms) / len(terms)
+        for i in range(45):
+            with tf.GradientTape() as tape:
+                result = loss_of(tf.constant([[1.0, 2, 3], [-9, -9, -9], [1, -2, 1]]) + w)
+            w.assign_sub(0.01 * tape.gradient(result, w))
+    """
+    assert "TensorArray" in agrees(notebook(loop))
