@@ -1,6 +1,8 @@
 """Searches, filters, rollouts and solvers: their hot work moves, in few traces."""
 
-from tests.repair.restructure.programs import agrees, notebook
+import pytest
+
+from tests.repair.restructure.programs import agrees, assert_alike, fixed, notebook, run
 
 NET = """
     tf.keras.utils.set_random_seed(0)
@@ -103,3 +105,16 @@ def test_a_loss_may_skip_the_samples_that_a_tensor_picks():
             w.assign_sub(0.01 * tape.gradient(result, w))
     """
     assert "TensorArray" in agrees(notebook(loop))
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "def step(x):\n$    return unit * tf.minimum(norm, 1.0)\nresult = [step(tf.constant(row)) for row in X[:60]]",
+        "for x in tf.unstack(X[:60]):\n$    result = unit * tf.minimum(norm, 1.0)",
+    ],
+)
+def test_a_name_that_only_a_branch_assigns_is_not_passed_before_it_has_a_value(program):
+    branch = "    norm = tf.norm(tf.tanh(x) * 2 + tf.sin(x))\n    if norm > 0:\n        unit = x / norm\n"
+    document = notebook(program.replace("$", branch))
+    assert_alike(run(document).names["result"], run(fixed(document, unsafe=True)).names["result"])

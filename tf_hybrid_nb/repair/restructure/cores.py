@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Unknown, Value
 from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE, Block, Loop
@@ -271,8 +272,11 @@ class Search:
         return self.survey.named(name, statements[statements.index(core.original(binder)) + 1 :])
 
     def _find_inputs(self, core: Core) -> str | None:
-        """Gives the reason where they would take too many traces."""
+        """Gives the reason where they would take too many traces, or may have no value yet."""
         block, read = self.block, liveness.flow(core.parts, core.feeds).reads
+        branches = [each for each in own_nodes(core.body) if isinstance(each, ast.If | ast.For)]
+        if (maybe := read & scopes.bound(branches)) and (unset := maybe - self._set_before(core)):
+            return f"only some paths assign `{min(unset)}`, so it may have no value to pass"
         changing = block.varying | core.assigned
         members = scopes.bound(
             [it.target for it in block.loops if isinstance(it, ast.For) and self.survey.is_unrolled(it)]
@@ -291,6 +295,20 @@ class Search:
         passed = read & (changing | self.lessons.passed)
         core.inputs = [name for name in self._input_order(core) if name in passed]
         return None
+
+    def _set_before(self, core: Core) -> set[str]:
+        block, sources = self.block, self.survey.analysis.sources
+        names = scopes.bound(core.hoisted) | set(block.function.definition.parameters if block.function else ())
+        for source in () if block.function else takewhile(lambda each: each is not block.source, sources):
+            names |= liveness.flow(source.tree.body).assigns
+        node: ast.AST = core.span[0]
+        while node is not (block.scope or block.source.tree):
+            siblings, above = liveness.block_of(block.source, node), block.source.parents[node]
+            earlier = siblings[: siblings.index(node)] if isinstance(node, ast.stmt) else []
+            names |= {name for each in earlier for name in liveness.flow([each]).assigns}
+            names |= scopes.bound([above.target] if isinstance(above, ast.For) else getattr(above, "items", []))
+            node = above
+        return names
 
     def _read_values(self, core: Core, names: set[str]) -> list[Value]:
         return [value for name in names for value in self.survey.named(name, core.parts)]
