@@ -54,6 +54,8 @@ def test_the_options_stand_above_the_first_pipeline_and_its_comment():
         "data = tf.data.Dataset.from_tensor_slices(X).with_options(tf.data.Options())",
         "data = tf.data.Dataset.from_generator(lambda: X, tf.float64).batch(2)",
         "data = tf.data.TextLineDataset('lines.txt').batch(2)",
+        "data = tf.data.Dataset.from_tensor_slices(X).cache('rows').batch(2)",
+        "data = tf.data.Dataset.from_tensor_slices(X)\ndata = data.cache(filename='rows')",
     ],
 )
 def test_the_autotuner_stays_where_a_pipeline_runs_code_reads_files_or_has_options(code):

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator
 
 from tf_hybrid_nb.analysis.domain.facts import Analysis
-from tf_hybrid_nb.analysis.domain.values import Instance, Symbol
+from tf_hybrid_nb.analysis.domain.values import Symbol, is_dataset
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.draft import Draft
@@ -21,9 +21,8 @@ from tf_hybrid_nb.syntax.trees import walk
 
 SUMMARY = "Turn off `tf.data`'s autotuner"
 _IN_MEMORY = {f"tensorflow.data.Dataset.{each}" for each in ("from_tensor_slices", "from_tensors", "range")}
-# These run no code of the user's and read no file, so nothing depends on how far the pipeline reads ahead.
-_REGROUPING = set("batch padded_batch shuffle repeat take skip prefetch cache".split())
-_PLAIN = {*_REGROUPING, "cardinality", "as_numpy_iterator"}
+_REGROUPING = set("batch padded_batch shuffle repeat take skip prefetch".split())
+_READING = {"cardinality", "as_numpy_iterator"}
 
 
 def plain_pipelines(analysis: Analysis) -> list[Site]:
@@ -31,8 +30,8 @@ def plain_pipelines(analysis: Analysis) -> list[Site]:
     if analysis.document.edits_one_cell:  # an edit to the cell with the data would hold back the whole rewrite
         return []
     calls = [(source, node) for source in analysis.sources for node in walk(source.tree) if isinstance(node, ast.Call)]
-    methods = (node.func for _, node in calls if isinstance(node.func, ast.Attribute))
-    if any(each.attr not in _PLAIN and _may_be_dataset(analysis, each.value) for each in methods):
+    methods = (node.func for _, node in calls if isinstance(node.func, ast.Attribute) and not _regroups(node))
+    if any(each.attr not in _READING and any(map(is_dataset, analysis.eager(each.value))) for each in methods):
         return []
     starts = ((source, node) for source, node in calls if _reads_memory(analysis, node))
     return [Site(source, _end_of_chain(source, node)) for source, node in starts]
@@ -71,12 +70,15 @@ def _reads_memory(analysis: Analysis, call: ast.Call) -> bool:
     return bool(callees) and all(isinstance(each, Symbol) and each.name in _IN_MEMORY for each in callees)
 
 
-def _may_be_dataset(analysis: Analysis, node: ast.AST) -> bool:
-    return any(isinstance(each, Instance) and each.kind == "dataset" for each in analysis.eager(node))
+def _regroups(call: ast.Call) -> bool:
+    """It runs no code of the user's and uses no file, so nothing depends on how far the pipeline reads ahead."""
+    name = call.func.attr if isinstance(call.func, ast.Attribute) else None
+    return name in _REGROUPING or (name == "cache" and not call.args and not call.keywords)
 
 
 def _end_of_chain(source: Source, call: ast.Call) -> ast.Call:
     method = source.parents[call]
     outer = source.parents.get(method)
-    goes_on = isinstance(method, ast.Attribute) and method.attr in _REGROUPING
-    return _end_of_chain(source, outer) if goes_on and isinstance(outer, ast.Call) and outer.func is method else call
+    if isinstance(outer, ast.Call) and outer.func is method and _regroups(outer):
+        return _end_of_chain(source, outer)
+    return call

@@ -200,9 +200,18 @@ class Moves:
         first = pipelines[0]
         unit, line = self._line(analysis.document, analysis.place_of(first.source, *first.span), indexes)
         place = line_at(self._entrant.document, unit, line)[0]
-        share = self._shares.where(lambda it: it.activity in ("input", "graph")) if self._shares.samples else None
-        move = Move(("autotuner", unit), "tf.data", autotuning.SUMMARY, place, {(unit, line)}, share, build)
-        return replace(move, is_suggested=False, is_switch=True, averts_waits=True)
+        return Move(
+            ("autotuner", unit),
+            "tf.data",
+            autotuning.SUMMARY,
+            place,
+            {(unit, line)},
+            self._shares.where(lambda it: it.activity in ("input", "graph")) or None,
+            build,
+            is_suggested=False,
+            is_switch=True,
+            averts_waits=True,
+        )
 
     def _switches(self) -> Iterator[Move]:
         document, record = self._editable, self._entrant.record

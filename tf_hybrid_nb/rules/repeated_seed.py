@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from tf_hybrid_nb.analysis.domain.events import LibraryCall, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import members
-from tf_hybrid_nb.analysis.domain.values import Instance, Items, Py
+from tf_hybrid_nb.analysis.domain.values import Items, Py, is_dataset
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.rules.rule import Rule
 from tf_hybrid_nb.syntax.quoting import callee
@@ -25,8 +25,8 @@ def _stream(call: LibraryCall, is_seeded_globally: bool) -> Hashable:
 
 def detect(function: FunctionFacts) -> Iterator[Hazard]:
     for method in function.events(MethodCall) if any(trace.seeded for trace in function.traces) else ():
-        is_dataset = isinstance(method.receiver, Instance) and method.receiver.kind == "dataset"
-        if is_dataset and method.name == "shuffle" and len(method.args) < 2 and "seed" not in method.kwargs:
+        is_shuffle = is_dataset(method.receiver) and method.name == "shuffle"
+        if is_shuffle and len(method.args) < 2 and "seed" not in method.kwargs:
             message = (
                 "With a global seed, a graph fixes this shuffle's seed while tracing, so every call would give the "
                 "same order. Shuffle the dataset outside the function."

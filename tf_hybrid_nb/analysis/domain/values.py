@@ -359,3 +359,8 @@ class Instance(Object):
         self.kind = kind  # "object", or a kind that `library` knows, such as "layer", "optimizer", "dataset"
         self.library = library  # the canonical name of the library's class or factory, or ""
         self.cls = cls
+
+
+def is_dataset(value: object) -> bool:
+    """An iterator over one is not."""
+    return isinstance(value, Instance) and value.kind == "dataset"

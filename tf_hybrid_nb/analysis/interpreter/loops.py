@@ -26,6 +26,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Table,
     Value,
     constant,
+    is_dataset,
 )
 from tf_hybrid_nb.analysis.interpreter import branches, fixpoint, iteration, names, samples, statements, variety
 from tf_hybrid_nb.syntax.scopes import assigned_names
@@ -46,8 +47,7 @@ def for_statement(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
 
     if m.trace and m.context.autograph and not m.context.lifted and iteration.runs_in_graph(over):
         item = iteration.graph_element(m, over, site)
-        is_dataset = isinstance(over, Instance) and over.kind == "dataset"  # not an iterator
-        _graph_loop(m, node, "dataset" if isinstance(over, Instance) else "loop", lambda: body(item), is_dataset)
+        _graph_loop(m, node, "dataset" if isinstance(over, Instance) else "loop", lambda: body(item), is_dataset(over))
         return None
     items = switches.counted(m, iteration.iterate(m, over, m.site(node.iter), "for"), node.iter)
     return repeat(m, items, site, body) or statements.run(m, node.orelse)

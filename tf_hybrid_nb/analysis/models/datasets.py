@@ -29,6 +29,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Value,
     Varying,
     constant,
+    is_dataset,
 )
 from tf_hybrid_nb.analysis.models import callbacks, shapes, wrappers
 from tf_hybrid_nb.analysis.models.invocation import Invocation
@@ -68,7 +69,7 @@ def _each_leaf(m: Machine, value: Value, change: Callable[[Shaped], Value], dept
     if isinstance(content, Tensor) and content.vague:
         changed = change(content)
         return replace(changed, vague=True) if isinstance(changed, Tensor) else UNKNOWN
-    if isinstance(content, Instance) and content.kind == "dataset":
+    if is_dataset(content):
         return content
     return change(content if isinstance(content, Shaped) else Shaped(None, ()) if isinstance(content, Py) else Shaped())
 

@@ -36,6 +36,7 @@ from tf_hybrid_nb.analysis.domain.values import (
     Unknown,
     Value,
     constant,
+    is_dataset,
 )
 from tf_hybrid_nb.analysis.models import datasets, shapes
 from tf_hybrid_nb.analysis.models.invocation import Invocation, Models
@@ -95,7 +96,7 @@ def _range(call: Invocation) -> Value:
 
 def _graph_datasets(call: Invocation) -> list[Instance] | None:
     """AutoGraph maps `enumerate` and `zip` over datasets to the datasets' own."""
-    found = [each for each in call.args if isinstance(each, Instance) and each.kind == "dataset"]
+    found = [each for each in call.args if is_dataset(each)]
     wanted = 1 if call.last == "enumerate" else len(call.args)
     return found if call.m.trace and call.m.context.autograph and found and len(found) == wanted else None
 

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Method, Symbol, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Items, Method, Symbol, Tensor, Value, is_dataset
 from tf_hybrid_nb.edit import layout
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.restructure import blocks, counters, preparation
@@ -119,7 +119,7 @@ def _header(survey: Survey, loop: ast.For, core: Core) -> Fusion:
         return Fusion(loop, core, over, target, True, False, target.id)
     values = survey.values(over)
     if values and not _may_be_progress_bar(survey, core, over):
-        if all(isinstance(each, Instance) and each.kind == "dataset" for each in values):
+        if all(map(is_dataset, values)):
             return Fusion(loop, core, over, target, False, True, counter, first)
         if counter is None and all(isinstance(each, Tensor) and not each.variable for each in values):
             return Fusion(loop, core, over, target, False, False, None)
