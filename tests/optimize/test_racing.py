@@ -14,7 +14,7 @@ from tf_hybrid_nb.optimize.runner import Runner
 from tf_hybrid_nb.plan.versions import NOTHING
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.runtime.profile.sampling import Line, Sample, Samples
-from tf_hybrid_nb.runtime.runs.job import Record
+from tf_hybrid_nb.runtime.runs.job import Loop, LoopKey, Record
 from tf_hybrid_nb.settings import Settings
 
 TRAINING = """
@@ -37,11 +37,11 @@ class Scripted(Program):
     def __init__(self, document, seconds, samples=None, **options):
         self.document, self.options, self.named_modules = document, RaceOptions(**options), 0
         self._seconds, self._samples, self._texts = seconds, samples or Samples(), []
-        self.original = Entrant(NOTHING, document, self.run(document))
+        self.original = Entrant(NOTHING, document, [self.run(document)])
 
     def timed(self, repair, against):
         document = self.document.edited(repair.edits)
-        return Entrant(repair, document, self.run(document), lambda: self.run(document))
+        return Entrant(repair, document, [self.run(document)], lambda: self.run(document))
 
     def run(self, document, **changes):
         text = "\n".join(document.texts)
@@ -116,4 +116,22 @@ def test_a_fused_loop_that_lost_to_the_autotuners_wait_is_tried_again_without_it
 
 def test_repeated_runs_count_with_their_least_work_and_their_mean_wait():
     runs = [Record(10), Record(13), Record(14, idle=3)]
-    assert Entrant(NOTHING, Document(()), runs[0], slower=runs[1:]).seconds(scale=2) == pytest.approx(2 * (10 + 1))
+    assert Entrant(NOTHING, Document(()), runs).seconds(scale=2) == pytest.approx(2 * (10 + 1))
+
+
+def test_every_figure_of_a_race_counts_the_longer_episodes_that_only_the_fastest_text_reached():
+    outer, inner = LoopKey(1, "range(1000)", 0), LoopKey(1, "while alive", 0)
+
+    class Lengthening(Scripted):
+        def run(self, document, **changes):
+            record, is_cut = super().run(document), "tf.function" not in "".join(document.texts)
+            episodes = Loop(1, 4, "", steps=100, cut_at=100, length=1000) if is_cut else Loop(1, 4, "", steps=1000)
+            counts = Counter([10, 30] if is_cut else [10, 110])
+            record.loops = {outer: episodes, inner: Loop(2, 3, "", (outer,), seconds=2, counts=counts)}
+            return record
+
+    measured = Lengthening(notebook(TRAINING), lambda text, _: 5 if "tf.function" in text else 20, fuse=False)
+    race = Race(measured, Settings(), FrontEnd())
+    race.run()
+    assert race.in_hindsight(measured.original) == 60
+    assert [(each.before, each.after) for each in race.attempts if each.fate == "kept"] == [(60, 5)]

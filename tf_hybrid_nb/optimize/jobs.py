@@ -45,7 +45,8 @@ def optimize(document: Document, settings: Settings, options: RaceOptions, front
     first = _profile(program, program.original if is_whole else program.first, race.first_moves)
     if stop and not race.attempts and not options.as_fix:
         raise FileError(f"cannot be optimized: the run {stopped(document, stop)}")
-    before = program.seconds(program.original)
+    before = race.in_hindsight(program.original)
+    first = replace(first, seconds=before) if is_whole and program.original.record.cuts else first
     remaining = _profile(program, race.best, race.moves)
     remarks = [*(each for each in remaining.remarks if each.kind in ("retracing", "advice")), *_left(race, options)]
     repair = replace(race.best.repair, summary=". ".join(kept))

@@ -50,7 +50,7 @@ def watching(document: Document) -> Iterator[Record]:
 
 def profile(document: Document, record: Record, settings: Settings, options: RaceOptions) -> Profile:
     sampled = {line.unit for sample in record.samples.counts for line in sample.lines if isinstance(line.unit, str)}
-    entrant = Entrant(NOTHING, with_modules(document, sampled), record)
+    entrant = Entrant(NOTHING, with_modules(document, sampled), [record])
     with room_to_work():
         moves = Moves(entrant, settings, replace(options, unsafe=True), FrontEnd())
     return profile_of(entrant.document, record, moves.worthwhile(), options.scale)

@@ -6,7 +6,7 @@ import ast
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -39,19 +39,26 @@ _HOPELESS = 4, 40
 
 @dataclass(eq=False)
 class Entrant:
-    """A text with its timed run."""
+    """A text with its timed runs."""
 
     repair: Repair  # of the original
     document: Document
-    record: Record  # the fastest, if it ran several times
+    runs: list[Record]
     run_again: Callable[[], Record] | None = None
-    slower: list[Record] = field(default_factory=list)  # its other runs
+
+    @property
+    def record(self) -> Record:
+        """Of the fastest run."""
+        return min(self._alike(), key=Record.whole)
 
     def seconds(self, scale: float) -> float:
         """A busy machine only ever adds to the work, so the least counts. Waits are the program's own, and vary."""
-        records = [self.record, *(each for each in self.slower if each.stop == self.record.stop)]
+        records = self._alike()
         waits = [each.whole(scale) * each.idle / (each.seconds or 1) for each in records]
         return min(each.whole(scale) - wait for each, wait in zip(records, waits, strict=True)) + fmean(waits)
+
+    def _alike(self) -> list[Record]:
+        return [each for each in self.runs if each.stop == self.runs[0].stop]
 
 
 def units(document: Document) -> dict[Unit, str]:
@@ -88,15 +95,15 @@ class Program:
         observed = Observed(first.seen, _trips(first, options.scale))
         self.named_modules = len(document.modules)
         self.document = replace(with_modules(document, first.modules), observed=observed)
-        self.first = Entrant(NOTHING, self.document, first)
+        self.first = Entrant(NOTHING, self.document, [first])
         is_whole = len(self._job.cells) == len(document.cells)
-        self.original = Entrant(NOTHING, self.document, first if is_whole else Record())
+        self.original = Entrant(NOTHING, self.document, [first if is_whole else Record()])
         self.original.run_again = lambda: self.run(self.document, lengths=self._lengths())
 
     def finish_first_run(self) -> None:
         """After the time limit has stopped a cell, the race is over the cells before it."""
         if self.original.record is not self.first.record and self._job.cells:
-            self.original.record = self.run(self.document)
+            self.original.runs = [self.run(self.document)]
 
     def seconds(self, entrant: Entrant) -> float:
         return entrant.seconds(self.options.scale)
@@ -117,7 +124,7 @@ class Program:
         if not record.stop and (longer := self._longer_caps(record, against.record.cuts)):
             run = partial(run, fused_caps=against.record.cuts | longer)
             record = run()
-        return Entrant(repair, document, record, run)
+        return Entrant(repair, document, [record], run)
 
     def _longer_caps(self, record: Record, caps: Mapping[LoopKey, int]) -> dict[LoopKey, int]:
         seconds, loops = self._job.loop_seconds or 0, record.loops
@@ -127,11 +134,8 @@ class Program:
 
     def time_again(self, entrant: Entrant, runs: int) -> None:
         """Unless it has had so many runs."""
-        if entrant.run_again and 1 + len(entrant.slower) < runs:
-            record, scale = entrant.run_again(), self.options.scale
-            if record.stop == entrant.record.stop and record.whole(scale) < entrant.record.whole(scale):
-                entrant.record, record = record, entrant.record
-            entrant.slower.append(record)
+        if entrant.run_again and len(entrant.runs) < runs:
+            entrant.runs.append(entrant.run_again())
 
     def _lengths(self) -> dict[LoopKey, int]:
         loops = self.original.record.loops

@@ -51,7 +51,7 @@ class Race:
         self._passed_over: dict[Hashable, float] = {}
         self._deadline = time.monotonic() + self._options.timeout + _GRACE_SECONDS
         self.best = program.original
-        self.attempts: list[Attempt] = []
+        self._raced: list[tuple[Attempt, Entrant, Entrant]] = []  # each with the texts before and after it
         self.is_out_of_time = False
         self.moves = self.first_moves = self._moves()
 
@@ -59,9 +59,20 @@ class Race:
     def seconds(self) -> float:
         return self._program.seconds(self.best)
 
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [
+            replace(each, before=self.in_hindsight(before), after=each.after and self.in_hindsight(after))
+            for each, before, after in self._raced
+        ]
+
+    def in_hindsight(self, entrant: Entrant) -> float:
+        """Its seconds, given all its runs and what the fastest text showed of the steps that were cut."""
+        return self._program.seconds(entrant) + entrant.record.overlooked(self.best.record) * self._options.scale
+
     def run(self) -> None:
         while waiting := [each for each in self.moves.worthwhile() if each.key not in self._tried]:
-            if self.attempts and time.monotonic() > self._deadline:
+            if self._raced and time.monotonic() > self._deadline:
                 self.is_out_of_time = True
                 return
             rivals = [each for each in waiting if each is waiting[0] or (each.is_suggested and each.rivals(waiting[0]))]
@@ -87,7 +98,7 @@ class Race:
         if self._options.as_fix:  # the user asks whether each agrees
             for each in (it for it in field if it is not leader and not it.objection and not it.size[1]):
                 self._prove(each)
-        self.attempts += [self._attempt(each, leader) for each in field]
+        self._raced += [(self._attempt(each, leader), self.best, each.entrant) for each in field]
         passed_over = dict(self._savings(field, leader))
         if leader:
             if leader.size[1] and not leader.size[0]:  # a loop around a compiled step is a form of its own

@@ -59,6 +59,17 @@ def test_a_long_loop_is_cut_and_its_length_estimated(run, loop):
     assert lengths in ([10_000], [10, 1000])
 
 
+@pytest.mark.parametrize(("steps", "growth"), [("1 + episode", 20.5 / 5.5), ("41 - episode", 21.5 / 36.5), ("5", 1)])
+def test_a_run_that_gets_further_shows_how_the_inner_loops_of_a_cut_one_change(run, steps, growth):
+    code = f"import time\nfor episode in range(40):\n    for _ in range({steps}):\n        time.sleep(0.002)"
+    further = run(code)
+    outer, inner = further.loops
+    cut = run(code, caps={outer: 10})
+    cut.skipped = 3 * cut.seconds  # so that a busy machine cannot change what may be taken off it
+    assert cut.overlooked(further) == pytest.approx(4 * cut.loops[inner].seconds * (growth - 1))
+    assert (further.overlooked(cut), cut.overlooked(cut)) == (0, 0)
+
+
 def test_an_endless_loop_gets_a_guessed_length_and_caps_cut_at_the_same_step(run):
     code = "import time\nn = 0\nwhile True:\n    n += 1\n    time.sleep(0.001)"
     ((key, loop),) = run(code, loop_seconds=0.01).loops.items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -57,11 +58,21 @@ class Loop:
     around: tuple[LoopKey, ...] = ()  # the loops in which it first ran
     seconds: float = 0  # in all its runs
     steps: int = 0  # in its longest run
+    counts: Counter[int] = field(default_factory=Counter)  # how many of its runs in Python made so many steps
     cut_at: int | None = None  # the fewest steps after which it was cut
     length: int | None = None  # had it not been cut
     is_length_guessed: bool = False
     uses_tensorflow: bool = False
     stretch: float = 1  # how many times as long it would have taken
+
+    @property
+    def varies(self) -> bool:
+        """In how many steps it makes before it ends by itself, as an agent's episodes do."""
+        return len(self.counts) > 1 and self.cut_at is None
+
+    @property
+    def mean_steps(self) -> float:
+        return sum(steps * runs for steps, runs in self.counts.items()) / self.counts.total()
 
 
 class Value(NamedTuple):
@@ -106,3 +117,15 @@ class Record:
     def whole(self, scale: float = 1) -> float:
         """The seconds of a run without cuts that is `scale` times as long."""
         return self.one_off + (self.seconds - self.one_off + self.skipped) * scale
+
+    def overlooked(self, further: Record) -> float:
+        """What `skipped` lacks, where a run that got further shows that a cut loop's inner loops grow or shrink."""
+        seconds = 0.0
+        for key, inner in self.loops.items():
+            if len(inner.around) != 1 or not {key, *inner.around} <= further.loops.keys():
+                continue
+            outer, later = self.loops[inner.around[0]], further.loops[key]
+            got_further = further.loops[inner.around[0]].steps > outer.steps
+            if outer.cut_at and outer.length and got_further and inner.varies and later.varies:
+                seconds += inner.seconds * outer.length / outer.cut_at * (later.mean_steps / inner.mean_steps - 1)
+        return max(seconds, -self.skipped)

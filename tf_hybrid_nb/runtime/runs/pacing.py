@@ -91,6 +91,7 @@ class Lap:
                     return
         finally:
             self.steps = granted - operator.length_hint(block)
+            self.loop.counts[self.steps] += 1
             self.close()
 
     def is_over(self, steps: int) -> bool:
