@@ -238,7 +238,8 @@ SAVING = """
     """
 
 
-def test_a_cut_fit_saves_over_nothing_and_retracing_is_named(run, project):
+@pytest.mark.parametrize("opening", ["", "\n    import os; os.environ['KERAS_BACKEND'] = 'tensorflow'"])
+def test_a_cut_fit_saves_over_nothing_and_retracing_is_named(run, project, opening):
     names = (
         "model.keras model.weights.h5 losses.npy saved/saved_model.pb saved/variables/variables.index ckpt/ckpt-1.index"
     )
@@ -246,7 +247,7 @@ def test_a_cut_fit_saves_over_nothing_and_retracing_is_named(run, project):
         Path(project, name).parent.mkdir(parents=True, exist_ok=True)
         Path(project, name).write_bytes(LARGE)
     before = contents(project)
-    record = run(SAVING.format(project=str(project)), caps={LoopKey(0, FIT, 0): 6})
+    record = run(opening + SAVING.format(project=str(project)), caps={LoopKey(0, FIT, 0): 6})
     assert number(record, "steps") == 6
     assert record.loops[0, FIT, 0].length == 4000
     assert contents(project) == before
@@ -258,3 +259,20 @@ def test_a_cut_fit_saves_over_nothing_and_retracing_is_named(run, project):
 def test_a_run_tells_how_long_it_only_waited(run):
     record = run("import time\ntime.sleep(2)")
     assert 0.5 < record.idle <= record.seconds
+
+
+def test_a_runs_own_import_of_tensorflow_is_neither_timed_nor_sampled(run):
+    code = """
+        import os, time
+        os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+        started = time.process_time()
+        import tensorflow as tf
+        importing = time.process_time() - started
+        """
+    record = run(code)
+    assert max(record.seconds, record.samples.counts.total() / 100) < number(record, "importing") / 2
+    assert not record.lacks_onednn
+
+
+def test_a_run_does_not_lose_for_the_time_of_a_command(run):
+    assert run("!sleep 3", hopeless_after=2).stop is None

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import count
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeGuard
 
 from tf_hybrid_nb.syntax.source import Site
 
@@ -361,6 +361,6 @@ class Instance(Object):
         self.cls = cls
 
 
-def is_dataset(value: object) -> bool:
+def is_dataset(value: object) -> TypeGuard[Instance]:
     """An iterator over one is not."""
     return isinstance(value, Instance) and value.kind == "dataset"

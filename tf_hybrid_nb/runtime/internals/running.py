@@ -13,6 +13,7 @@ from tensorflow.python.lib.io import _pywrap_file_io
 from tensorflow.python.ops import gen_io_ops, gen_summary_ops, io_ops, logging_ops
 from tensorflow.python.saved_model import fingerprinting_utils
 from tensorflow.python.training import py_checkpoint_reader
+from tensorflow.python.util._pywrap_util_port import IsMklEnabled
 
 from tf_hybrid_nb.runtime.internals.execution import SEEDS
 from tf_hybrid_nb.runtime.internals.patches import replaced
@@ -42,6 +43,10 @@ FILE_FUNCTIONS: tuple[tuple[Any, dict[str, Any]], ...] = (
 def next_tensor_id() -> int:
     """Each eager tensor takes one, and so does each call of this function."""
     return int(pywrap_tfe.TFE_Py_UID())
+
+
+def uses_onednn() -> bool:
+    return bool(IsMklEnabled())
 
 
 def write_no_fingerprints() -> None:

@@ -47,7 +47,9 @@ class Samples:
 
 
 @contextmanager
-def sampling(locate: Callable[[Frame], Line | None]) -> Iterator[Samples]:
+def sampling(
+    locate: Callable[[Frame], Line | None], is_left_out: Callable[[Frame], bool] = lambda frame: False
+) -> Iterator[Samples]:
     """What is yielded is filled in at the end. `locate` gives None for a frame that is not the user's."""
     samples = Samples()
     with tempfile.TemporaryDirectory() as folder:
@@ -64,7 +66,7 @@ def sampling(locate: Callable[[Frame], Line | None]) -> Iterator[Samples]:
             spy.send_signal(signal.SIGINT)
             said, _ = spy.communicate()
             try:
-                samples.counts = _counted(output, locate)
+                samples.counts = _counted(output, locate, is_left_out)
             except (OSError, ValueError):
                 samples.failure = f"py-spy gave no samples: {said.strip()[-200:]}"
 
@@ -92,14 +94,18 @@ def _attached(output: Path) -> subprocess.Popen[str]:
     return spy
 
 
-def _counted(output: Path, locate: Callable[[Frame], Line | None]) -> Counter[Sample]:
+def _counted(
+    output: Path, locate: Callable[[Frame], Line | None], is_left_out: Callable[[Frame], bool]
+) -> Counter[Sample]:
     data = json.loads(output.read_bytes())
     frames = [Frame(each["file"] or "", each["line"] or 0, each["name"]) for each in data["shared"]["frames"]]
     lines = [locate(frame) for frame in frames]
     stacks = Counter(tuple(it) for each in data["profiles"] if "MainThread" in each["name"] for it in each["samples"])
+    left_out = {index for index, frame in enumerate(frames) if is_left_out(frame)}
     counts: Counter[Sample] = Counter()
     for indexes, count in stacks.items():
-        if own := {position: line for position, index in enumerate(indexes) if (line := lines[index])}:
+        own = {position: line for position, index in enumerate(indexes) if (line := lines[index])}
+        if own and left_out.isdisjoint(indexes):
             stack = [frames[index] for index in indexes]
             counts[Sample(tuple(own.values()), activity(stack, max(own)), is_in_operation(stack))] += count
     # A loop over a dataset also waits for its iterator's threads to end, which shows no frame.

@@ -88,7 +88,8 @@ def _path(mirror: Mirror, given: Any, need: Use) -> Any:
         return given if new == path else os.fsencode(new) if isinstance(given, bytes) else new
     if isinstance(given, list):
         return [_path(mirror, each, need) for each in given]
-    if (tensorflow := sys.modules.get("tensorflow")) and tensorflow.is_tensor(given):
+    tensorflow: Any = sys.modules.get("tensorflow")
+    if "is_tensor" in getattr(tensorflow, "__dict__", ()) and tensorflow.is_tensor(given):  # its import opens files
         known = tensorflow.get_static_value(given)
         return given if known is None else _path(mirror, known if isinstance(known, bytes) else known.tolist(), need)
     return given

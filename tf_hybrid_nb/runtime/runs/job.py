@@ -14,6 +14,7 @@ from tf_hybrid_nb.runtime.profile.traces import Retracing
 
 JOB, RECORD = "job.pickle", "record.pickle"  # in the folder of a run
 FIT = "fit()"  # the text in the `LoopKey` of a call of `fit`
+ONEDNN_VARIABLE = "TF_ENABLE_ONEDNN_OPTS"
 
 # `timed` runs as the user's would. `pinned` draws the same random numbers in graphs as eagerly. `nudged` is `pinned`
 # with other rounding and another clock, and shows how far two right runs may lie apart.
@@ -108,6 +109,7 @@ class Record:
     seen: dict[Expression, Seen] = field(default_factory=dict)
     modules: set[str] = field(default_factory=set)  # the user's own that were imported
     commands_left_out: int = 0
+    lacks_onednn: bool = False  # TensorFlow has left it off, and nobody asked for that
     filled_caches: bool = False  # so the next run may be faster for that alone
 
     @property

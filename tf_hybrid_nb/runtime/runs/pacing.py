@@ -6,8 +6,10 @@ import itertools
 import math
 import operator
 import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from tf_hybrid_nb.runtime.profile.clock import Clock
@@ -35,13 +37,26 @@ class Pacer:
         self.loops: dict[LoopKey, Loop] = {}
         self.running: list[Lap] = []
         self.skipped = 0.0
-        self.uncounted = 0.0  # seconds in shell commands, which not every run repeats
+        self.uncounted = 0.0  # seconds in shell commands and in the import of TensorFlow, which not every run repeats
+        self.is_paused = False
         self.unfinished_since = math.inf  # the time of day at which the first loop that was cut began
         self._own_ids = 0
 
     @property
     def has_cut(self) -> bool:
         return self.unfinished_since < math.inf
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        if self.is_paused or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        self.is_paused, started = True, self.clock.now()
+        try:
+            yield
+        finally:
+            self.uncounted += self.clock.now() - started
+            self.is_paused = False
 
     def mark(self, steps: int) -> _Mark:
         steady = self.clock.now() - self.traces.one_off - self.uncounted

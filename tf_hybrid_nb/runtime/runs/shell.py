@@ -34,9 +34,9 @@ def make_shell(code: Code, commands: Commands, pacer: Pacer, folder: str) -> Int
     class Shell(InteractiveShell):
         def system(self, cmd: str) -> None:
             if commands.may_run(command := InteractiveShell.var_expand(self, cmd, depth=1)):
-                started = pacer.clock.now()
-                self.user_ns["_exit_code"] = subprocess.call(command, shell=True, executable=os.environ.get("SHELL"))
-                pacer.uncounted += pacer.clock.now() - started
+                with pacer.paused():
+                    status = subprocess.call(command, shell=True, executable=os.environ.get("SHELL"))
+                self.user_ns["_exit_code"] = status
 
         def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
             if magic_name in _SCRIPT_MAGICS and not commands.may_run(f"{magic_name} {cell}"):

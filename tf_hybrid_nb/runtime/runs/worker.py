@@ -30,8 +30,9 @@ from tf_hybrid_nb.runtime.runs.confining import confine_writes
 from tf_hybrid_nb.runtime.runs.diverting import divert
 from tf_hybrid_nb.runtime.runs.fitting import pace_fits
 from tf_hybrid_nb.runtime.runs.hooks import Hooks
+from tf_hybrid_nb.runtime.runs.importing import is_importing, leave_out_imports
 from tf_hybrid_nb.runtime.runs.instrumenting import HOOKS, Sites
-from tf_hybrid_nb.runtime.runs.job import JOB, RECORD, Job, Record, Stop
+from tf_hybrid_nb.runtime.runs.job import JOB, ONEDNN_VARIABLE, RECORD, Job, Record, Stop
 from tf_hybrid_nb.runtime.runs.mirror import DEVICES, Mirror, is_within
 from tf_hybrid_nb.runtime.runs.pacing import Pacer
 from tf_hybrid_nb.runtime.runs.results import Results
@@ -53,6 +54,14 @@ def work(scratch: str, client: int) -> NoReturn:
     os._exit(1)
 
 
+def _lacks_onednn() -> bool:
+    if "tensorflow" not in sys.modules or ONEDNN_VARIABLE in os.environ:
+        return False
+    from tf_hybrid_nb.runtime.internals.running import uses_onednn
+
+    return not uses_onednn()
+
+
 class _Run:
     def __init__(self, job: Job, scratch: str, client: int) -> None:
         self._job, self._scratch, self._client = job, scratch, client
@@ -65,7 +74,7 @@ class _Run:
         sys.dont_write_bytecode = True
         sites = Sites(job)
         self._pacer, self._code = Pacer(job), Code(sites, mirror)
-        self._watchers_clock = Clock()
+        self._idle = 0.0
         self._results = Results(self._code.is_own)
         self._hooks = Hooks(sites, self._pacer, self._results)
 
@@ -82,19 +91,20 @@ class _Run:
         setattr(builtins, HOOKS, self._hooks)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), code)
         wrapt.register_post_import_hook(self._end_if_unsupported, "tensorflow")
+        leave_out_imports(pacer)
         pace_fits(pacer, self._results, code.innermost)
         threading.Thread(target=self._watch, daemon=True).start()
         record = Record()
-        with sampling(code.locate) if job.mode == "timed" else nullcontext(Samples()) as record.samples:
+        with sampling(code.locate, is_importing) if job.mode == "timed" else nullcontext(Samples()) as record.samples:
             divert(mirror)
             commands.refuse_harmful()
             steady(job)
             sys.stdout, sys.stderr = self._results.stdout, open(os.devnull, "w")  # noqa: SIM115
             with pacer.traces.watching():
-                started, idle = pacer.clock.now(), self._watchers_clock.idle
+                started, idle = pacer.clock.now(), self._idle
                 record.stop = self._run_cells(shell)
                 record.seconds = pacer.clock.now() - started - pacer.uncounted
-                record.idle = min(max(self._watchers_clock.idle - idle - pacer.uncounted, 0), record.seconds)
+                record.idle = min(self._idle - idle, record.seconds)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
         record.one_off, record.skipped, record.loops = pacer.traces.one_off, pacer.skipped, pacer.loops
         record.retracing = pacer.traces.retracing(code.locate)
@@ -104,7 +114,7 @@ class _Run:
         )
         record.values, record.traced = self._results.finish(own), pacer.traces.names
         record.calls, record.seen, record.modules = dict(self._hooks.calls), self._hooks.observations(), code.modules
-        record.commands_left_out = commands.left_out
+        record.commands_left_out, record.lacks_onednn = commands.left_out, _lacks_onednn()
         self._end(record)
 
     def _end_if_unsupported(self, _: object) -> None:
@@ -137,16 +147,18 @@ class _Run:
         return Stop(self._index, "raised", f"it raised {text}", lines[-1] if lines else None)
 
     def _watch(self) -> None:
-        job, clock, started = self._job, self._watchers_clock, _perf_counter()
+        job, clock, started = self._job, Clock(), _perf_counter()
         while True:
             _sleep(0.25)
             try:
                 os.kill(self._client, 0)
             except ProcessLookupError:
                 os.killpg(0, signal.SIGKILL)
-            now = clock.now()
-            if job.hopeless_after and now - self._pacer.uncounted > job.hopeless_after:
-                self._end(Record(now, stop=Stop(self._index, "hopeless", "it was too slow to win")))
+            idle, now = clock.idle, clock.now()
+            if not self._pacer.is_paused:
+                self._idle += clock.idle - idle
+                if job.hopeless_after and now - self._pacer.uncounted > job.hopeless_after:
+                    self._end(Record(now, stop=Stop(self._index, "hopeless", "it was too slow to win")))
             if _perf_counter() - started > job.limit and not self._is_out_of_time:
                 self._is_out_of_time = True
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
