@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import io
 import json
 import linecache
@@ -32,14 +33,22 @@ import nbformat
 import numpy as np
 
 from tf_hybrid_nb.notebook import files
-from tf_hybrid_nb.optimize import switches
+from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.optimize import onednn, switches
+from tf_hybrid_nb.report import Repair
+from tf_hybrid_nb.runtime.runs.job import ONEDNN_VARIABLE
 
 WORKLOADS = Path(__file__).parent / "workloads"
 SPREADS = WORKLOADS / "spreads.json"
 COMMANDS = {"fix": "fix --fuse --unsafe-fixes", "optimize": "optimize --unsafe-fixes --format json"}
 VARIANTS = ("original", *COMMANDS, "twin")
-# Further forms that `optimize` has to come near. Those whose names end in "xla" get `jit_compile=True` afterwards.
-RIVALS = {"graph": "fix --unsafe-fixes", "graph xla": "fix --unsafe-fixes", "fix xla": COMMANDS["fix"]}
+# Further forms that `optimize` has to come near. "xla" and "onednn" are switched on after the command.
+RIVALS = {
+    "graph": "fix --unsafe-fixes",
+    "graph xla": "fix --unsafe-fixes",
+    "fix xla": COMMANDS["fix"],
+    "fix onednn": COMMANDS["fix"],
+}
 SHARE_OF_BEST_TARGET, OVER_TWINS_AIM, REPORT_TOLERANCE, REPORTS_WITHIN = 0.85, 1.5, 0.25, 0.8
 SPEEDUP_TARGET, SHARE_OF_TWIN_TARGET, SLOWEST_ALLOWED = 5.0, 0.9, 0.95
 FAR_BEHIND = 1.25
@@ -81,13 +90,24 @@ def execute(path: Path) -> Run:
 
 
 def run(path: Path) -> Run:
+    return _onednn_host().submit(_forked, path).result() if ONEDNN_VARIABLE in path.read_text() else _forked(path)
+
+
+@functools.cache
+def _onednn_host() -> ProcessPoolExecutor:
+    """A notebook's own setting would come after the import that the runs inherit, so a second host makes it."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.putenv, (ONEDNN_VARIABLE, "1"))
+
+
+def _forked(path: Path) -> Run:
+    multiprocessing.set_forkserver_preload(["tensorflow", "keras"])
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(execute, path).result()
 
 
 def turn_rewrites_off() -> None:
     """Grappler and oneDNN fuse and reorder a graph's arithmetic, which rounds otherwise. Training amplifies that."""
-    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+    os.environ[ONEDNN_VARIABLE] = "0"
     import tensorflow as tf
 
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
@@ -126,14 +146,17 @@ def rewrite(path: Path, variant: str, command: str) -> float | None:
     done = subprocess.run(words, capture_output=True, text=True)
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         sys.exit(f"tf-hybrid-nb {command} failed: {done.stderr.strip()}")
-    if variant.endswith("xla"):
+    if switch := {"xla": _with_xla, "onednn": onednn.with_onednn}.get(variant.split()[-1]):
         file = files.read(path)
-        compiled = switches.with_xla(file.document, switches.graphs(file.document))
-        path.write_bytes(file.with_code(file.document.edited(compiled.edits)))
+        path.write_bytes(file.with_code(file.document.edited(switch(file.document).edits)))
     if variant != "optimize":
         return None
     path.with_suffix(".json").write_text(done.stdout)
     return json.loads(done.stdout)["files"][0]["optimization"]["speedup"]
+
+
+def _with_xla(document: Document) -> Repair:
+    return switches.with_xla(document, switches.graphs(document))
 
 
 def error(original: Run, other: Run) -> float:
@@ -274,7 +297,6 @@ def main() -> int:
         parser.error(f"no such workload: {', '.join(unknown)}")
 
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    multiprocessing.set_forkserver_preload(["tensorflow", "keras"])
     with tempfile.TemporaryDirectory() as scratch:
         names, folder = options.workloads or known, options.keep or Path(scratch)
         if options.record_spreads:

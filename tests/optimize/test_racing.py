@@ -1,6 +1,7 @@
 """Which rewrite a race keeps, given how long each takes. The times are scripted, so that no test is timed."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -135,3 +136,31 @@ def test_every_figure_of_a_race_counts_the_longer_episodes_that_only_the_fastest
     race.run()
     assert race.in_hindsight(measured.original) == 60
     assert [(each.before, each.after) for each in race.attempts if each.fate == "kept"] == [(60, 5)]
+
+
+class WithoutOneDnn(Scripted):
+    def run(self, document, **changes):
+        return replace(super().run(document), lacks_onednn="ONEDNN" not in "".join(document.texts))
+
+
+@pytest.mark.parametrize(
+    ("xla", "onednn", "unsafe", "kept"),
+    [
+        (30, 10, True, "ONEDNN"),
+        (15, 10, True, "ONEDNN"),
+        (10, 15, True, "jit_compile"),
+        (30, 18, True, ""),
+        (9, 9, False, ""),
+    ],
+)
+def test_onednn_has_to_beat_the_margin_and_xla(xla, onednn, unsafe, kept):
+    def seconds(text, _):
+        return (
+            200 if "tf.function" not in text else xla if "jit_compile" in text else onednn if "ONEDNN" in text else 20
+        )
+
+    lines = tuple(Line(1, number, "") for number in range(1, 30))
+    samples = Samples(Counter([Sample(lines, "graph", True), Sample(lines, "eager", False)]))
+    race = Race(WithoutOneDnn(notebook(TRAINING), seconds, samples, unsafe=unsafe, fuse=False), Settings(), FrontEnd())
+    race.run()
+    assert "".join(each for each in ("ONEDNN", "jit_compile") if each in "".join(race.best.document.texts)) == kept

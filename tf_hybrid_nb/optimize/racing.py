@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from tf_hybrid_nb.edit.code import Decline, own_faults_declined
 from tf_hybrid_nb.edit.rewrites import followed_by
-from tf_hybrid_nb.optimize import switches
+from tf_hybrid_nb.optimize import onednn, switches
 from tf_hybrid_nb.optimize.options import FrontEnd
 from tf_hybrid_nb.optimize.program import Entrant, Program
 from tf_hybrid_nb.optimize.proof import Objection, Proof, failure
@@ -161,8 +161,15 @@ class Race:
             fastest = min(map(_steady, steps), default=0)
             if reads_a_dataset or any(it.objection or _steady(it) > _HOPELESS * fastest for it in steps if it.size[1]):
                 return
-        repair = followed_by(self._program.document, entrant.repair, switches.with_xla(entrant.document, names))
-        self._timed(plain.move, f"{plain.summary}, with XLA", repair, True, field)
+        compiled = self._switched(plain, "XLA", switches.with_xla(entrant.document, names), field)
+        # XLA has kernels of its own, so once it is kept, oneDNN could no longer show what it saves.
+        is_rival = self._leader(field) is compiled and onednn.could_gain(entrant.record) and not self._options.as_fix
+        if is_rival and (setting := onednn.with_onednn(entrant.document)).edits:
+            self._switched(plain, "oneDNN", setting, field)
+
+    def _switched(self, plain: _Rival, name: str, switch: Repair, field: list[_Rival]) -> _Rival:
+        repair = followed_by(self._program.document, plain.entrant.repair, switch)
+        return self._timed(plain.move, f"{plain.summary}, with {name}", repair, True, field)
 
     def _timed(self, move: Move, summary: str, repair: Repair, is_compiled: bool, field: list[_Rival]) -> _Rival:
         self._front.progress(f"Timing: {summary}")
@@ -176,10 +183,8 @@ class Race:
             return rival
         if leader and rival.size > leader.size and rival.seconds < self._bar(rival, leader):
             program.time_again(against, runs=2)  # one disturbed run must not bring in a larger rewrite
-        lead = self._bar(rival, leader) - rival.seconds
-        is_brief = not entrant.record.cuts and 0 < lead < min(_BRIEF_SECONDS, rival.seconds)
-        for runs, near in ((2, math.inf if is_brief else _DISTURBED), (3, _CLOSE)):
-            if abs(rival.seconds / self._bar(rival, leader) - 1) < (_DISTURBED if move.averts_waits else near):
+        for runs in (2, 3):
+            if _is_in_doubt(rival, self._bar(rival, leader), runs):
                 program.time_again(against, runs)
                 program.time_again(entrant, runs)
         return rival
@@ -217,6 +222,13 @@ class Race:
             margin = f"{self._options.margin:g}%"
             return replace(attempt, fate="beaten", message=f"a larger rewrite has to save a further {margin}")
         return replace(attempt, fate="beaten" if rival.seconds < self.seconds * (1 - _NOISE) else "no-gain")
+
+
+def _is_in_doubt(rival: _Rival, bar: float, runs: int) -> bool:
+    """Whether it is so near the bar that it should have so many runs."""
+    is_brief = not rival.entrant.record.cuts and 0 < bar - rival.seconds < min(_BRIEF_SECONDS, rival.seconds)
+    near = _DISTURBED if runs == 2 or rival.move.averts_waits else _CLOSE
+    return (is_brief and runs == 2) or abs(rival.seconds / bar - 1) < near
 
 
 def _steady(rival: _Rival) -> float:

@@ -16,7 +16,7 @@ from tf_hybrid_nb.analysis.session import analyse
 from tf_hybrid_nb.analysis.shells import is_shell
 from tf_hybrid_nb.edit.rewrites import followed_by
 from tf_hybrid_nb.notebook.document import Cell, Document
-from tf_hybrid_nb.optimize import autotuning, switches
+from tf_hybrid_nb.optimize import autotuning, onednn, switches
 from tf_hybrid_nb.optimize.heat import SAVED_BY_A_GRAPH, Lines, Shares, line_at
 from tf_hybrid_nb.optimize.options import FrontEnd, RaceOptions
 from tf_hybrid_nb.optimize.program import Entrant, units
@@ -80,7 +80,7 @@ class Moves:
             if front.with_users and self._is_hot(self._shares.where(partial(_passes_through, unit)), _LEAST_SHARE):
                 self.all += self._planned(*self._as_document(index, front.with_users))
         if options.unsafe and not options.as_fix:
-            self.all += self._switches()
+            self.all += [*self._switches(), *self._onednn()]
 
     def worthwhile(self) -> list[Move]:
         """Slow paths come first, since their repair changes what is left to convert. The rest go by their heat."""
@@ -212,6 +212,12 @@ class Moves:
             is_switch=True,
             averts_waits=True,
         )
+
+    def _onednn(self) -> Iterator[Move]:
+        share = self._shares.where(lambda it: it.activity == "graph" or (it.activity == "eager" and it.in_operation))
+        if share and onednn.could_gain(self._entrant.record) and (repair := onednn.with_onednn(self._editable)).edits:
+            move = self._switch("oneDNN", "oneDNN", repair, {(self._units[repair.edits[0].index], 1)})
+            yield replace(move, share=share, is_suggested=False)
 
     def _switches(self) -> Iterator[Move]:
         document, record = self._editable, self._entrant.record
