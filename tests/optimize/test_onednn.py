@@ -41,7 +41,8 @@ def test_a_magic_that_replaces_one_cell_does_not_set_it():
     assert turned_on("import keras", edits_one_cell=True).cells[0].source == "import keras"
 
 
-def test_tensorflow_takes_the_setting(tmp_path):
+def test_tensorflow_takes_the_setting(tmp_path, monkeypatch):
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
     asking = "from tensorflow.python.framework import test_util\nis_on = int(test_util.IsMklEnabled())"
     plain = Document((Cell("import keras"), Cell(asking)))
     with Runner(None) as runner:
