@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tf_hybrid_nb.notebook.document import Cell, Document
@@ -31,6 +34,7 @@ def turned_on(*cells, **options):
         ),
         ("x = 1; import keras", "x = 1; import keras"),
         ("import json", "import json"),
+        ("%run setup.py\nimport keras", "%run setup.py\nimport keras"),
     ],
 )
 def test_the_setting_comes_before_whatever_may_import_tensorflow(before, after):
@@ -41,14 +45,28 @@ def test_a_magic_that_replaces_one_cell_does_not_set_it():
     assert turned_on("import keras", edits_one_cell=True).cells[0].source == "import keras"
 
 
-def test_tensorflow_takes_the_setting(tmp_path, monkeypatch):
+def test_the_setting_is_not_put_into_a_cell_that_is_skipped():
+    document = Document((Cell("import pip", tags=("skip-execution",)), Cell("import keras")))
+    assert [each.index for each in with_onednn(document).edits] == [1]
+
+
+ASKING = "from tensorflow.python.framework import test_util\nis_on = int(test_util.IsMklEnabled())"
+
+
+def test_tensorflow_takes_the_setting(monkeypatch):
     monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
-    asking = "from tensorflow.python.framework import test_util\nis_on = int(test_util.IsMklEnabled())"
-    plain = Document((Cell("import keras"), Cell(asking)))
+    code = "\n".join([*turned_on("import keras", ASKING).texts, "print(is_on)"])
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "1\n"
+
+
+def test_a_run_with_the_setting_has_onednn_and_the_same_unseeded_weights(tmp_path, monkeypatch):
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
+    cells = "import keras\nweights = keras.initializers.GlorotUniform()((3, 3))", ASKING
     with Runner(None) as runner:
         before, after = (
-            runner.run(Job(each.cells, str(tmp_path), str(tmp_path), None, 120))
-            for each in (plain, turned_on("import keras", asking))
+            runner.run(Job(each, str(tmp_path), str(tmp_path), None, 120, mode="pinned"))
+            for each in (tuple(map(Cell, cells)), turned_on(*cells).cells)
         )
     assert before.lacks_onednn != before.values["`is_on`"].numbers[0]
     assert (after.lacks_onednn, after.values["`is_on`"].numbers) == (False, (1,))
+    assert before.values["`weights`"] == after.values["`weights`"]

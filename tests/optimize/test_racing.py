@@ -15,7 +15,7 @@ from tf_hybrid_nb.optimize.runner import Runner
 from tf_hybrid_nb.plan.versions import NOTHING
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.runtime.profile.sampling import Line, Sample, Samples
-from tf_hybrid_nb.runtime.runs.job import Loop, LoopKey, Record
+from tf_hybrid_nb.runtime.runs.job import InnerRun, Loop, LoopKey, Record
 from tf_hybrid_nb.settings import Settings
 
 TRAINING = """
@@ -126,16 +126,16 @@ def test_every_figure_of_a_race_counts_the_longer_episodes_that_only_the_fastest
     class Lengthening(Scripted):
         def run(self, document, **changes):
             record, is_cut = super().run(document), "tf.function" not in "".join(document.texts)
-            episodes = Loop(1, 4, "", steps=100, cut_at=100, length=1000) if is_cut else Loop(1, 4, "", steps=1000)
-            counts = Counter([10, 30] if is_cut else [10, 110])
-            record.loops = {outer: episodes, inner: Loop(2, 3, "", (outer,), seconds=2, counts=counts)}
+            runs = [InnerRun(at, 20 if at < 100 else 60, 0.02) for at in range(100 if is_cut else 1000)]
+            cut = {"cut_at": 100, "length": 1000} if is_cut else {}
+            record.loops = {outer: Loop(1, 4, "", steps=len(runs), inner={inner: runs}, **cut)}
             return record
 
     measured = Lengthening(notebook(TRAINING), lambda text, _: 5 if "tf.function" in text else 20, fuse=False)
     race = Race(measured, Settings(), FrontEnd())
     race.run()
-    assert race.in_hindsight(measured.original) == 60
-    assert [(each.before, each.after) for each in race.attempts if each.fate == "kept"] == [(60, 5)]
+    assert race.in_hindsight(measured.original) == pytest.approx(56)
+    assert [(each.before, each.after) for each in race.attempts if each.fate == "kept"] == [pytest.approx((56, 5))]
 
 
 class WithoutOneDnn(Scripted):
@@ -164,3 +164,21 @@ def test_onednn_has_to_beat_the_margin_and_xla(xla, onednn, unsafe, kept):
     race = Race(WithoutOneDnn(notebook(TRAINING), seconds, samples, unsafe=unsafe, fuse=False), Settings(), FrontEnd())
     race.run()
     assert "".join(each for each in ("ONEDNN", "jit_compile") if each in "".join(race.best.document.texts)) == kept
+
+
+def test_a_slow_run_with_onednn_does_not_rule_out_xla_on_the_fused_loop():
+    def seconds(text, _):
+        plain, compiled = (8, 3) if "def train_steps" in text else (20, 10)
+        return 200 if "tf.function" not in text else compiled if "jit_compile" in text else plain
+
+    race = Race(WithoutOneDnn(notebook(TRAINING), seconds, unsafe=True), Settings(), FrontEnd())
+    race.run()
+    assert race.seconds == 3
+
+
+def test_a_module_that_configures_tensorflow_does_so_in_the_first_run_too(tmp_path):
+    (tmp_path / "config.py").write_text("import os\nos.environ['TF_ENABLE_ONEDNN_OPTS'] = '1'")
+    code = "import config\nfrom tensorflow.python.framework import test_util\nis_on = int(test_util.IsMklEnabled())"
+    with Runner(None) as runner:
+        measured = Program(Document((Cell(code),), folder=tmp_path), RaceOptions(), runner)
+    assert measured.original.record.values["`is_on`"].numbers == (1,)

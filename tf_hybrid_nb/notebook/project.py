@@ -81,6 +81,7 @@ def _by_package(file: Path) -> str:
 
 
 def is_own_module(path: Path, root: Path) -> bool:
-    """Whether a file is the user's code, and not that of a package which is installed below the project's root."""
+    """Whether a file is the user's code, and not of a package or a Python installed below the project's root."""
     is_installed = not {"site-packages", "dist-packages", "tf_hybrid_nb"}.isdisjoint(path.parts)
+    is_installed |= Path(os.path.realpath(os.__file__)).parent in path.parents
     return path.suffix == ".py" and root in path.parents and not is_installed and os.path.isfile(path)

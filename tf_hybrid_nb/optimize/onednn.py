@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from contextlib import suppress
 
@@ -13,16 +14,19 @@ from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.pieces import Writer
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.report import Edit, Repair
-from tf_hybrid_nb.runtime.runs.job import ONEDNN_VARIABLE, Record
+from tf_hybrid_nb.runtime.runs.job import ONEDNN_VARIABLE, SKIPPED, Record
 from tf_hybrid_nb.syntax.trees import walk
 
 _CHANGE = "computes with oneDNN, which rounds otherwise; a kernel that has imported TensorFlow needs a restart for that"
-# A run that imports TensorFlow itself copies no pages from its host, and so starts about a tenth of a second ahead.
-_LEAST_SECONDS = 2
+_COMMENT = "# Faster kernels for the CPU. TensorFlow reads this when it is imported."
+_ASSIGNMENT = f'.environ["{ONEDNN_VARIABLE}"] = "1"'
+SETTING = re.compile(rf"{re.escape(_COMMENT)}\s+\w+{re.escape(_ASSIGNMENT)}")  # as we write it, above the import
+_RUNS_A_FILE = re.compile(r"^\s*%run\b", re.MULTILINE)
+_LEAST_SECONDS = 2  # a shorter run gains too little to be worth a restart
 
 
-def could_gain(record: Record) -> bool:
-    return record.lacks_onednn and record.seconds >= _LEAST_SECONDS
+def could_gain(record: Record, scale: float) -> bool:
+    return record.lacks_onednn and record.whole(scale) >= _LEAST_SECONDS
 
 
 def with_onednn(document: Document) -> Repair:
@@ -35,25 +39,26 @@ def with_onednn(document: Document) -> Repair:
 
 def _setting(analysis: Analysis) -> Edit:
     """Above the first statement that may import TensorFlow, as any module outside Python's own may."""
-    for source in analysis.sources[: len(analysis.document.cells)]:
-        for statement in (each for each in source.tree.body if any(map(_imports_a_library, walk(each)))):
-            writer, start = Writer(analysis, source), layout.statement_span(source, statement)[0]
-            if not layout.starts_line(source, start):
-                raise Decline("the import shares its line")
+    for source, cell in zip(analysis.sources, analysis.document.cells, strict=False):
+        if SKIPPED in cell.tags:
+            continue
+        statement = next((each for each in source.tree.body if any(map(_imports_a_library, walk(each)))), None)
+        start = layout.statement_span(source, statement)[0] if statement else len(source.text)
+        if _RUNS_A_FILE.search(source.text, 0, start) or (statement and not layout.starts_line(source, start)):
+            break
+        if statement:
+            writer = Writer(analysis, source)
             edit = writer.define_before(statement, _lines(analysis, (writer.index, start)), gap=1)
             layout.check_rigid(analysis.sources, (edit,))
             return edit
-    raise Decline("nothing is imported")
+    raise Decline("it has no place ahead of the import")
 
 
 def _lines(analysis: Analysis, position: imports.Position) -> list[str]:
     imported = imports.spelling(analysis.sources, "os", position)
     name = imported or imports.free_spelling(analysis.sources, "os", "os")
-    return [
-        *([] if imported else ["import os" if name == "os" else f"import os as {name}", ""]),
-        "# Faster kernels for the CPU. TensorFlow reads this when it is imported.",
-        f'{name}.environ["{ONEDNN_VARIABLE}"] = "1"',
-    ]
+    importing = [] if imported else ["import os" if name == "os" else f"import os as {name}", ""]
+    return [*importing, _COMMENT, name + _ASSIGNMENT]
 
 
 def _imports_a_library(node: ast.AST) -> bool:

@@ -21,7 +21,7 @@ from tf_hybrid_nb.notebook.files import FileError
 from tf_hybrid_nb.notebook.observed import Expression, Observed
 from tf_hybrid_nb.notebook.project import marked_root
 from tf_hybrid_nb.optimize.options import RaceOptions
-from tf_hybrid_nb.optimize.runner import Runner
+from tf_hybrid_nb.optimize.runner import Runner, preload_for
 from tf_hybrid_nb.plan.benefit import works_on_tensors
 from tf_hybrid_nb.plan.versions import NOTHING
 from tf_hybrid_nb.report import Repair
@@ -62,10 +62,11 @@ class Entrant:
 
 
 def units(document: Document) -> dict[Unit, str]:
-    return {
-        **{index: cell.source for index, cell in enumerate(document.cells)},
-        **{os.path.realpath(module.path): module.source for module in document.modules},
-    }
+    return dict([*enumerate(cell.source for cell in document.cells), *_module_texts(document).items()])
+
+
+def _module_texts(document: Document) -> dict[str, str]:
+    return {os.path.realpath(module.path): module.source for module in document.modules}
 
 
 class Program:
@@ -86,6 +87,9 @@ class Program:
             watched=frozenset(each.short_name for each, it in analysis.functions.items() if works_on_tensors(it)),
         )
         first = runner.run(replace(self._job, is_first=True))
+        bare, self._job = self._job, replace(self._job, modules=_module_texts(with_modules(document, first.modules)))
+        if preload_for(self._job) != preload_for(bare):  # a module configures TensorFlow, which came too late
+            first = runner.run(replace(self._job, is_first=True))
         if first.filled_caches and not first.stop:  # the downloads are no part of what a rewrite saves
             first = runner.run(self._job)
         if first.stop and first.stop.cause == "died":
@@ -146,7 +150,7 @@ class Program:
         job = replace(
             self._job,
             cells=document.cells[: len(self._job.cells)],
-            modules={unit: text for unit, text in after.items() if isinstance(unit, str)},
+            modules=_module_texts(document),
             originals={unit: text for unit, text in before.items() if text != after[unit]},
             **changes,
         )

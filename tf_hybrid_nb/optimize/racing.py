@@ -37,6 +37,7 @@ class _Rival:
     scale: float
     size: tuple[bool, bool, bool]  # fused, compiled with an option such as XLA, unsafe
     objection: Objection | None = None
+    has_xla: bool = False
 
     @property
     def seconds(self) -> float:
@@ -159,12 +160,13 @@ class Race:
             reads_a_dataset = any("iter(" in edit.text for edit in entrant.repair.edits)  # which XLA cannot
             steps = [each for each in field if not each.move.is_fused]
             fastest = min(map(_steady, steps), default=0)
-            if reads_a_dataset or any(it.objection or _steady(it) > _HOPELESS * fastest for it in steps if it.size[1]):
+            if reads_a_dataset or any(it.objection or _steady(it) > _HOPELESS * fastest for it in steps if it.has_xla):
                 return
         compiled = self._switched(plain, "XLA", switches.with_xla(entrant.document, names), field)
+        compiled.has_xla = True
         # XLA has kernels of its own, so once it is kept, oneDNN could no longer show what it saves.
-        is_rival = self._leader(field) is compiled and onednn.could_gain(entrant.record) and not self._options.as_fix
-        if is_rival and (setting := onednn.with_onednn(entrant.document)).edits:
+        could_gain = onednn.could_gain(entrant.record, self._options.scale) and not self._options.as_fix
+        if could_gain and self._leader(field) is compiled and (setting := onednn.with_onednn(entrant.document)).edits:
             self._switched(plain, "oneDNN", setting, field)
 
     def _switched(self, plain: _Rival, name: str, switch: Repair, field: list[_Rival]) -> _Rival:

@@ -13,16 +13,24 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tf_hybrid_nb.notebook.files import FileError
-from tf_hybrid_nb.runtime.runs.job import JOB, RECORD, Job, Record, Stop
+from tf_hybrid_nb.optimize import onednn
+from tf_hybrid_nb.runtime.runs.job import JOB, ONEDNN_VARIABLE, RECORD, Job, Record, Stop
 
 _GRACE_SECONDS = 60  # for starting, and for an interrupt to take effect
 # Code that may configure or replace TensorFlow before it imports it.
 _NEEDS_OWN_IMPORT = re.compile(r"environ\b|putenv|%(set_)?env\b|dotenv|\binstall\b.*(tensorflow|keras|numpy)")
 _HARMLESS_SETTINGS = re.compile(r".*(TF_CPP_MIN_LOG_LEVEL|CUDA_VISIBLE_DEVICES|PYTHONHASHSEED).*")
 _ENVIRONMENT = {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "WANDB_MODE": "disabled"}
+
+
+class Preload(NamedTuple):
+    """What the host imports for all its runs. Runs that are to be compared need the same modules."""
+
+    modules: tuple[str, ...] = ()
+    with_onednn: bool = False
 
 
 class Runner:
@@ -33,7 +41,7 @@ class Runner:
             raise FileError("cannot be run: measuring needs Linux or macOS")
         self._python, self._environment = _interpreter(kernel)
         self._host: subprocess.Popen[bytes] | None = None
-        self._imported: list[str] = []
+        self._preload = Preload()
 
     def __enter__(self) -> Runner:
         self._folder = Path(tempfile.mkdtemp(prefix="tf-hybrid-nb-")).resolve()
@@ -49,7 +57,7 @@ class Runner:
         shutil.rmtree(self._scratch, ignore_errors=True)
         self._scratch.mkdir()
         (self._scratch / JOB).write_bytes(pickle.dumps(job))
-        host = self._started(_shared_imports(job))
+        host = self._started(preload_for(job))
         assert host.stdin and host.stdout
         with suppress(BrokenPipeError):
             host.stdin.write(b"\n")
@@ -67,17 +75,18 @@ class Runner:
         said = self._log.read_text(errors="replace").strip().rpartition("\n")[2][:300]
         return Record(stop=Stop(0, "died", "its process ended unexpectedly" + f" ({said})" * bool(said)))
 
-    def _started(self, imports: list[str]) -> subprocess.Popen[bytes]:
-        if self._host and imports == self._imported:
+    def _started(self, preload: Preload) -> subprocess.Popen[bytes]:
+        if self._host and preload == self._preload:
             return self._host
         self._stop()
         command = [*self._python, "-m", "tf_hybrid_nb.runtime.runs.host", str(self._scratch), str(os.getpid())]
         # Where this process holds a GPU's memory already, a run can still use what is left.
         environment = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", **os.environ, **self._environment, **_ENVIRONMENT}
+        environment |= {ONEDNN_VARIABLE: "1"} if preload.with_onednn else {}
         try:
             with self._log.open("wb") as log:
                 self._host = subprocess.Popen(
-                    [*command, *imports],
+                    [*command, *preload.modules],
                     bufsize=0,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
@@ -88,7 +97,7 @@ class Runner:
                 )
         except OSError as error:
             raise FileError(f"cannot be run: Python did not start ({error})") from error
-        self._imported = imports
+        self._preload = preload
         return self._host
 
     def _stop(self) -> None:
@@ -100,12 +109,12 @@ class Runner:
                 pass
 
 
-def _shared_imports(job: Job) -> list[str]:
+def preload_for(job: Job) -> Preload:
     """Importing TensorFlow takes longer than many a run. macOS cannot safely fork after it."""
-    code = "\n".join([*(cell.source for cell in job.cells), *job.modules.values()])
+    code, settings = onednn.SETTING.subn("", "\n".join([*(cell.source for cell in job.cells), *job.modules.values()]))
     if sys.platform != "linux" or _NEEDS_OWN_IMPORT.search(_HARMLESS_SETTINGS.sub("", code)):
-        return []
-    return ["tensorflow"] if re.search(r"\b(tensorflow|keras)\b", code) else []
+        return Preload()
+    return Preload(("tensorflow",) if re.search(r"\b(tensorflow|keras)\b", code) else (), bool(settings))
 
 
 def _interpreter(kernel: str | None) -> tuple[list[str], dict[str, str]]:

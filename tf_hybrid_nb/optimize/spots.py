@@ -215,7 +215,8 @@ class Moves:
 
     def _onednn(self) -> Iterator[Move]:
         share = self._shares.where(lambda it: it.activity == "graph" or (it.activity == "eager" and it.in_operation))
-        if share and onednn.could_gain(self._entrant.record) and (repair := onednn.with_onednn(self._editable)).edits:
+        could_gain = share and onednn.could_gain(self._entrant.record, self._options.scale)
+        if could_gain and (repair := onednn.with_onednn(self._editable)).edits:
             move = self._switch("oneDNN", "oneDNN", repair, {(self._units[repair.edits[0].index], 1)})
             yield replace(move, share=share, is_suggested=False)
 

@@ -22,7 +22,10 @@ _TONES = {"retracing": "bad", "stopped": "bad", "advice": "unknown", "cut": "neu
 
 def speed_bundle(document: Document, report: FileReport, rewrite: Rewrite | None = None) -> dict[str, Any]:
     """`report` has a profile. The diff of `rewrite` follows it."""
-    data = {**speed_parts(report), REPORT_TYPE: {"schema": SCHEMA, **file_json(report)}}
+    data = {
+        **speed_parts(report, has_diff=bool(rewrite and rewrite.repair)),
+        REPORT_TYPE: {"schema": SCHEMA, **file_json(report)},
+    }
     if rewrite:
         below = bundle(document, FileReport(None), None, rewrite=rewrite)
         data["text/html"] += below["text/html"]
@@ -30,10 +33,17 @@ def speed_bundle(document: Document, report: FileReport, rewrite: Rewrite | None
     return data
 
 
-def speed_parts(report: FileReport) -> dict[str, Any]:
+def speed_parts(report: FileReport, *, has_diff: bool = False) -> dict[str, Any]:
+    """A diff that follows tells what the unsafe edits change."""
     assert report.profile
     html = template("speed.html").render(
-        profile=report.profile, optimization=report.optimization, speed=speed, ratio=ratio, tones=_TONES, source=_source
+        profile=report.profile,
+        optimization=report.optimization,
+        speed=speed,
+        ratio=ratio,
+        tones=_TONES,
+        source=_source,
+        has_diff=has_diff,
     )
     return {"text/plain": speed_text(report.profile, report.optimization), "text/html": html}
 

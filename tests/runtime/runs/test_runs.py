@@ -1,6 +1,8 @@
 import os
 import textwrap
+import time
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -59,15 +61,26 @@ def test_a_long_loop_is_cut_and_its_length_estimated(run, loop):
     assert lengths in ([10_000], [10, 1000])
 
 
-@pytest.mark.parametrize(("steps", "growth"), [("1 + episode", 20.5 / 5.5), ("41 - episode", 21.5 / 36.5), ("5", 1)])
-def test_a_run_that_gets_further_shows_how_the_inner_loops_of_a_cut_one_change(run, steps, growth):
-    code = f"import time\nfor episode in range(40):\n    for _ in range({steps}):\n        time.sleep(0.002)"
+@pytest.mark.parametrize("steps", ["1 + episode", "41 - episode", "5", "2 if episode < 2 else 30"])
+def test_a_run_that_gets_further_shows_how_the_inner_loops_of_a_cut_one_change(run, steps):
+    code = f"""
+        import time
+        def play(steps):
+            for _ in range(steps):
+                time.sleep(0.003)
+        for episode in range(40):
+            play({steps})
+        play(100)
+        """
     further = run(code)
-    outer, inner = further.loops
-    cut = run(code, caps={outer: 10})
-    cut.skipped = 3 * cut.seconds  # so that a busy machine cannot change what may be taken off it
-    assert cut.overlooked(further) == pytest.approx(4 * cut.loops[inner].seconds * (growth - 1))
-    assert (further.overlooked(cut), cut.overlooked(cut)) == (0, 0)
+    key = next(iter(further.loops))
+    loop = run(code, caps={key: 10}).loops[key]
+    (runs,) = loop.inner.values()
+    runs[:] = [each._replace(seconds=each.steps) for each in runs]  # a second for each step
+    lengths = [eval(steps, {"episode": episode}) for episode in range(40)]
+    estimate = 30 * fmean(lengths[loop.estimated_from : 10])
+    assert estimate + loop.overlooked(further.loops[key]) == pytest.approx(sum(lengths[10:]))
+    assert (further.loops[key].overlooked(loop), loop.overlooked(loop)) == (0, 0)
 
 
 def test_an_endless_loop_gets_a_guessed_length_and_caps_cut_at_the_same_step(run):
@@ -276,3 +289,22 @@ def test_a_runs_own_import_of_tensorflow_is_neither_timed_nor_sampled(run):
 
 def test_a_run_does_not_lose_for_the_time_of_a_command(run):
     assert run("!sleep 3", hopeless_after=2).stop is None
+
+
+def test_a_nudged_run_can_import_tensorflow_and_pandas_and_has_another_clock(run):
+    code = """
+        import datetime, os
+        os.environ["KERAS_BACKEND"] = "tensorflow"
+        import keras, pandas
+        day = (pandas.Timestamp(datetime.datetime(2000, 1, 1)) + pandas.Timedelta(days=2)).day
+        now = datetime.datetime.now().timestamp()
+        """
+    record = run(code, mode="nudged")
+    assert number(record, "day") == 3
+    assert number(record, "now") > time.time() + 3600
+
+
+def test_python_itself_is_not_the_users_code_where_it_lies_below_the_root(runner, project):
+    cells = (Cell("import os\nos.environ['KERAS_BACKEND'] = 'tensorflow'\nimport tensorflow"),)
+    record = runner.run(Job(cells, str(project), "/", None, 120))
+    assert (record.stop, record.modules) == (None, set())

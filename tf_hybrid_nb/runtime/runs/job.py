@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from tf_hybrid_nb.notebook.document import Cell
@@ -14,6 +14,7 @@ from tf_hybrid_nb.runtime.profile.traces import Retracing
 
 JOB, RECORD = "job.pickle", "record.pickle"  # in the folder of a run
 FIT = "fit()"  # the text in the `LoopKey` of a call of `fit`
+SKIPPED = "skip-execution"  # the tag of a cell that does not run
 ONEDNN_VARIABLE = "TF_ENABLE_ONEDNN_OPTS"
 
 # `timed` runs as the user's would. `pinned` draws the same random numbers in graphs as eagerly. `nudged` is `pinned`
@@ -51,6 +52,12 @@ class Job:
     without_graphs: bool = False  # `tf.function` does nothing
 
 
+class InnerRun(NamedTuple):
+    at: int  # the steps that the loop around it had made
+    steps: int
+    seconds: float
+
+
 @dataclass
 class Loop:
     first_line: int
@@ -59,21 +66,26 @@ class Loop:
     around: tuple[LoopKey, ...] = ()  # the loops in which it first ran
     seconds: float = 0  # in all its runs
     steps: int = 0  # in its longest run
-    counts: Counter[int] = field(default_factory=Counter)  # how many of its runs in Python made so many steps
     cut_at: int | None = None  # the fewest steps after which it was cut
     length: int | None = None  # had it not been cut
     is_length_guessed: bool = False
     uses_tensorflow: bool = False
     stretch: float = 1  # how many times as long it would have taken
+    estimated_from: int = 0  # the first of the steps that stand for those which were cut
+    inner: dict[LoopKey, list[InnerRun]] = field(default_factory=dict)  # of an outermost loop
 
-    @property
-    def varies(self) -> bool:
-        """In how many steps it makes before it ends by itself, as an agent's episodes do."""
-        return len(self.counts) > 1 and self.cut_at is None
-
-    @property
-    def mean_steps(self) -> float:
-        return sum(steps * runs for steps, runs in self.counts.items()) / self.counts.total()
+    def overlooked(self, further: Loop) -> float:
+        """The seconds that its estimate lacks, where its inner loops lengthen or shorten, as an agent's episodes do."""
+        if not self.cut_at or not self.length:
+            return 0
+        seconds, left = 0.0, (self.length - self.cut_at) / max(self.cut_at - self.estimated_from, 1)
+        for key, runs in self.inner.items():
+            known = [each for each in runs if each.at >= self.estimated_from]
+            later = [each.steps for each in further.inner.get(key, ()) if each.at >= self.cut_at]
+            if later and any(each.steps for each in known):
+                growth = fmean(later) / fmean(each.steps for each in known)
+                seconds += sum(each.seconds for each in known) * left * (growth - 1)
+        return seconds
 
 
 class Value(NamedTuple):
@@ -121,13 +133,7 @@ class Record:
         return self.one_off + (self.seconds - self.one_off + self.skipped) * scale
 
     def overlooked(self, further: Record) -> float:
-        """What `skipped` lacks, where a run that got further shows that a cut loop's inner loops grow or shrink."""
-        seconds = 0.0
-        for key, inner in self.loops.items():
-            if len(inner.around) != 1 or not {key, *inner.around} <= further.loops.keys():
-                continue
-            outer, later = self.loops[inner.around[0]], further.loops[key]
-            got_further = further.loops[inner.around[0]].steps > outer.steps
-            if outer.cut_at and outer.length and got_further and inner.varies and later.varies:
-                seconds += inner.seconds * outer.length / outer.cut_at * (later.mean_steps / inner.mean_steps - 1)
-        return max(seconds, -self.skipped)
+        """What `skipped` lacks, as far as a run that got further shows."""
+        cut = {key for record in (self, further) for key in record.cuts}
+        both = (key for key, loop in self.loops.items() if key in further.loops and cut.isdisjoint(loop.inner))
+        return max(sum(self.loops[key].overlooked(further.loops[key]) for key in both), -self.skipped)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tf_hybrid_nb.runtime.profile.clock import Clock
 from tf_hybrid_nb.runtime.profile.traces import TraceWatch
 from tf_hybrid_nb.runtime.runs.instrumenting import LoopSite
-from tf_hybrid_nb.runtime.runs.job import Job, Loop, LoopKey
+from tf_hybrid_nb.runtime.runs.job import InnerRun, Job, Loop, LoopKey
 
 GUESSED_LENGTH = 10  # a loop that does not tell its length is taken to be this many times as long as what ran
 _PATIENCE_WITHOUT_TENSORFLOW = 5  # such a loop may prepare data that later cells need in full
@@ -106,8 +106,11 @@ class Lap:
                     return
         finally:
             self.steps = granted - operator.length_hint(block)
-            self.loop.counts[self.steps] += 1
+            running = self._pacer.running
+            outer = running[0] if self in running[1:2] else None
             self.close()
+            if outer:
+                outer.loop.inner.setdefault(self._key, []).append(InnerRun(outer.steps, self.steps, self.seconds))
 
     def is_over(self, steps: int) -> bool:
         """Note that so many steps are done, and say whether that is enough."""
@@ -140,6 +143,7 @@ class Lap:
         )
         skipped = max(last.projected - first.projected, 0) / max(steps - first.steps, 1) * max(length - steps, 0)
         loop.cut_at, loop.length = min(steps, loop.cut_at or steps), length
+        loop.estimated_from = first.steps
         loop.stretch = 1 + skipped / max(last.projected - self._marks[0].projected, 1e-6)
         pacer.skipped += skipped
         pacer.unfinished_since = min(pacer.unfinished_since, self._began)

@@ -8,6 +8,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from importlib.machinery import ExtensionFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -102,7 +103,17 @@ def _skew_clocks() -> None:
         def now(cls, tz: Any = None) -> Any:
             return real.fromtimestamp(time.time(), tz)
 
-    datetime.datetime = Skewed  # type: ignore[misc]
+    def with_the_real_class(load: Callable[..., Any], _: object, args: Any, kwargs: Any) -> Any:
+        """Compiled code, such as that of pandas, relies on its layout."""
+        current, vars(datetime)["datetime"] = datetime.datetime, real
+        try:
+            return load(*args, **kwargs)
+        finally:
+            vars(datetime)["datetime"] = current
+
+    vars(datetime)["datetime"] = Skewed
+    for step in ("create_module", "exec_module"):
+        wrapt.wrap_function_wrapper(ExtensionFileLoader, step, with_the_real_class)
 
 
 class _Builtin:

@@ -32,7 +32,7 @@ from tf_hybrid_nb.runtime.runs.fitting import pace_fits
 from tf_hybrid_nb.runtime.runs.hooks import Hooks
 from tf_hybrid_nb.runtime.runs.importing import is_importing, leave_out_imports
 from tf_hybrid_nb.runtime.runs.instrumenting import HOOKS, Sites
-from tf_hybrid_nb.runtime.runs.job import JOB, ONEDNN_VARIABLE, RECORD, Job, Record, Stop
+from tf_hybrid_nb.runtime.runs.job import JOB, ONEDNN_VARIABLE, RECORD, SKIPPED, Job, Record, Stop
 from tf_hybrid_nb.runtime.runs.mirror import DEVICES, Mirror, is_within
 from tf_hybrid_nb.runtime.runs.pacing import Pacer
 from tf_hybrid_nb.runtime.runs.results import Results
@@ -124,7 +124,7 @@ class _Run:
     def _run_cells(self, shell: InteractiveShell) -> Stop | None:
         for index, cell in enumerate(self._job.cells):
             self._index = index
-            if "skip-execution" in cell.tags:
+            if SKIPPED in cell.tags:
                 continue
             result = shell.run_cell(self._code.cell(self._index))
             error = result.error_before_exec or result.error_in_exec
