@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _ROOT_MARKS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_STANDARD_LIBRARY = Path(os.path.realpath(os.__file__)).parent
 ELSEWHERE = ".../"  # before the name of a module that lies far from the project
 
 
@@ -83,5 +84,5 @@ def _by_package(file: Path) -> str:
 def is_own_module(path: Path, root: Path) -> bool:
     """Whether a file is the user's code, and not of a package or a Python installed below the project's root."""
     is_installed = not {"site-packages", "dist-packages", "tf_hybrid_nb"}.isdisjoint(path.parts)
-    is_installed |= Path(os.path.realpath(os.__file__)).parent in path.parents
+    is_installed |= _STANDARD_LIBRARY in path.parents
     return path.suffix == ".py" and root in path.parents and not is_installed and os.path.isfile(path)

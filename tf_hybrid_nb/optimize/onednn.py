@@ -13,6 +13,7 @@ from tf_hybrid_nb.edit import imports, layout
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.edit.pieces import Writer
 from tf_hybrid_nb.notebook.document import Document
+from tf_hybrid_nb.notebook.masking import has_run_line
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.runtime.runs.job import ONEDNN_VARIABLE, SKIPPED, Record
 from tf_hybrid_nb.syntax.trees import walk
@@ -21,7 +22,6 @@ _CHANGE = "computes with oneDNN, which rounds otherwise; a kernel that has impor
 _COMMENT = "# Faster kernels for the CPU. TensorFlow reads this when it is imported."
 _ASSIGNMENT = f'.environ["{ONEDNN_VARIABLE}"] = "1"'
 SETTING = re.compile(rf"{re.escape(_COMMENT)}\s+\w+{re.escape(_ASSIGNMENT)}")  # as we write it, above the import
-_RUNS_A_FILE = re.compile(r"^\s*%run\b", re.MULTILINE)
 _LEAST_SECONDS = 2  # a shorter run gains too little to be worth a restart
 
 
@@ -44,7 +44,7 @@ def _setting(analysis: Analysis) -> Edit:
             continue
         statement = next((each for each in source.tree.body if any(map(_imports_a_library, walk(each)))), None)
         start = layout.statement_span(source, statement)[0] if statement else len(source.text)
-        if _RUNS_A_FILE.search(source.text, 0, start) or (statement and not layout.starts_line(source, start)):
+        if has_run_line(source.text, 0, start) or (statement and not layout.starts_line(source, start)):
             break
         if statement:
             writer = Writer(analysis, source)
