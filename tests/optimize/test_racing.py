@@ -15,7 +15,7 @@ from tf_hybrid_nb.optimize.runner import Runner
 from tf_hybrid_nb.plan.versions import NOTHING
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.runtime.profile.sampling import Line, Sample, Samples
-from tf_hybrid_nb.runtime.runs.job import InnerRun, Loop, LoopKey, Record
+from tf_hybrid_nb.runtime.runs.job import InnerRun, Loop, LoopKey, Record, Stop, Value
 from tf_hybrid_nb.settings import Settings
 
 TRAINING = """
@@ -113,6 +113,24 @@ def test_a_fused_loop_that_lost_to_the_autotuners_wait_is_tried_again_without_it
     lines = tuple(Line(1, number, "") for number in range(1, 30))
     samples = Samples(Counter([Sample(lines, "input", True), Sample(lines, "eager", False)]))
     assert "def train_steps" in winner([TRAINING], seconds, samples=samples)
+
+
+@pytest.mark.parametrize(
+    ("stop", "fate"), [(None, "differs"), (Stop(0, "died", "its process died of SIGKILL"), "not-run")]
+)
+def test_a_rewrite_is_called_wrong_only_if_the_run_with_other_rounding_has_worked(stop, fate):
+    class Drifting(Scripted):
+        def run(self, document, mode="timed", **changes):
+            weight = Value("variable", "()", (1.001 if "tf.function" in "".join(document.texts) else 1.0,), 1e-4)
+            return replace(super().run(document), values={"`w`": weight}, stop=stop if mode == "nudged" else None)
+
+    measured = Drifting(notebook(TRAINING), lambda text, _: 5 if "tf.function" in text else 20, fuse=False)
+    race = Race(measured, Settings(), FrontEnd())
+    race.run()
+    (attempt,) = race.attempts
+    assert (attempt.fate, race.best) == (fate, measured.original)
+    assert "`w` differs" in attempt.message
+    assert ("SIGKILL" in attempt.message) == bool(stop)
 
 
 def test_repeated_runs_count_with_their_least_work_and_their_mean_wait():

@@ -51,10 +51,13 @@ class Proof:
                 return ended
             if (new_graphs & entrant.record.traced) - variant.traced:
                 return "not-run", "the steps that could be compared do not reach it"
-            if not compare(reference, variant, moved).difference:
+            if not (difference := compare(reference, variant, moved).difference):
                 return None
             control = self._reference("nudged", caps, stride)
-            comparison = compare(reference, variant, moved, None if failure(reference, control) else control)
+            if failure(reference, control):
+                why = f"fails ({control.stop.reason})" if control.stop else "ends otherwise"
+                return "not-run", f"{difference}; that may be rounding, but with other rounding the original {why}"
+            comparison = compare(reference, variant, moved, control)
             if comparison.is_conclusive:
                 return ("differs", comparison.difference) if comparison.difference else None
         return "not-run", "the original's own results change from run to run, so nothing shows that it agrees"
