@@ -88,7 +88,8 @@ def test_recording_and_rewinding_a_cell_leave_no_trace_either(kernel):
         return run, kernel.value("advance(2)"), kernel.value("fingerprint()")
 
     run, *tried = ending("%%hybridize --verify\n")
-    assert run.function("train")["trial"]["outcome"] == "agrees"
+    trial = run.function("train")["trial"]
+    assert trial["outcome"] == "agrees", trial["message"]
     assert tried == list(ending("")[1:])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -22,10 +23,10 @@ _TONES = {"retracing": "bad", "stopped": "bad", "advice": "unknown", "cut": "neu
 
 def speed_bundle(document: Document, report: FileReport, rewrite: Rewrite | None = None) -> dict[str, Any]:
     """`report` has a profile. The diff of `rewrite` follows it."""
-    data = {
-        **speed_parts(report, has_diff=bool(rewrite and rewrite.repair)),
-        REPORT_TYPE: {"schema": SCHEMA, **file_json(report)},
-    }
+    above, found = report, report.optimization
+    if found and rewrite and rewrite.repair:  # the diff has the caveats
+        above = replace(report, optimization=replace(found, repair=replace(found.repair, changes=(), notes=())))
+    data = {**speed_parts(above), REPORT_TYPE: {"schema": SCHEMA, **file_json(report)}}
     if rewrite:
         below = bundle(document, FileReport(None), None, rewrite=rewrite)
         data["text/html"] += below["text/html"]
@@ -33,8 +34,7 @@ def speed_bundle(document: Document, report: FileReport, rewrite: Rewrite | None
     return data
 
 
-def speed_parts(report: FileReport, *, has_diff: bool = False) -> dict[str, Any]:
-    """A diff that follows tells what the unsafe edits change."""
+def speed_parts(report: FileReport) -> dict[str, Any]:
     assert report.profile
     html = template("speed.html").render(
         profile=report.profile,
@@ -43,7 +43,6 @@ def speed_parts(report: FileReport, *, has_diff: bool = False) -> dict[str, Any]
         ratio=ratio,
         tones=_TONES,
         source=_source,
-        has_diff=has_diff,
     )
     return {"text/plain": speed_text(report.profile, report.optimization), "text/html": html}
 

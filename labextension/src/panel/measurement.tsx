@@ -160,6 +160,11 @@ function Kept({ optimization }: { optimization: Optimization }) {
             <Prose text={`${summary}: ${(before / (after ?? before)).toFixed(1)}×`} />
           </p>
         ))}
+      {optimization.repair.changes.map(change => (
+        <p key={change}>
+          <strong>Unsafe:</strong> <Prose text={change} />
+        </p>
+      ))}
     </>
   );
 }
