@@ -314,14 +314,6 @@ def test_too_many_objects_get_a_refusal(monkeypatch):
     )
 
 
-@pytest.fixture
-def interruptible():
-    """A process that a shell starts in the background ignores SIGINT."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
-
-
 @pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("delay", np.linspace(0.0, 0.25, 6))
 def test_an_interrupt_at_any_moment_leaves_no_trace(delay):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import signal
 import sys
 import threading
@@ -14,7 +15,7 @@ from tf_hybrid_nb.runtime.origins import is_user_file
 
 
 class Interrupts:
-    """Holds an interrupt until the user's code runs its next line, or until a call is over.
+    """Holds an interrupt until a call returns to the user's code, or until that code is over.
 
     A second interrupt does not wait for that, unless state is being put back.
     """
@@ -56,12 +57,22 @@ class Interrupts:
             return
         if repeated or is_user_file(stack[0].f_code.co_filename):
             raise KeyboardInterrupt
-        if users := [frame for frame in stack if is_user_file(frame.f_code.co_filename)]:
-            users[0].f_trace = _raise_at_next_line
-            sys.settrace(lambda *_: None)
+        if any(is_user_file(each.f_code.co_filename) for each in stack):
+            sys.settrace(self._raise_on_return)
+            for each in filter(_may_fail, stack[:-1]):
+                each.f_trace = self._raise_on_return
+
+    def _raise_on_return(self, frame: FrameType, event: str, argument: object) -> Any:
+        """As if the call had failed. Raising between two lines would skip the end of a `with`, and leave a tape on."""
+        if not (self._entry and _may_fail(frame)):
+            return None
+        if event == "return":
+            raise KeyboardInterrupt
+        return self._raise_on_return
 
 
-def _raise_at_next_line(frame: FrameType, event: str, argument: object) -> Any:
-    if event == "line":
-        raise KeyboardInterrupt
-    return _raise_at_next_line
+def _may_fail(frame: FrameType) -> bool:
+    """Whether the user's code called it, would see its error, and has nothing to undo once it returns."""
+    code, caller = frame.f_code, frame.f_back
+    is_plain = code.co_name not in ("__enter__", "__del__") and not code.co_flags & inspect.CO_GENERATOR
+    return is_plain and caller is not None and is_user_file(caller.f_code.co_filename)
