@@ -133,6 +133,19 @@ def test_a_rewrite_is_called_wrong_only_if_the_run_with_other_rounding_has_worke
     assert ("SIGKILL" in attempt.message) == bool(stop)
 
 
+def test_what_is_said_of_a_loser_fits_the_winners_later_runs():
+    def seconds(text, earlier):
+        plain = 30 if earlier < 3 else 20
+        return 200 if "tf.function" not in text else 27 if "jit_compile" in text else plain
+
+    measured = Scripted(notebook(TRAINING), seconds, unsafe=True, fuse=False)
+    race = Race(measured, Settings(), FrontEnd())
+    race.run()
+    assert [(each.after, "further 15%" in each.message) for each in race.attempts] == [(30, False), (27, True)]
+    measured.time_again(race.best, runs=4)
+    assert [(each.after, each.message) for each in race.attempts] == [(20, ""), (27, "")]
+
+
 def test_repeated_runs_count_with_their_least_work_and_their_mean_wait():
     runs = [Record(10), Record(13), Record(14, idle=3)]
     assert Entrant(NOTHING, Document(()), runs).seconds(scale=2) == pytest.approx(2 * (10 + 1))

@@ -52,7 +52,7 @@ class Race:
         self._passed_over: dict[Hashable, float] = {}
         self._deadline = time.monotonic() + self._options.timeout + _GRACE_SECONDS
         self.best = program.original
-        self._raced: list[tuple[Attempt, Entrant, Entrant]] = []  # each with the texts before and after it
+        self._raced: list[tuple[_Rival, Entrant, _Rival | None]] = []  # with the text before it, and the winner
         self.is_out_of_time = False
         self.moves = self.first_moves = self._moves()
 
@@ -62,10 +62,7 @@ class Race:
 
     @property
     def attempts(self) -> list[Attempt]:
-        return [
-            replace(each, before=self.in_hindsight(before), after=each.after and self.in_hindsight(after))
-            for each, before, after in self._raced
-        ]
+        return [self._attempt(*each) for each in self._raced]
 
     def in_hindsight(self, entrant: Entrant) -> float:
         """Its seconds, given all its runs and what the fastest text showed of the steps that were cut."""
@@ -99,7 +96,7 @@ class Race:
         if self._options.as_fix:  # the user asks whether each agrees
             for each in (it for it in field if it is not leader and not it.objection and not it.size[1]):
                 self._prove(each)
-        self._raced += [(self._attempt(each, leader), self.best, each.entrant) for each in field]
+        self._raced += [(each, self.best, leader) for each in field]
         passed_over = dict(self._savings(field, leader))
         if leader:
             if leader.size[1] and not leader.size[0]:  # a loop around a compiled step is a form of its own
@@ -214,16 +211,17 @@ class Race:
         self._front.progress(f"Comparing with the original: {rival.summary}")
         rival.objection = self._proof.objection(rival.entrant)
 
-    def _attempt(self, rival: _Rival, leader: _Rival | None) -> Attempt:
-        attempt = Attempt(rival.move.name, rival.summary, "kept", self.seconds, rival.seconds)
+    def _attempt(self, rival: _Rival, earlier: Entrant, leader: _Rival | None) -> Attempt:
+        before, after = self.in_hindsight(earlier), self.in_hindsight(rival.entrant)
+        attempt = Attempt(rival.move.name, rival.summary, "kept", before, after)
         if rival.objection:
             return replace(attempt, fate=rival.objection[0], message=rival.objection[1], after=None)
         if rival is leader:
             return attempt
-        if rival.seconds < (leader.seconds if leader else self.seconds) * (1 - _NOISE):
+        if after < (self.in_hindsight(leader.entrant) if leader else before) * (1 - _NOISE):
             margin = f"{self._options.margin:g}%"
             return replace(attempt, fate="beaten", message=f"a larger rewrite has to save a further {margin}")
-        return replace(attempt, fate="beaten" if rival.seconds < self.seconds * (1 - _NOISE) else "no-gain")
+        return replace(attempt, fate="beaten" if after < before * (1 - _NOISE) else "no-gain")
 
 
 def _is_in_doubt(rival: _Rival, bar: float, runs: int) -> bool:
