@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from tf_hybrid_nb.syntax import scopes
+from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import children, own_nodes
 
 
@@ -48,3 +49,15 @@ def changed(statement: ast.stmt) -> set[str]:
 def touched(statements: Sequence[ast.stmt]) -> set[str]:
     """The names at which the changed paths start."""
     return {path.partition(".")[0] for statement in statements for path in changed(statement)}
+
+
+def value_given_to(target: Site) -> ast.expr | None:
+    """The expression that is assigned to this target and to no other, as in `a = 1` and `a, b = 1, 2`."""
+    parent = target.source.parents.get(target.node)
+    match parent, parent and target.source.parents.get(parent):
+        case (ast.Assign([only], value) | ast.AnnAssign(only, value=value), _) if only is target.node:
+            return value
+        case ast.Tuple(names), ast.Assign([only], ast.Tuple(values)) if only is parent:
+            if not any(isinstance(each, ast.Starred) for each in (*names, *values)):
+                return next((value for name, value in zip(names, values, strict=False) if name is target.node), None)
+    return None

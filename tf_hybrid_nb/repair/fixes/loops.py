@@ -10,6 +10,7 @@ from tf_hybrid_nb.edit.code import Code, Decline, code, joined
 from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, iteration, numbers, shapes, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.scopes import assigned_names
 from tf_hybrid_nb.syntax.source import Site
 
@@ -62,7 +63,7 @@ def _start_with_its_dtype(conversion: Conversion, event: LoopChange) -> None:
     earlier = [
         each for each in syntax.uses(definition, event.name) if syntax.position(each) < syntax.position(event.loop.node)
     ]
-    literal = syntax.value_given_to(event.loop.at(earlier[-1])) if earlier else None
+    literal = value_given_to(event.loop.at(earlier[-1])) if earlier else None
     is_number = isinstance(before, Tensor) and before.eagerly == "number"
     if not (is_number and isinstance(after, Tensor) and after.dtype and isinstance(literal, ast.Constant)):
         raise Decline(f"`{event.name}` does not start as a plain number")

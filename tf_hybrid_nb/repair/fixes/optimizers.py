@@ -22,6 +22,7 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.repair.lowering import callers
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 
@@ -104,7 +105,7 @@ def _resolved(function: FunctionFacts, variables: Site) -> tuple[str, list[Site]
             return ast.unparse(variables.node), [variables.at(each) for each in items]
         case ast.Name(name) if syntax.binder(variables, name) is function.definition.node:
             stores = [each for each in syntax.uses(function.definition, name) if not syntax.is_load(each)]
-            if len(stores) == 1 and (value := syntax.value_given_to(variables.at(stores[0]))):
+            if len(stores) == 1 and (value := value_given_to(variables.at(stores[0]))):
                 return _resolved(function, variables.at(value))
     return ast.unparse(variables.node), [variables]
 
@@ -144,7 +145,7 @@ def _is_of_another_class(attribute: Site, own: ast.ClassDef) -> bool:
 
 def _only_assignment(analysis: Analysis, path: Site) -> Site:
     match [each for each in _same_name(analysis, path) if not syntax.is_load(each.node)]:
-        case [target] if syntax.value_given_to(target):
+        case [target] if value_given_to(target):
             return target.at(next(each for each in syntax.around(target) if isinstance(each, ast.stmt)))
     raise Decline("it is not assigned exactly once")
 

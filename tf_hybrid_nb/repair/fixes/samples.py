@@ -25,6 +25,7 @@ from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import callees
 from tf_hybrid_nb.repair.lowering.callers import outside_calls
 from tf_hybrid_nb.syntax import scopes
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -341,7 +342,7 @@ def _loop_in_the_graph(conversion: Conversion, event: SampleLoop) -> None:
 def _start_with_its_dtype(conversion: Conversion, loop: Site, name: str, dtype: str) -> None:
     """A graph's loop would take the `0` that starts a sum for an int32."""
     earlier = [each for each in syntax.uses(syntax.holder(loop), name) if each.lineno < syntax.position(loop.node)[0]]
-    start = syntax.value_given_to(loop.at(earlier[-1])) if earlier else None
+    start = value_given_to(loop.at(earlier[-1])) if earlier else None
     if isinstance(start, ast.Constant) and isinstance(start.value, int | float) and dtype.startswith("float"):
         new = repr(float(start.value)) if dtype == "float32" else numbers.as_tensor(start, dtype)
         conversion.draft.replace(start, new)

@@ -15,6 +15,7 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, syntax
 from tf_hybrid_nb.repair.lowering.analysed import callees, options
 from tf_hybrid_nb.syntax import scopes
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 from tf_hybrid_nb.syntax.unparsing import unparse
@@ -133,7 +134,7 @@ def _only_name(conversion: Conversion, made: Site, read: Site) -> str:
     """An update becomes an assignment, which no other name would see."""
     own = syntax.local_uses(syntax.holder(made), read.text)
     first = [each for each in own if not syntax.is_load(each)]
-    if [syntax.value_given_to(made.at(each)) for each in first] != [made.node]:
+    if [value_given_to(made.at(each)) for each in first] != [made.node]:
         raise Decline(f"`{read.text}` also holds something else")
     for other in _reads(conversion, made)[1:]:
         is_kept = isinstance(syntax.parent(other), ast.Assign) or isinstance(other.node, ast.Name)
@@ -210,7 +211,7 @@ def _watch(conversion: Conversion, tape: Site, made: Site, reads: list[Site], up
         raise refusal
     if made.node in within:
         statement = next(each for each in syntax.around(made) if isinstance(each, ast.stmt))
-        name = next((each for each in walk(statement) if syntax.value_given_to(made.at(each)) is made.node), None)
+        name = next((each for each in walk(statement) if value_given_to(made.at(each)) is made.node), None)
         if not isinstance(name, ast.Name):
             raise refusal
         conversion.draft.insert_after(statement, code(f"$tape.watch({name.id})", tape=item.optional_vars))

@@ -103,17 +103,6 @@ def argument(call: ast.Call, index: int | None, name: str) -> ast.expr | None:
     return next((each.value for each in call.keywords if each.arg == name), None)
 
 
-def value_given_to(target: Site) -> ast.expr | None:
-    """The expression that is assigned to this target and to no other, as in `a = 1` and `a, b = 1, 2`."""
-    match around(target)[:2]:
-        case [ast.Assign([only], value) | ast.AnnAssign(only, value=value), _] if only is target.node:
-            return value
-        case [ast.Tuple(names) as row, ast.Assign([only], ast.Tuple(values))] if only is row:
-            if not any(isinstance(each, ast.Starred) for each in (*names, *values)):
-                return next((value for name, value in zip(names, values, strict=False) if name is target.node), None)
-    return None
-
-
 def call_taking(site: Site) -> ast.Call | None:
     """The call of which the node is an argument, by itself or in a list."""
     node = site.node

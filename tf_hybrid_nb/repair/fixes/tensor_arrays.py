@@ -10,6 +10,7 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, numbers, shapes, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.syntax.definitions import Definition
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.unparsing import unparse
 
@@ -45,7 +46,7 @@ def collect_in_a_tensor_array(conversion: Conversion, hazard: Hazard) -> None:
     if name in definition.parameters:
         raise Decline("the list belongs to the caller")
     first, *others = (definition.site.at(each) for each in syntax.local_uses(definition, name))
-    start = syntax.value_given_to(first)
+    start = value_given_to(first)
     if not isinstance(start, ast.List):
         raise Decline(f"`{name}` does not start as a list of its own")
     uses = _while_a_list(definition, others)

@@ -13,6 +13,7 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, numbers, shell, syntax
 from tf_hybrid_nb.repair.hazard import Hazard
 from tf_hybrid_nb.repair.lowering.analysed import options
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 
@@ -134,7 +135,7 @@ def _start(places: list[Site], owner: Object) -> tuple[Site, ast.expr]:
             is_first = block is scope
         else:
             is_first = isinstance(block, ast.Module)
-        if is_first and (value := syntax.value_given_to(site)):
+        if is_first and (value := value_given_to(site)):
             earlier = places[: places.index(site)]
             if not any(_runs_with(each, block) for each in earlier) and not _has_rival(site, stores, owner):
                 return site, value

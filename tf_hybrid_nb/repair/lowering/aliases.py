@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from tf_hybrid_nb.analysis.domain.values import Value
 from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.syntax.definitions import Definition
+from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import walk
 
@@ -54,14 +55,12 @@ class Locals:
         return any(isinstance(each, ast.Name) and each.id == name and each.lineno < write.lineno for each in targets)
 
     def _is_fresh(self, target: ast.Name) -> bool:
-        match self.definition.source.parents[target]:
-            case ast.AugAssign():
-                return True
-            case ast.Assign(targets=[_], value=ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)) as call):
+        match value_given_to(self.definition.site.at(target)):
+            case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)) as call:
                 return called not in _VIEWS and call not in self.user_calls
-            case ast.Assign(targets=[_], value=value):
-                return isinstance(value, ast.BinOp | ast.Compare | ast.Constant | ast.List | ast.Dict | ast.ListComp)
-        return False
+            case ast.BinOp() | ast.Compare() | ast.Constant() | ast.List() | ast.Dict() | ast.ListComp():
+                return True
+        return isinstance(self.definition.source.parents[target], ast.AugAssign)
 
     def _only_reads(self, use: ast.expr) -> bool:
         match parent := self.definition.source.parents[use]:

@@ -16,6 +16,7 @@ from tf_hybrid_nb.repair.restructure.blocks import RARELY, Block, chance
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, is_state, leaves
 from tf_hybrid_nb.syntax import liveness, paths, scopes
 from tf_hybrid_nb.syntax.quoting import header, quote
+from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
 
 _MOVABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.With, ast.If, ast.For, ast.Assert, ast.Delete)
@@ -197,8 +198,10 @@ class Statements:
         empty: dict[str, ast.stmt] = {}
         for statement in self.block.statements:
             match statement:
-                case ast.Assign([ast.Name(name)], ast.List([])):
-                    empty[name] = statement
+                case ast.Assign([target]):
+                    for each in (it for it in walk(target) if isinstance(it, ast.Name)):
+                        if isinstance(made := paths.value_given_to(Site(self.block.source, each)), ast.List):
+                            empty |= {} if made.elts else {each.id: statement}
                 case ast.For() if self.survey.is_over_state(statement):
                     for node in own_nodes(statement.body):
                         match node:
