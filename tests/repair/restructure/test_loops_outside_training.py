@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repair.restructure.programs import agrees, assert_alike, fixed, notebook, run
+from tests.repair.restructure.programs import agrees, assert_alike, fixed, notebook, run, suggested
 
 NET = """
     tf.keras.utils.set_random_seed(0)
@@ -118,3 +118,59 @@ def test_a_name_that_only_a_branch_assigns_is_not_passed_before_it_has_a_value(p
     branch = "    norm = tf.norm(tf.tanh(x) * 2 + tf.sin(x))\n    if norm > 0:\n        unit = x / norm\n"
     document = notebook(program.replace("$", branch))
     assert_alike(run(document).names["result"], run(fixed(document, unsafe=True)).names["result"])
+
+
+MEMBERS = """
+    tf.keras.utils.set_random_seed(0)
+    def member():
+        return tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(4), tf.keras.layers.Dense(2)])
+    nets = [member() for _ in range({members})]
+    result = []
+    for net in nets:
+        for row in range({rows}):
+            scores = tf.nn.softmax(net(X[row : row + 1]))
+            result.append(np.argmax(scores.numpy()))
+"""
+
+
+def test_each_model_of_a_list_is_evaluated_in_a_graph():
+    assert "def eval_step(net, X_batch):" in agrees(notebook(MEMBERS.format(members=3, rows=90)))
+
+
+def test_models_that_each_make_few_steps_are_not_traced():
+    assert suggested(notebook(MEMBERS.format(members=4, rows=15))) == []
+
+
+def test_lists_that_one_statement_starts_may_collect_arrays():
+    text = agrees(
+        notebook(
+            NET,
+            """
+            def predict(x):
+                means, spreads = [], []
+                for scale in (1.0, 2.0):
+                    out = net(x * scale)
+                    means.append(out[:, 0].numpy())
+                    spreads.append(tf.nn.softplus(out[:, 1]).numpy())
+                return np.mean(means, 0) + np.mean(spreads, 0)
+            result = [predict(X[row : row + 1]) for row in range(100)]
+            """,
+        )
+    )
+    assert "@tf.function\ndef predict(x):" in text
+
+
+@pytest.mark.parametrize(("rounds", "epochs", "pays"), [(3, 2, True), (150, 2, False), (150, 8, True)])
+def test_a_graph_for_each_of_many_calls_does_not_rest_on_a_guessed_count(rounds, epochs, pays):
+    document = notebook(f"""
+        def train(rows):
+            optimizer = tf.keras.optimizers.SGD(0.1, momentum=0.5)
+            for _ in range({epochs}):
+                for start in range(0, len(rows), 16):
+                    with tf.GradientTape() as tape:
+                        loss = tf.reduce_mean(tf.square(tf.linalg.matvec(rows[start : start + 16], w) - 1.0))
+                    optimizer.apply_gradients(zip(tape.gradient(loss, [w]), [w]))
+        for _ in range({rounds}):
+            train(np.load("client.npy"))
+    """)
+    assert suggested(document) == [("extract", "train.train_step")] * pays

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from math import prod
+from math import isclose, prod
 
 from tf_hybrid_nb.analysis.domain.facts import NO_ERRORS, FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY, Function, Instance, Py, Tensor, Value
@@ -20,6 +20,7 @@ from tf_hybrid_nb.syntax.source import Site, Source
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
 STEPS_PER_TRACE = 40  # tracing a training step pays back after about this many calls
+FEWEST_STEPS_PER_TRACE = STEPS_PER_TRACE / 2  # for each of several, since later traces are quicker
 LONGEST_SHORT_LOOP = 8  # such as one over layers
 _FEWEST_LONG_STEPS = 5
 RARELY = 0.25  # of the steps
@@ -83,10 +84,26 @@ class Block:
         loops = (node for node in nodes if node in survey.analysis.trips)
         return max([steps, *(self.share * survey.analysis.trips[each] for each in loops)])
 
+    def length(self, survey: Survey, loop: Loop) -> float:
+        """The trips of one run of one of its loops."""
+        totals = [self.calls, *(survey.analysis.trips[each] for each in self.loops)]
+        position = self.loops.index(loop)
+        return totals[position + 1] / (totals[position] or 1)
+
+    def pays_in_each_call(self, survey: Survey) -> bool:
+        """Whether its function can afford a new trace each time. With many calls, a wrong guess would cost too much."""
+        steps, guessed = self.steps(survey), self.guesses(survey) - _is_guessed(self.calls)
+        if guessed and self.calls >= STEPS_PER_TRACE:
+            return bool(steps / DOUBT**guessed >= self.calls * STEPS_PER_TRACE)
+        return steps >= self.calls * FEWEST_STEPS_PER_TRACE
+
     def guesses(self, survey: Survey) -> int:
         """How many factors of `steps` are the analyser's stand-in for a count that the code does not state."""
-        totals = [1, self.calls, *(survey.analysis.trips[loop] for loop in self.loops)]
-        return sum(round(inner) == round(outer * MANY) for outer, inner in pairwise(totals))
+        return sum(map(_is_guessed, (self.calls, *(self.length(survey, each) for each in self.loops))))
+
+
+def _is_guessed(count: float) -> bool:
+    return isclose(count, MANY, abs_tol=0.99)  # a ratio of totals, which are rounded
 
 
 def outermost(survey: Survey, in_graph: Set[Definition], least_steps: float) -> Iterator[Block]:
@@ -163,8 +180,6 @@ def _may_be_a_shell(survey: Survey, function: FunctionFacts) -> bool:
 def inside(survey: Survey, block: Block, statement: ast.stmt) -> Iterator[Block]:
     """The blocks in a statement that stays eager. Code under a tape or a `try` has to stay where it is."""
     match statement:
-        case ast.For() if survey.is_over_state(statement):
-            return
         case ast.For() | ast.While():
             yield replace(block, statements=statement.body, loops=(*block.loops, statement))
         case ast.If():

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Unknown, Value
-from tf_hybrid_nb.repair.restructure.blocks import STEPS_PER_TRACE, Block, Loop
+from tf_hybrid_nb.repair.restructure.blocks import FEWEST_STEPS_PER_TRACE, STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.repair.restructure.statements import CONDITIONAL, Lessons, Statements, operands
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
 from tf_hybrid_nb.syntax import liveness, scopes
@@ -278,16 +278,18 @@ class Search:
         if (maybe := read & scopes.bound(branches)) and (unset := maybe - self._set_before(core)):
             return f"only some paths assign `{min(unset)}`, so it may have no value to pass"
         changing = block.varying | core.assigned
-        members = scopes.bound(
-            [it.target for it in block.loops if isinstance(it, ast.For) and self.survey.is_unrolled(it)]
-        )
-        objects = {name for name in read & changing - members if not self._is_data(name, core)}
+        objects = {name for name in read & changing if not self._is_data(name, core)}
+        for loop in (each for each in block.loops if isinstance(each, ast.For) and self.survey.is_unrolled(each)):
+            members = objects & scopes.bound([loop.target])
+            if members and block.steps(self.survey) < block.length(self.survey, loop) * FEWEST_STEPS_PER_TRACE:
+                return f"each `{min(members)}` would take a trace, for only a few steps"
+            objects -= members
         depth = sum(not objects.isdisjoint(rebound) for rebound in self.each.rebound)  # of the loops that make new ones
         traces = self.survey.analysis.trips[block.loops[depth - 1]] if depth else 0
         if depth and (depth == len(block.loops) or block.steps(self.survey) < traces * STEPS_PER_TRACE):
             return f"`{min(objects)}` is a new object too often, and each would take a trace"
         if block.defines_in_place:
-            if block.function and block.steps(self.survey) < block.calls * STEPS_PER_TRACE / 2:
+            if block.function and not block.pays_in_each_call(self.survey):
                 return "each call of the function would trace it anew, for only a few steps"
             core.anchor, changing = block.loops[depth], self.each.rebound[depth]
         elif any(isinstance(each, Instance) and each.kind == "tape" for each in self._read_values(core, read)):
