@@ -121,9 +121,9 @@ def objection(before: FunctionFacts, after: FunctionFacts | None) -> str | None:
 
 
 def harmed_graph(start: Version, version: Version) -> str | None:
-    """The name of a function that was a graph before, and now has more faults."""
-    graphs = ((key, each) for key, each in start.functions.items() if each.graph and key in version.functions)
-    return next((key[0] for key, each in graphs if len(faults(version.functions[key])) > len(faults(each))), None)
+    """The name of a function that is a graph before and after, and now has more faults."""
+    pairs = ((key, each, version.functions.get(key)) for key, each in start.functions.items() if each.graph)
+    return next((key[0] for key, old, new in pairs if new and new.graph and len(faults(new)) > len(faults(old))), None)
 
 
 def key_after(key: Key, conversion: Conversion) -> Key:

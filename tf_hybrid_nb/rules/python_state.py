@@ -11,6 +11,7 @@ from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import members, options, primary
 from tf_hybrid_nb.analysis.domain.values import Items, Py, Shaped, Tensor, Unknown, Value
 from tf_hybrid_nb.analysis.models import tensors
+from tf_hybrid_nb.repair.fixes.handing_back import is_handed_back
 from tf_hybrid_nb.repair.fixes.variables import look_after_state
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.rules.rule import Rule
@@ -66,6 +67,7 @@ def detect(function: FunctionFacts) -> Iterator[Hazard]:
                 or not write.outer
                 or write.steady
                 or (write.once and _sets_up(write, trace.events))
+                or is_handed_back(function, write)
             ):
                 continue
             if write.how == "cache":

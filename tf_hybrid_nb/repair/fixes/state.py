@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 import keyword
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.events import StaleRead, Write
 from tf_hybrid_nb.analysis.domain.values import CONTENT, Array, Function, Instance, Items, Py, Tensor, Value
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.repair.conversion import Conversion
-from tf_hybrid_nb.repair.fixes import evidence, moving, syntax
+from tf_hybrid_nb.repair.fixes import evidence, handing_back, moving, syntax
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import options
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
@@ -54,6 +55,10 @@ def plan_for(conversion: Conversion) -> Plan:
     movable = sorted(by_statement, key=body.index)
     while movable and (stuck := _move_all(conversion, plan, movable, by_statement)):
         movable.remove(stuck)
+    for hazard in [each for each in plan.declined if each not in plan.handled]:
+        with suppress(Decline):
+            _hand_back(conversion, plan, evidence.event_of(hazard, Write))
+            plan.handled.add(hazard)
     for hazard in (each for each in conversion.hazards if each.has(Trait.READS_STATE) and each not in plan.handled):
         try:
             _pass_in(conversion, plan, hazard)
@@ -125,6 +130,21 @@ def _carried(conversion: Conversion, path: ast.expr, under_control: bool) -> Slo
     if under_control and any(isinstance(each, Py) for each in values):
         slot.change = f"`{ast.unparse(path)}` is a tensor from the first call on"
     return slot
+
+
+def _hand_back(conversion: Conversion, plan: Plan, write: Write) -> None:
+    """The statement stays where it is, and the graph returns what it has stored."""
+    function = conversion.function
+    if not handing_back.is_an_output(function, write):
+        raise Decline("it is not only an output of the step")
+    moved = [move.statement for move in plan.moves]
+    statement = evidence.statement_of(write, evidence.straight_line(conversion))
+    if statement in moved or any(write.key in move.keys for move in plan.moves) or not function.called:
+        raise Decline("other state depends on it")
+    moving.require_no_check(conversion, syntax.body_of(conversion.definition))
+    text = handing_back.spelling(function, write)
+    change = handing_back.change_of(conversion, write, text)
+    plan.slots.setdefault(text, Slot(text, text, [], [], passed=False, returned=True, change=change))
 
 
 def _pass_in(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
