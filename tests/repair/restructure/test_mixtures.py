@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from tests.repair.restructure.programs import agrees, fixed, notebook
-from tf_hybrid_nb.repair.restructure import candidates, cores
+from tf_hybrid_nb.repair.restructure import blocks, candidates, cores
 
 SET_UP = """
 x, h = tf.constant(X[:4]), tf.zeros(3)
@@ -60,6 +60,7 @@ def mixture(seed):
 def short_loops(monkeypatch):
     for module in (candidates, cores):
         monkeypatch.setattr(module, "STEPS_PER_TRACE", 6)
+    monkeypatch.setattr(blocks, "FEWEST_STEPS_PER_TRACE", 3)
     monkeypatch.setattr(candidates, "STEPS_TO_FUSE", 6)
 
 

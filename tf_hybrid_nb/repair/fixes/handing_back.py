@@ -55,8 +55,10 @@ def _can_be_returned(write: Write) -> bool:
 
 def _leaves(values: Iterable[Value]) -> Iterator[Value]:
     for value in options(values):
-        is_plain = isinstance(value, Items) and value.kind in ("list", "tuple") and not value.cls
-        yield from _leaves(members(value)) if is_plain else (value,)
+        if isinstance(value, Items) and value.kind in ("list", "tuple") and not value.cls:
+            yield from _leaves(members(value))
+        else:
+            yield value
 
 
 def change_of(conversion: Conversion, write: Write, text: str) -> str | None:
@@ -134,7 +136,7 @@ def is_handed_back(function: FunctionFacts, write: Write) -> bool:
         return False
     results = _parts(returns[0].value)
     for position, path in enumerate(results):
-        if isinstance(path, ast.Attribute) and path.attr == write.key and syntax.is_path(path):
+        if isinstance(path, ast.Attribute) and path.attr == write.key and syntax.is_path(path.value):
             is_it = _object_at(function, path.value) is write.owner and _is_known_outside(function, path)
             if is_it and all(_stores(each, path, position, len(results)) for each in function.calls):
                 return is_an_output(function, write)
