@@ -50,8 +50,17 @@ def graph_outcomes(new, facts, any_size, in_pairs):
     return [(given, outcome(graph, *tensors)) for given, tensors in inputs_for(facts, any_size, in_pairs)]
 
 
+def rounded_once(call, given):
+    """The floor of the nearest float32. On some processors numpy's own float32 routine misses that by a digit."""
+    if not any(each.dtype == np.float32 for each in given.values()):
+        return outcome(eval, f"np.floor({call})", {**MODULES, **given})
+    wide = {name: value.astype(np.float64)[()] for name, value in given.items()}
+    return outcome(eval, f"np.floor(np.float32({call}))", {**MODULES, **wide})
+
+
 def witness(row, call, new, facts, any_size):
     """An input on which the graph differs."""
+    exact = call
     if row.name.endswith(ROUGH):  # the last digit counts where it decides the whole number
         call, new = f"np.floor({call})", f"tf.floor({new})"
     in_pairs = not row.write.__module__.endswith("linear_algebra")  # a sum of huge terms depends on their order
@@ -62,7 +71,7 @@ def witness(row, call, new, facts, any_size):
             continue
         if row.name in ("builtins.min", "builtins.max") and isinstance(expected, np.ndarray):
             expected = expected.astype(facts[0][1][0])  # a Python constant that is chosen takes the array's dtype
-        if not agree(actual, expected):
+        if not agree(actual, expected) and not (row.name.endswith(ROUGH) and agree(actual, rounded_once(exact, given))):
             return f"{call} became {new}, and for {given} gives {actual!r}, not {expected!r}"
     return None
 

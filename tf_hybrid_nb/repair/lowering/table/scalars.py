@@ -311,7 +311,9 @@ def _normalising(name: str) -> None:
         (x,) = _floats(x)
         if axis.is_none and rank_of(x) != 1:
             raise Decline("scipy normalises over all axes and TensorFlow over one")
-        new = tf(counterpart(name, "scipy.special"), x, axis=None if axis.is_none else one_axis(axis))
+        new = tf(counterpart("log_softmax", "scipy.special"), x, axis=None if axis.is_none else one_axis(axis))
+        if name == "softmax":  # with oneDNN, `tf.nn.softmax` gives zeros beside a NaN
+            new = tf("exp", array(new, x.dtype, x.rank))
         return replace(array(new, x.dtype, x.rank), inexact=_SPECIAL_CASES.get(name)).unless(
             not x.may_be_empty(axis), EMPTY
         )
