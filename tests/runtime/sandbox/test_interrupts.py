@@ -35,6 +35,11 @@ BODIES = {
     "before a break": ("for _ in [0]:\n    with tf.GradientTape():\n        work()\n        break", []),
     "before a finally": ("try:\n    work()\nfinally:\n    done.append('clean-up')", ["clean-up"]),
     "entering a block": ("with Scope():\n    more()", ["clean-up"]),
+    "entering a block of the user's": (
+        "class Own(tf.GradientTape):\n    def __enter__(self):\n        super().__enter__()\n        work()\n"
+        "with Own():\n    more()",
+        [],
+    ),
     "a generator": ("for _ in items():\n    pass\nmore()", ["clean-up"]),
     "a destructor": ("Doomed()\nmore()", []),
 }
