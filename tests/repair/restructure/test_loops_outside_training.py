@@ -174,3 +174,34 @@ def test_a_graph_for_each_of_many_calls_does_not_rest_on_a_guessed_count(rounds,
             train(np.load("client.npy"))
     """)
     assert suggested(document) == [("extract", "train.train_step")] * pays
+
+
+def test_each_variable_that_is_trained_in_turn_gets_a_graph_of_its_own():
+    text = agrees(
+        notebook("""
+            factors = [tf.Variable([1.0, 2.0]), tf.Variable([3.0, 4.0])]
+            for factor in factors:
+                for _ in range(50):
+                    with tf.GradientTape() as tape:
+                        loss = tf.reduce_mean(tf.square(factors[0] * factors[1] - 1.0))
+                    factor.assign_sub(0.01 * tape.gradient(loss, factor))
+            result = [each.numpy() for each in factors]
+        """)
+    )
+    assert "    @tf.function\n    def train_step():" in text
+
+
+def test_state_is_passed_to_a_trace_that_only_the_second_step_makes():
+    agrees(
+        notebook("""
+            class Cell:
+                def advance(self, x):
+                    shift = 1.0 if hasattr(self, "h") else 0.0
+                    self.h = tf.tanh(x)
+                    return tf.reduce_sum(self.h - shift)
+            cell, result = Cell(), []
+            for i in range(60):
+                result.append(cell.advance(tf.constant(X[i])))
+        """),
+        everything=True,
+    )

@@ -136,14 +136,19 @@ def repeat(m: Machine, over: Items, site: Site, body: Body) -> Signal | None:
     if m.sightings and not m.trace:
         trips = max(trips, m.sightings.trips(site))
     passes = 2 if trips > 1 and m.passes <= 2 * _MAX_UNROLLED_PASSES else 1
+    has_unchecked_trace = False  # the last pass made one that reads what it changes, which only a later call shows
 
     def one_pass() -> Changes | None:
         """What it read of the state at its start, and then changed. None where it leaves the loop."""
-        head = m.heap.mark()
+        nonlocal has_unchecked_trace
+        head, traced = m.heap.mark(), len(m.log.traces)
         with m.heap.watching() as seen:
             if body(item) not in (None, Signal.CONTINUE):
+                has_unchecked_trace = False
                 return None
-        return {slot: old for slot, old in m.heap.before(head).items() if id(old) in seen}
+        changes = m.heap.before(head)
+        has_unchecked_trace = any(not changes.keys().isdisjoint(each.reads) for each in m.log.traces[traced:])
+        return {slot: old for slot, old in changes.items() if id(old) in seen}
 
     with _looping(m, site, trips, passes) as loop:
         first_call, met = len(m.log.calls), set[Hashable]()
@@ -153,6 +158,9 @@ def repeat(m: Machine, over: Items, site: Site, body: Body) -> Signal | None:
             while changed and trips > 1 and fixpoint.generalise(m, changed, trips, start, met):
                 with _uncounted(m, first_call):
                     changed = one_pass()
+            if has_unchecked_trace and trips > passes:
+                with _uncounted(m, first_call):
+                    one_pass()
     _settle_lengths(m, start, m.computed("int") if loop.irregular else over.length)
     return None
 

@@ -161,7 +161,9 @@ def _run_or_recall(
         (function.definition, _Run),
         tuple(signatures.key(m, each, exact=False) for each in arguments.values()),
     )
-    key = call.signature, kinds, call.variations, call.role, call.taped, call.callers, m.repeats, call.around[1:]
+    variables = [each.origin for each in m.leaves(arguments.values()) if type(each) is Tensor and each.variable]
+    situation = call.role, call.taped, call.callers, m.repeats, call.around[1:]
+    key = call.signature, kinds, tuple(variables), call.variations, situation
     runs: tuple[_Run, ...] = m.rows(m.records, slot)
     if run := next((each for each in runs if each.key == key), None):
         for each in run.calls:

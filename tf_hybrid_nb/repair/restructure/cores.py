@@ -280,7 +280,7 @@ class Search:
         changing = block.varying | core.assigned
         objects = {name for name in read & changing if not self._is_data(name, core)}
         for loop in (each for each in block.loops if isinstance(each, ast.For) and self.survey.is_unrolled(each)):
-            members = objects & scopes.bound([loop.target])
+            members = {name for name in objects & scopes.bound([loop.target]) if not self._holds_variables(name, core)}
             if members and block.steps(self.survey) < block.length(self.survey, loop) * FEWEST_STEPS_PER_TRACE:
                 return f"each `{min(members)}` would take a trace, for only a few steps"
             objects -= members
@@ -313,6 +313,10 @@ class Search:
             return False
         made = (leaf for leaf in leaves(values) if not isinstance(leaf, Py | Array | Unknown))
         return all(not isinstance(leaf, Instance) and not getattr(leaf, "variable", None) for leaf in made)
+
+    def _holds_variables(self, name: str, core: Core) -> bool:
+        """Those of TensorFlow share a trace, and a graph may confuse one with a variable that it has captured."""
+        return any(getattr(each, "variable", None) == "tf" for each in leaves(self.survey.named(name, core.parts)))
 
     def _input_order(self, core: Core) -> list[str]:
         """As the function's parameters and the loops' targets stand, and then as they are used."""
