@@ -20,7 +20,7 @@ from tests.repair.harness import SET_UP, assert_converted, assert_same, fixed, n
         ("x * (float(np.max(x)) * 0.1)", "x * (tf.reduce_max(x) * 0.1)"),
         ("x * math.sqrt(tf.norm(x))", "x * tf.sqrt(tf.norm(x))"),
         ("sum(x) / 2", "tf.reduce_sum(x, axis=0) / 2"),
-        ("x * scipy.special.softmax(x, axis=1)", "x * tf.nn.softmax(x, axis=1)"),
+        ("x * scipy.special.softmax(x, axis=1)", "x * tf.exp(tf.nn.log_softmax(x, axis=1))"),
         ("x * RATES[labels[0]]", "x * tf.constant(RATES, tf.float32)[labels[0]]"),
         ("tf.constant(np.exp(x), dtype=tf.float64)", "tf.cast(tf.exp(x), tf.float64)"),
     ],
@@ -287,3 +287,9 @@ def test_a_special_method_keeps_its_array_also_for_tensorflow():
     before = notebook(text.replace("np.sum(self.w.numpy().astype(np.float64))", "np.tanh(self.w.numpy())"))
     after, _ = fixed(before)
     assert_same(run(after)["result"], run(before)["result"])
+
+
+@pytest.mark.parametrize("alias", ["a = b.view()", "a, n = np.ascontiguousarray(b), 1", "a = np.array(b, copy=False)"])
+def test_an_array_that_shares_its_memory_is_not_replaced_by_a_tensor(alias):
+    document = step(f"b = np.zeros(2, 'float32')\n{alias}\na[0] = tf.reduce_sum(x)\nreturn tf.constant(b) + a")
+    assert_same(run(fixed(document)[0])["result"], run(document)["result"])

@@ -90,7 +90,15 @@ NOT_AN_OUTPUT = {
     "a tensor decides": "if x[0] > 1:\n    self.kept = x * 2\nreturn x",
     "another name holds the list": "self.kept = self.other = [x]\nreturn x",
     "it is a variable": "self.kept = w\nreturn x",
+    "a variable is added": "self.kept = [x]\nself.kept.append(w)\nreturn x",
+    "a number is added": "self.kept = [x]\nself.kept.append(1.5)\nreturn x",
 }
+
+
+def assert_refused(body, **options):
+    assert not fixed(notebook(*cells(body, **options)), only={"step", "Head.__call__"})[1].edits
+    document = notebook(*cells(body, step=HANDED_BACK.format(target="net.head.kept"), **options))
+    assert any(each.rule == "python-state" and each.via[0] == "step_graph" for each in findings(document))
 
 
 @pytest.mark.parametrize("body", NOT_AN_OUTPUT.values(), ids=NOT_AN_OUTPUT)
@@ -98,6 +106,22 @@ def test_other_state_is_neither_handed_back_nor_excused(body):
     assert not fixed(notebook(*cells(body)), only={"step"})[1].edits
     document = notebook(*cells(body, step=HANDED_BACK.format(target="net.head.kept")))
     assert any(each.rule == "python-state" and each.via[0] == "step_graph" for each in findings(document))
+
+
+def test_a_caught_error_would_leave_it_unset():
+    calls = "try:\n    step(tf.ones(2))\nexcept tf.errors.InvalidArgumentError:\n    print(net.head.kept.numpy())"
+    assert_refused("self.kept = x * 2\nreturn tf.linalg.inv(tf.linalg.diag(self.kept))", calls=calls)
+
+
+def test_a_callers_tape_would_not_reach_the_items_of_a_list():
+    calls = "with tf.GradientTape() as tape:\n    y = step(w * 1)\nresult = tape.gradient(y, net.head.kept[0])"
+    assert_refused("self.kept = [x * 2]\nreturn self.kept[0] * 3", calls=calls)
+
+
+def test_a_class_that_changes_what_it_stores_would_do_so_twice():
+    base = "class Doubling:\n    def __setattr__(self, name, value):\n        vars(self)[name] = value * 2\n"
+    model, *rest = cells("self.kept = x + 1\nreturn self.kept * x", base="Doubling")
+    assert not fixed(notebook(base + model, *rest), only={"step", "Head.__call__"})[1].edits
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,11 @@ class Call:
     around: Around
     result: Value | None = None
 
+    @property
+    def is_under_a_handler(self) -> bool:
+        """Then the run goes on after an error."""
+        return any(handler.caught - NO_ERRORS for handler in self.around.handlers)
+
 
 class KerasRun(NamedTuple):
     """A call of `fit`, `evaluate` or `predict`, or of an `_on_batch` form."""

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 from typing import TypeVar
 
+from tf_hybrid_nb.analysis.domain import inheritance
 from tf_hybrid_nb.analysis.domain.events import Event
 from tf_hybrid_nb.analysis.domain.values import Instance, Py, Tensor, Value
 from tf_hybrid_nb.edit.code import Decline
@@ -56,6 +57,12 @@ def dtype_of(conversion: Conversion, node: ast.AST) -> str | None:
 
 def are_numbers(values: list[Value]) -> bool:
     return bool(values) and all(isinstance(each, Py) and each.kind in ("int", "float", "number") for each in values)
+
+
+def intercepts_attributes(owner: object) -> bool:
+    """Whether what is read from it may be something other than what was stored."""
+    cls = owner.cls if isinstance(owner, Instance) else None
+    return cls is not None and any(inheritance.defines(cls, each) for each in ("__setattr__", "__getattribute__"))
 
 
 def called_name(conversion: Conversion, call: ast.AST | None) -> str:

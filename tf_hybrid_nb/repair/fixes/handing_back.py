@@ -33,6 +33,10 @@ def is_an_output(function: FunctionFacts, write: Write) -> bool:
     owner = write.owner
     if write.how != "attribute" or not isinstance(owner, Instance) or owner.copies > 1 or "__" in str(write.key):
         return False
+    # After a caught error nothing is handed back. A caller's tape finds no path between two results of a graph.
+    is_exposed = any(it.is_under_a_handler or (it.taped and isinstance(write.value, Items)) for it in function.calls)
+    if is_exposed or evidence.intercepts_attributes(owner):
+        return False
     return all(_sets_afresh(trace, owner, write.key) for trace in function.traces)
 
 
@@ -61,16 +65,19 @@ def _leaves(values: Iterable[Value]) -> Iterator[Value]:
             yield value
 
 
+def _are_data(values: Iterable[Value]) -> bool:
+    return all(isinstance(it, Array) or (isinstance(it, Tensor) and not it.variable) for it in _leaves(values))
+
+
 def change_of(conversion: Conversion, write: Write, text: str) -> str | None:
     """How what comes back from a graph differs from what was stored. Raises `Decline`."""
     stored = [it.value for it in conversion.function.events(Write) if it.owner is write.owner and it.key == write.key]
     for node in evidence.traced_nodes(conversion) if isinstance(write.value, Items) else ():
         if isinstance(node, ast.Attribute) and node.attr == write.key:
             stored += _put_into(conversion, Site(conversion.draft.source_of(node), node))
-    leaves = list(_leaves(stored))
-    if not all(isinstance(each, Array) or (isinstance(each, Tensor) and not each.variable) for each in leaves):
+    if not _are_data(stored):
         raise Decline(f"`{text}` holds more than tensors")
-    is_same = all(isinstance(each, Tensor) and not each.eagerly for each in leaves)
+    is_same = all(isinstance(each, Tensor) and not each.eagerly for each in _leaves(stored))
     return None if is_same else f"`{text}` holds tensors where it held arrays or numbers"
 
 
@@ -139,7 +146,7 @@ def is_handed_back(function: FunctionFacts, write: Write) -> bool:
         if isinstance(path, ast.Attribute) and path.attr == write.key and syntax.is_path(path.value):
             is_it = _object_at(function, path.value) is write.owner and _is_known_outside(function, path)
             if is_it and all(_stores(each, path, position, len(results)) for each in function.calls):
-                return is_an_output(function, write)
+                return _are_data(function.traced(path)) and is_an_output(function, write)
     return False
 
 

@@ -105,6 +105,10 @@ def _carry(conversion: Conversion, plan: Plan, hazard: Hazard) -> None:
         isinstance(each.value, Tensor) and not each.value.eagerly and not each.value.variable for each in writes
     ):
         raise Decline("what is stored is not a tensor")
+    if any(evidence.intercepts_attributes(each.owner) for each in writes):
+        raise Decline("its class decides what is stored")
+    if any(call.is_under_a_handler for call in conversion.function.calls):
+        raise Decline("after an error that a caller catches, nothing would be stored")
     slots = {ast.unparse(path): _carried(conversion, path, bool(write.context.control)) for path in outer}
     plan.slots |= {path: slot for path, slot in slots.items() if path not in plan.slots or slot.change}
 

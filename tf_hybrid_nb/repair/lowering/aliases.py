@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Set
 from dataclasses import dataclass
 
+from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain.values import Value
 from tf_hybrid_nb.repair.lowering.analysed import described
 from tf_hybrid_nb.syntax.definitions import Definition
@@ -13,10 +14,14 @@ from tf_hybrid_nb.syntax.paths import value_given_to
 from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import walk
 
-_VIEWS = {
-    *("asarray", "reshape", "ravel", "squeeze", "expand_dims", "transpose", "T", "swapaxes", "moveaxis", "split"),
-    *("flip", "flipud", "fliplr", "diagonal", "atleast_1d", "atleast_2d", "broadcast_to", "get", "pop", "next"),
-}
+_VIEWS_BY_ANOTHER_WAY = {"T", "mT", "flat", "base", "atleast_1d", "atleast_2d", "atleast_3d", "get", "pop", "next"}
+
+
+def _may_share(name: str, call: ast.AST) -> bool:
+    """Whether the function, method or attribute of this name may give what shares memory with its operand."""
+    rows = knowledge.lookup(f"numpy.{name}"), knowledge.method("numpy.ndarray", name)
+    is_told_not_to_copy = any(each.arg == "copy" for each in getattr(call, "keywords", ()))
+    return name in _VIEWS_BY_ANOTHER_WAY or is_told_not_to_copy or any(row and "view" in row.traits for row in rows)
 
 
 def ancestors(source: Source, node: ast.AST) -> list[ast.AST]:
@@ -57,7 +62,7 @@ class Locals:
     def _is_fresh(self, target: ast.Name) -> bool:
         match value_given_to(self.definition.site.at(target)):
             case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)) as call:
-                return called not in _VIEWS and call not in self.user_calls
+                return not _may_share(called, call) and call not in self.user_calls
             case ast.BinOp() | ast.Compare() | ast.Constant() | ast.List() | ast.Dict() | ast.ListComp():
                 return True
         return isinstance(self.definition.source.parents[target], ast.AugAssign)
@@ -67,9 +72,9 @@ class Locals:
             case ast.BinOp() | ast.Compare() | ast.UnaryOp() | ast.Return() | ast.Subscript(ctx=ast.Store()):
                 return True
             case ast.Attribute(attr=name):
-                return name not in _VIEWS
+                return not _may_share(name, self.definition.source.parents[parent])
             case ast.Subscript():
                 return described(self.traced(parent)).rank == 0 or self._only_reads(parent)
             case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called)):
-                return called not in (*_VIEWS, "append") and parent not in self.user_calls
+                return called != "append" and not _may_share(called, parent) and parent not in self.user_calls
         return False

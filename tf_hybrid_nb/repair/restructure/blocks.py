@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import isclose, prod
 
-from tf_hybrid_nb.analysis.domain.facts import NO_ERRORS, FunctionFacts
+from tf_hybrid_nb.analysis.domain.facts import FunctionFacts
 from tf_hybrid_nb.analysis.domain.values import MANY, Function, Instance, Py, Tensor, Value
 from tf_hybrid_nb.repair.decorator import why_never
 from tf_hybrid_nb.repair.lowering.aliases import ancestors
@@ -54,8 +54,7 @@ class Block:
     @cached_property
     def is_under_a_handler(self) -> bool:
         """Then the run goes on after an error, and shows which statements came before it."""
-        calls = self.function.calls if self.function else ()
-        return any(handler.caught - NO_ERRORS for call in calls for handler in call.around.handlers)
+        return any(call.is_under_a_handler for call in (self.function.calls if self.function else ()))
 
     @property
     def defines_in_place(self) -> bool:
