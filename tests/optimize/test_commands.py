@@ -48,6 +48,23 @@ def simulate():
 for _ in range(100_000):
     simulate()
 """
+READING_AHEAD = """\
+import threading
+import time
+
+import tensorflow as tf
+
+reading_ahead = threading.Event()
+
+def items():
+    yield 0
+    reading_ahead.set()
+    time.sleep(2)
+
+for item in tf.data.Dataset.from_generator(items, "int32").prefetch(1):
+    if reading_ahead.wait():
+        break
+"""
 
 
 @pytest.fixture
@@ -77,6 +94,14 @@ def test_a_profile_names_the_simulator_that_no_graph_helps(project, capsys):
     assert "other Python" in out and "time.sleep(0.01)" in out
     assert "most of all in `simulate`. No graph helps there" in out
     assert "of 100,000 steps" in out
+
+
+def test_the_wait_at_a_loops_end_counts_as_input(project, capsys):
+    (project / "main.py").write_text(READING_AHEAD)
+    assert main(["profile", "--format", "json", "main.py"]) == 0
+    (file,) = json.loads(capsys.readouterr().out)["files"]
+    (line,) = (each for each in file["profile"]["lines"] if each["name"].strip() == "break")
+    assert max(line["activities"], key=line["activities"].get) == "input"
 
 
 @pytest.mark.parametrize(

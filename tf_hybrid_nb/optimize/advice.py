@@ -19,6 +19,8 @@ _CAUSES = {
     "shape": "changes its shape: pad it, or give an `input_signature` with `None` there",
     "dtype": "changes its dtype: cast it",
 }
+_FOR_MAP = "Give `map` its `num_parallel_calls`, or `cache` what it computes."
+_FOR_PLAIN_INPUT = "`cache` what it reads. With data in memory, try turning off its autotuner, as `optimize` does."
 _LESS_WORK = "A smaller model or input, mixed precision or a faster device would help."
 
 
@@ -72,4 +74,4 @@ def _for_input(document: Document) -> str:
         cures.append(f"The pipeline runs Python through `{found[1]}`: use TensorFlow's own operations, or `cache` it.")
     if ".prefetch(" not in code:
         cures.append("End it with `.prefetch(tf.data.AUTOTUNE)`, so that it works while the model does.")
-    return " ".join(cures) or "Give `map` its `num_parallel_calls`, or `cache` what it computes."
+    return " ".join(cures) or (_FOR_MAP if ".map(" in code else _FOR_PLAIN_INPUT)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import tensorflow as tf
@@ -172,6 +172,20 @@ def read_iterator(iterator: Any) -> Any:
 
 def write_iterator(iterator: Any, position: Any) -> None:
     tf.raw_ops.DeserializeIterator(resource_handle=iterator._iterator_resource, serialized=position)
+
+
+@contextmanager
+def visible_iterator_ends() -> Iterator[None]:
+    """An iterator that is dropped waits for its threads in C++. This gives the wait a frame that a profile can see."""
+
+    def end_dataset_iterator(iterator: Any) -> None:
+        iterator._iterator_resource = None
+
+    with ExitStack() as stack:
+        if not hasattr(DataIterator, "__del__"):
+            DataIterator.__del__ = end_dataset_iterator
+            stack.callback(delattr, DataIterator, "__del__")
+        yield
 
 
 def dataset_stages(dataset: Any) -> Iterator[Any]:

@@ -44,7 +44,7 @@ def activity(stack: Sequence[Frame], innermost_own: int) -> Activity:
         return "tracing"
     if in_graph:
         return "eager" if any(each.name in _KERAS_STEPS for each in below) else "graph"
-    if any("/tensorflow/python/data/" in each.file for each in below):
+    if any("/tensorflow/python/data/" in each.file or each.name == "end_dataset_iterator" for each in below):
         return "input"
     if below and below[-1].name in _READS_BACK and _FRAMEWORK.search(below[-1].file):
         return "device"

@@ -108,8 +108,4 @@ def _counted(
         if own and left_out.isdisjoint(indexes):
             stack = [frames[index] for index in indexes]
             counts[Sample(tuple(own.values()), activity(stack, max(own)), is_in_operation(stack))] += count
-    # A loop over a dataset also waits for its iterator's threads to end, which shows no frame.
-    for sample in [each for each in counts if each.activity == "python"]:
-        if counts[waiting := sample._replace(activity="input", in_operation=True)] > counts[sample] / 10:
-            counts[waiting] += counts.pop(sample)
     return counts

@@ -87,6 +87,7 @@ class TraceWatch:
         timed.autograph_info__ = None  # type: ignore[attr-defined]  # AutoGraph leaves it alone
         stack.callback(tracing.intercept(self._trace, lambda concrete: None))
         stack.enter_context(patches.replaced(execution.Function, "__call__", timed))
+        stack.enter_context(execution.visible_iterator_ends())
 
     def _after_call(self, function: Any, seconds: float) -> None:
         """A graph is optimised and compiled in its first call. What the next call takes was work, in that one too."""
