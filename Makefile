@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 BUNDLE := tf_hybrid_nb/labextension
 PANEL_SOURCES := $(shell find labextension/src labextension/style labextension/schema -type f) labextension/package-lock.json
