@@ -104,9 +104,9 @@ def _table(file: Path) -> object:
     data = file.read_bytes()
     if b"hybrid" not in data:  # a fault in a file that does not concern us is not ours to report
         return None
-    import tomli
+    import tomllib
 
-    tools = tomli.loads(data.decode("utf-8-sig")).get("tool")
+    tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
     if not isinstance(tools, dict):
         return None
     if _TABLE not in tools and (close := difflib.get_close_matches(_TABLE, tools, n=1, cutoff=0.8)):

@@ -1,6 +1,5 @@
 import ast
 import random
-import sys
 
 import pytest
 
@@ -106,14 +105,6 @@ def test_code_of_a_later_python_gets_its_parentheses():
     call = page.analysis.sources[0].tree.body[0].value
     page.replace(call, code("2 * $x", x=call.args[0]))
     assert page.cells() == ['y = 2 * (f(t"{a}") + b)']
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="quotes may nest")
-def test_no_edit_nests_quotes_that_this_python_cannot_read():
-    page = Page('y = f"{x}"')
-    page.replace(page["x"], code('g($x, "a")', x=page["x"]))
-    with pytest.raises(Decline, match="would not parse"):
-        page.cells(parse_again=False)
 
 
 def test_statements_are_inserted_and_removed():

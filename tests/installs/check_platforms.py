@@ -5,17 +5,17 @@ It installs the last commit, not the work tree. The environments stay in build/c
 
 import json
 import sys
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
 import pytest
-import tomli
 
 from tests.installs.environments import CELLS, CHECKOUT, GIT_URL, Environment
 from tests.kernel import Kernel
 
-PYTHONS = {"colab": "3.13", "kaggle": "3.12", "oldest": "3.10", "tf-keras": sys.executable, "no-trials": "3.10"}
+PYTHONS = {"colab": "3.13", "kaggle": "3.12", "oldest": "3.12", "tf-keras": sys.executable}
 INSTALL, SET_UP, TRAINING, STALE, EXPORT = (
     cell.source
     for cell in nbformat.read(CHECKOUT / "example_notebooks" / "quick_start.ipynb", as_version=4).cells
@@ -25,7 +25,7 @@ LONG_LOOP = CELLS[2].replace("20", "5000")
 
 
 def floors():
-    project = tomli.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
 
 
@@ -52,13 +52,6 @@ def platform(request, tmp_path_factory):
         assert "tf-hybrid-nb" in environment.versions(), installing.stdout
         kernel.ok(SET_UP)
         yield Platform(name, environment, kernel, before)
-
-
-@pytest.fixture
-def with_trials(platform):
-    if platform.name == "no-trials":
-        pytest.skip("this TensorFlow is too old")
-    return platform
 
 
 def test_the_install_changes_no_package_and_builds_no_panel(platform):
@@ -92,57 +85,38 @@ def test_a_cell_is_profiled(platform):
     assert run.report["profile"]["activities"]["eager"] > 0.5
 
 
-def test_a_benchmark(with_trials):
-    trial = with_trials.kernel.ok(TRAINING, cell_id="training").function("train_step")["trial"]
+def test_a_benchmark(platform):
+    trial = platform.kernel.ok(TRAINING, cell_id="training").function("train_step")["trial"]
     assert (trial["outcome"], trial["speedup"] > 1) == ("agrees", True)
 
 
-def test_the_guard(with_trials):
-    assert "Stale trace: `is_outside`" in with_trials.kernel.ok(STALE).stderr
+def test_the_guard(platform):
+    assert "Stale trace: `is_outside`" in platform.kernel.ok(STALE).stderr
 
 
-def test_exports(with_trials):
-    [file] = with_trials.kernel.ok(EXPORT).report["export"]["files"]
-    assert file["runtime"] == ("ai_edge_litert" if "ai-edge-litert" in with_trials.before else "tensorflow")
-    assert with_trials.kernel.ok(EXPORT.replace(".tflite", "")).report["export"]["written"]
+def test_exports(platform):
+    [file] = platform.kernel.ok(EXPORT).report["export"]["files"]
+    assert file["runtime"] == ("ai_edge_litert" if "ai-edge-litert" in platform.before else "tensorflow")
+    assert platform.kernel.ok(EXPORT.replace(".tflite", "")).report["export"]["written"]
 
 
 @pytest.mark.parametrize("command", [["fix", "--verify"], ["optimize"]], ids=" ".join)
-def test_a_command_that_runs_the_notebook(with_trials, command):
-    environment = with_trials.environment
+def test_a_command_that_runs_the_notebook(platform, command):
+    environment = platform.environment
     environment.write("slow.ipynb", *CELLS[:2], LONG_LOOP)
     said = environment.run("tf-hybrid-nb", *command, "slow.ipynb")
     assert "tf.function" in (environment.home / "slow.ipynb").read_text(), said
 
 
-def test_the_command_profiles(with_trials):
-    with_trials.environment.write("slow.ipynb", *CELLS[:2], LONG_LOOP)
-    [file] = json.loads(with_trials.environment.run("tf-hybrid-nb", "profile", "--format=json", "slow.ipynb"))["files"]
+def test_the_command_profiles(platform):
+    platform.environment.write("slow.ipynb", *CELLS[:2], LONG_LOOP)
+    [file] = json.loads(platform.environment.run("tf-hybrid-nb", "profile", "--format=json", "slow.ipynb"))["files"]
     assert file["profile"]["activities"]["eager"] > 0.5
 
 
-def test_the_magic_optimizes(with_trials):
-    environment = with_trials.environment
+def test_the_magic_optimizes(platform):
+    environment = platform.environment
     with Kernel(environment.home, environment.variables, environment.bin / "python") as kernel:
         kernel.ok("%load_ext tf_hybrid_nb")
         run = kernel.ok("\n".join(["%%hybridize --optimize", *CELLS[:2], LONG_LOOP]))
     assert ("@tf.function" in run.next_input, run.stderr) == (True, "")
-
-
-def test_where_trials_are_off_each_way_to_one_says_so(platform):
-    if platform.name != "no-trials":
-        pytest.skip("this TensorFlow has trials")
-    for code in (
-        TRAINING,
-        "%%hybridize --verify\ntrain_step(x, y)",
-        "%hybridize --verify train_step(x, y)",
-        EXPORT,
-        "from tf_hybrid_nb import export",
-        "from tf_hybrid_nb.testing import assert_hybridizable\nassert_hybridizable(train_step, x, y)",
-    ):
-        said = json.dumps(platform.kernel.run(code).outputs)
-        assert "Trials are off: on TensorFlow 2.10" in said
-        assert "a fault of its own" not in said
-    platform.environment.write("slow.ipynb", *CELLS)
-    for command in (["fix", "--verify"], ["optimize"], ["profile"]):
-        assert "Trials are off" in platform.environment.run("tf-hybrid-nb", *command, "slow.ipynb", status=2)

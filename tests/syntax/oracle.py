@@ -58,10 +58,5 @@ def _reads_as(node, text):
     segment = ast.get_source_segment(text, node)
     if isinstance(node, ast.FormattedValue):
         return segment[0] + segment[-1] == "{}"
-    if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-        return True  # a format, or the text between fields, is no expression
-    if sys.version_info >= (3, 12):
-        return False
-    settings = {ast.keyword: "f({})", ast.Slice: "x[{}]", ast.Starred: "[{}]", ast.arg: "lambda {}: 0"}
-    read = parsed_by_python(settings.get(type(node), "({})").format(segment))
-    return any(ast.unparse(each) == ast.unparse(node) for each in ast.walk(read))
+    # A format, or the text between fields, is no expression.
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))

@@ -92,15 +92,15 @@ def test_later_syntax_is_read():
     )
     texts = {(type(node), source.text_of(node)) for node in walk(source.tree) if hasattr(node, "lineno")}
     assert texts >= {
-        (newer.TypeAlias, "type Pair[T: int = é, *U, **P] = tuple[T, T]"),
-        (newer.TypeVar, "T: int = é"),
-        (newer.ParamSpec, "**P"),
+        (ast.TypeAlias, "type Pair[T: int = é, *U, **P] = tuple[T, T]"),
+        (ast.TypeVar, "T: int = é"),
+        (ast.ParamSpec, "**P"),
         (ast.Subscript, 'd["é"]'),
         (newer.TemplateStr, 't"a{b.c!r:>{n}}"'),
         (newer.Interpolation, "{b.c!r:>{n}}"),
         (ast.FormattedValue, "{n}"),
         (ast.Tuple, "A, B"),
-        (newer.TryStar, "try: pass\nexcept* C: pass"),
+        (ast.TryStar, "try: pass\nexcept* C: pass"),
     }
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import symtable
-import sys
 from collections import defaultdict
 
 import pytest
@@ -36,9 +35,7 @@ def outer(a, b=lambda c=a: c + b):
             return lambda: (a, b, os)
     return Local
 """
-_TABLE_NAMES = {ast.Lambda: "lambda", ast.GeneratorExp: "genexpr"}
-if sys.version_info < (3, 12):  # from then on, these have no table of their own
-    _TABLE_NAMES |= {ast.ListComp: "listcomp", ast.SetComp: "setcomp", ast.DictComp: "dictcomp"}
+_TABLE_NAMES = {ast.Lambda: "lambda", ast.GeneratorExp: "genexpr"}  # other comprehensions have no table of their own
 
 
 def pairs(source):

@@ -7,13 +7,11 @@ import re
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.report import Attempt, FileReport, Finding, FunctionReport, Place, Profile, Repair, Trial
 from tf_hybrid_nb.rules import RULES
-
-T = TypeVar("T")
 
 _LEFT_OUT = "…"
 _WHOLE_OR_NOT_AT_ALL = ("excerpt", "edits", "additions")  # the fields that hold code
@@ -52,7 +50,7 @@ class Withholding:
         texts = _texts([data for kind, data in bundle.items() if kind != "text/html"])
         return self._hides_modules or any(not private.isdisjoint(_WORD.findall(text)) for text in texts)
 
-    def _cleared(self, value: T) -> T:
+    def _cleared[T](self, value: T) -> T:
         """Field by field, so that no text of a report is missed."""
         part: Any = self._without_source(value)
         if dataclasses.is_dataclass(part) and not isinstance(part, Place | type):

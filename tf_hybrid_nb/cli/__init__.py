@@ -13,10 +13,7 @@ _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(argv)
-    except (KeyboardInterrupt, RuntimeError) as error:
-        # Before Python 3.12, an interrupt while a class is being made comes wrapped.
-        if isinstance(error, RuntimeError) and not isinstance(error.__cause__, KeyboardInterrupt):
-            raise
+    except KeyboardInterrupt:
         if sys.stderr:
             print("tf-hybrid-nb: interrupted", file=sys.stderr)
         return _INTERRUPTED

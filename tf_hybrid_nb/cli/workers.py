@@ -11,10 +11,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _AHEAD_PER_WORKER = 16  # enough to keep workers busy behind a slow file; bounded, so that memory stays flat
 
@@ -23,7 +19,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 61)
 
 
-def in_order(
+def in_order[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, died: Callable[[Item], Result]
 ) -> Generator[Result, None, None]:
     """`work` for each item, or `died` for one that kills its process. `work` may be repeated, so it must not write."""
@@ -47,7 +43,7 @@ def in_order(
             alone = not alone
 
 
-def _pooled(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+def _pooled[Item, Result](work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     running: deque[Future[Result]] = deque()
     try:

@@ -14,7 +14,6 @@ that lacks a fact. Nodes may come from any cell; one from an imported module is 
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -30,8 +29,6 @@ from tf_hybrid_nb.edit.shadowing import check_builtins
 from tf_hybrid_nb.edit.texts import texts_of
 from tf_hybrid_nb.report import Edit, Repair
 from tf_hybrid_nb.syntax.source import Site, Source, fault_of_edit
-
-_F_STRING = re.compile(r"""\b[rR]?[fF][rR]?['"]""")
 
 
 class Draft:
@@ -195,7 +192,7 @@ class Draft:
             raise Decline("two repairs change the same code")
         layout.check_rigid(sources, edits)
         check_builtins(sources, edits)
-        if parse_again or any(_may_nest_quotes(sources[edit.index], edit) for edit in edits):
+        if parse_again:
             self._check(edits)
         edits += self.additions
         return Repair(summary, tuple(edits), tuple(dict.fromkeys(self.changes)), tuple(dict.fromkeys(self.notes)))
@@ -210,9 +207,3 @@ class Draft:
     def _own_lines(source: Source, start: int, end: int, needed: bool = True) -> None:
         if needed and not layout.has_own_lines(source, start, end):
             raise Decline("the statement shares its line with another")
-
-
-def _may_nest_quotes(source: Source, edit: Edit) -> bool:
-    """Such code is analysed without complaint, and does not run before Python 3.12."""
-    before = source.text[layout.line_start(source, edit.start) : edit.start]
-    return bool(_F_STRING.search(before + edit.text)) or source.concrete.is_in_long_string(edit.start)

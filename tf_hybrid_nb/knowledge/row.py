@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
-from typing import Literal, TypeVar
+from typing import Literal
 
-T = TypeVar("T")
 Kind = Literal[
     "graph",  # it builds operations or objects of TensorFlow's, and does nothing else
     "pure",  # Python that gives the same answer each time, and changes nothing
@@ -109,7 +108,7 @@ class Row:
     replacement: str | None = None  # the TensorFlow function to use in its place
     advice: str | None = None  # a sentence on what to do, where no one function replaces it
 
-    def place(self, args: Sequence[T], kwargs: Mapping[str, T]) -> list[tuple[str, T]]:
+    def place[T](self, args: Sequence[T], kwargs: Mapping[str, T]) -> list[tuple[str, T]]:
         """Each argument with the name of its parameter, which is `args` where that is not known."""
         positional, rest = self._positional
         placed = [(positional[at] if at < len(positional) else rest, each) for at, each in enumerate(args)]

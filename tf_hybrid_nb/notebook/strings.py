@@ -1,4 +1,4 @@
-"""Where a string literal ends. From Python 3.12 on, the fields of an f-string may hold its own quotes."""
+"""Where a string literal ends. The fields of an f-string may hold its own quotes."""
 
 from __future__ import annotations
 

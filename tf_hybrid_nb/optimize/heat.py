@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Set
-from typing import TypeVar
 
 from tf_hybrid_nb.notebook.document import Document
 from tf_hybrid_nb.notebook.lines import split_lines
@@ -13,7 +12,6 @@ from tf_hybrid_nb.report import Activity, Place
 from tf_hybrid_nb.runtime.profile.sampling import Sample, Unit
 from tf_hybrid_nb.runtime.runs.job import Record
 
-K = TypeVar("K")
 Lines = Set[tuple[Unit, int]]
 SAVED_BY_A_GRAPH: tuple[Activity, ...] = ("eager", "keras", "tracing", "device")
 
@@ -38,7 +36,7 @@ class Shares:
     def where(self, test: Callable[[Sample], bool]) -> float:
         return sum(share for sample, share in self.samples.items() if test(sample))
 
-    def by(self, keys: Callable[[Sample], Collection[K]]) -> dict[K, Counter[Activity]]:
+    def by[K](self, keys: Callable[[Sample], Collection[K]]) -> dict[K, Counter[Activity]]:
         """The activities under each key that a sample has."""
         found: dict[K, Counter[Activity]] = {}
         for sample, share in self.samples.items():

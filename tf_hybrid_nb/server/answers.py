@@ -10,7 +10,7 @@ import sys
 import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tf_hybrid_nb import engine
 from tf_hybrid_nb.analysis.session import analyse
@@ -23,8 +23,6 @@ from tf_hybrid_nb.server.hints import with_hints
 from tf_hybrid_nb.server.worker import Answer, Question
 from tf_hybrid_nb.settings import Settings, SettingsError, checked_rules, load
 from tf_hybrid_nb.syntax.source import parse
-
-T = TypeVar("T")
 
 
 class BadRequest(Exception):
@@ -131,7 +129,7 @@ def _rule_ids(names: list[Any]) -> frozenset[str]:
         raise BadRequest(f"In the setting “Rules to ignore”, {error}") from error
 
 
-def _field(data: object, name: str, kind: type[T], default: T | None = None) -> T:
+def _field[T](data: object, name: str, kind: type[T], default: T | None = None) -> T:
     value = data.get(name, default) if isinstance(data, dict) else None
     if not isinstance(value, kind):
         raise BadRequest(f"The request needs `{name}`, of type {kind.__name__}.")

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def kept(compute: Function) -> Function:
+def kept[Function: Callable[..., Any]](compute: Function) -> Function:
     """Like `functools.cache`, with the results held by the first argument. The others are passed by position."""
     slot = f"{compute.__module__}.{compute.__qualname__}"
 

@@ -41,11 +41,11 @@ class _Open:
     is_field: bool = False
 
 
-def is_too_deep(text: str, limit: int = _MAX_LEVELS) -> bool:
-    if _BRACKET * sum(map(text.count, "([{")) + len(_LEVEL.findall(text)) <= limit:
+def is_too_deep(text: str) -> bool:
+    if _BRACKET * sum(map(text.count, "([{")) + len(_LEVEL.findall(text)) <= _MAX_LEVELS:
         return False
     stack, depth, position, branches = [_Open(0)], 0, 0, 0
-    while depth <= limit:
+    while depth <= _MAX_LEVELS:
         top = stack[-1]
         token = (_IN_STRING if top.is_text else _IN_CODE).search(text, position)
         if token is None:

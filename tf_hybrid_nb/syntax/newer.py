@@ -12,10 +12,5 @@ def _node_class(name: str, base: type[ast.AST], fields: str) -> Any:
     return getattr(ast, name, None) or type(name, (base,), namespace)
 
 
-TryStar = _node_class("TryStar", ast.stmt, "body handlers orelse finalbody")
-TypeAlias = _node_class("TypeAlias", ast.stmt, "name type_params value")
-TypeVar = _node_class("TypeVar", ast.AST, "name bound")
-ParamSpec = _node_class("ParamSpec", ast.AST, "name")
-TypeVarTuple = _node_class("TypeVarTuple", ast.AST, "name")
 TemplateStr = _node_class("TemplateStr", ast.expr, "values")
 Interpolation = _node_class("Interpolation", ast.expr, "value str conversion format_spec")

@@ -29,7 +29,7 @@ class ParseError(Exception):
 
 
 def parse_python(python: str) -> Parsed:
-    """The nodes have the places that `ast.parse` gives from Python 3.12 on, where it is exact in f-strings too."""
+    """The nodes have the places that `ast.parse` gives."""
     from tf_hybrid_nb.syntax import fallback
     from tf_hybrid_nb.syntax.lowering import reading
 
@@ -44,7 +44,7 @@ def parse_python(python: str) -> Parsed:
         if refusal and (refused_at is None or refused_at > line) and _is_newer_syntax(python, line):
             line, message = refused_at or 1, refusal
         raise ParseError(line, f"it does not parse: {message}") from None
-    except (RecursionError, MemoryError, reading.Unread):
+    except (RecursionError, MemoryError):
         raise ParseError(1, "it is nested too deeply to parse") from None
     except ValueError as error:
         raise ParseError(1, f"it does not parse: {error}") from None

@@ -7,17 +7,16 @@ from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from tf_hybrid_nb.syntax import newer
 from tf_hybrid_nb.syntax.caching import kept
 from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import children
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_OPEN_A_SCOPE = frozenset((*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef, newer.TypeAlias))
+_OPEN_A_SCOPE = frozenset((*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef, ast.TypeAlias))
 _FIELD_THAT_BINDS: dict[type, str] = {
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler), "name"),
-    **dict.fromkeys((ast.MatchAs, ast.MatchStar, newer.TypeVar, newer.TypeVarTuple, newer.ParamSpec), "name"),
+    **dict.fromkeys((ast.MatchAs, ast.MatchStar, ast.TypeVar, ast.TypeVarTuple, ast.ParamSpec), "name"),
     ast.MatchMapping: "rest",
 }
 
@@ -144,7 +143,7 @@ def _inside(node: Any) -> list[ast.AST]:
     if isinstance(node, COMPREHENSIONS):
         first = node.generators[0]
         return [first.target, *first.ifs, *(each for each in children(node) if each is not first)]
-    body = node.value if type(node) is newer.TypeAlias else node.body
+    body = node.value if type(node) is ast.TypeAlias else node.body
     return [*getattr(node, "type_params", ()), *(body if isinstance(body, list) else [body])]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -13,8 +12,7 @@ from tf_hybrid_nb.syntax.trees import walk
 
 def unparse(node: ast.AST) -> str:
     if not any(type(each) is newer.TemplateStr for each in walk(node)):
-        with suppress(ValueError):  # a backslash in a field, before Python 3.12
-            return ast.unparse(node)
+        return ast.unparse(node)
     return ast.unparse(_WrittenOut().visit(deepcopy(node)))
 
 

@@ -7,17 +7,14 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
-from typing import TypeVar
 
 from tools.catalogue import guard
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 _PATIENCE = 60  # seconds
 _ITEMS_FOR_EACH_WORKER = 400  # TensorFlow keeps much of what it has traced
 
 
-def each(job: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer | str]:
+def each[Item, Answer](job: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer | str]:
     """One answer for each item, or why there is none. Workers are forked, so TensorFlow must not have run yet."""
     context, done = multiprocessing.get_context("fork"), 0
     while done < len(items):
@@ -41,7 +38,7 @@ def each(job: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answe
                 worker.join()
 
 
-def _work(job: Callable[[Item], Answer], items: Sequence[Item], folder: str, answers: Connection) -> None:
+def _work[Item, Answer](job: Callable[[Item], Answer], items: Sequence[Item], folder: str, answers: Connection) -> None:
     os.chdir(folder)
     guard.install()
     for item in items:

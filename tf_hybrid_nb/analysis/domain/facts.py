@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from tf_hybrid_nb.analysis.domain.events import Context, Event, LibraryCall, LibraryUse, MethodCall
 from tf_hybrid_nb.analysis.domain.heap import Changes, Slot
@@ -17,7 +17,6 @@ from tf_hybrid_nb.report import Place
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site, Source
 
-E = TypeVar("E", bound=Event)
 _FEWEST_BESIDE_KERAS = 12
 Values = dict[ast.AST, list[Value]]  # each value that an expression took; a list shows as its `Items`
 
@@ -218,7 +217,7 @@ class FunctionFacts:
     def helpers(self) -> frozenset[Definition]:
         return self.reached - {self.definition}
 
-    def events(self, kind: type[E]) -> list[E]:
+    def events[E: Event](self, kind: type[E]) -> list[E]:
         found: list[E] = self._by_kind.get(kind, [])  # type: ignore[assignment]
         return found
 

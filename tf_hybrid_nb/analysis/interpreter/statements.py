@@ -34,7 +34,6 @@ from tf_hybrid_nb.analysis.interpreter import (
     subscripts,
     variety,
 )
-from tf_hybrid_nb.syntax import newer
 from tf_hybrid_nb.syntax.liveness import jumps
 from tf_hybrid_nb.syntax.scopes import reads
 
@@ -105,7 +104,7 @@ def _run(m: Machine, node: ast.stmt) -> Signal | None:
                     m.write(owner, target.attr, UNKNOWN, m.site(node), "del")
         case ast.Match():
             return patterns.match_statement(m, node)
-        case newer.TypeAlias(name):
+        case ast.TypeAlias(name):
             names.assign(m, name, UNKNOWN, m.site(node))
         case _ if hasattr(node, "handlers"):
             return _try(m, node)  # type: ignore[arg-type]

@@ -28,7 +28,6 @@ from tf_hybrid_nb.analysis.domain.values import (
     OneOf,
     Py,
     Shaped,
-    Slice,
     Symbol,
     Tensor,
     Unknown,
@@ -127,8 +126,6 @@ def _convert(m: Machine, value: Value, parameter: Site, call: Site | None, depth
             own = m.instance("generator", "", made)
             own.slots, own.born = value.slots, sys.maxsize  # each call has its own
             return own
-        case Slice() if sys.version_info < (3, 12):
-            m.emit(Argument(parameter, value, "unhashable", call))
         case Instance() if _is_unhashable(value):
             m.emit(Argument(parameter, value, "unhashable", call))
         case Instance() if rows.is_of_unknown_class(value):  # it may be an array

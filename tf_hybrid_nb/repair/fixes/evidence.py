@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from typing import TypeVar
 
 from tf_hybrid_nb.analysis.domain import inheritance
 from tf_hybrid_nb.analysis.domain.events import Event
@@ -19,10 +18,8 @@ from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 from tf_hybrid_nb.syntax.trees import walk
 
-E = TypeVar("E", bound=Event)
 
-
-def event_of(hazard: Hazard, kind: type[E]) -> E:
+def event_of[E: Event](hazard: Hazard, kind: type[E]) -> E:
     """A rule may report several kinds of event, and a repair knows one."""
     if not isinstance(hazard.event, kind):
         raise Decline("this form of the hazard has no repair")

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tf_hybrid_nb.analysis.domain import values
 from tf_hybrid_nb.analysis.domain.values import Value
@@ -16,7 +16,6 @@ from tf_hybrid_nb.repair.lowering.terms import NUMERIC, UNKNOWN, Term, constant
 from tf_hybrid_nb.syntax.definitions import Definition
 from tf_hybrid_nb.syntax.source import Site
 
-T = TypeVar("T")
 NOTHING_KNOWN = Term("")
 OPAQUE = Term("", lifted=True)  # it may hold a lifted value, and no more is known
 _DTYPE_NAMES = {name: dtype for name, dtype in dtypes.NAMES.items() if dtype in dtypes.REAL}
@@ -83,7 +82,7 @@ def _term(value: Value) -> Term:
     return Term("", "other")
 
 
-def _agreed(first: T, second: T) -> T | None:
+def _agreed[T](first: T, second: T) -> T | None:
     return first if first == second else None
 
 

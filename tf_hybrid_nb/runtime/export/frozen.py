@@ -16,7 +16,6 @@ from tf_hybrid_nb.runtime.guard.bytecode import Chain
 from tf_hybrid_nb.runtime.guard.following import following
 from tf_hybrid_nb.runtime.guard.lookup import MISSING
 from tf_hybrid_nb.runtime.guard.watch import captured
-from tf_hybrid_nb.runtime.internals import tracing
 from tf_hybrid_nb.runtime.origins import is_user_module
 from tf_hybrid_nb.runtime.trial import privacy
 
@@ -34,7 +33,7 @@ class Reads:
 
     @contextmanager
     def noted(self) -> Iterator[None]:
-        with following(_is_users, self._note, tracing.LEAF_MODULES) as self._is_followed:
+        with following(_is_users, self._note) as self._is_followed:
             yield
 
     def state(self) -> list[str] | None:

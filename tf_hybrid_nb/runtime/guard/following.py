@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from sys import monitoring
 from types import CodeType, FrameType
 from typing import Any
 
@@ -17,31 +18,24 @@ _one_at_a_time = threading.Lock()
 
 
 @contextmanager
-def following(is_users: IsUsers, on_line: OnLine, leaves: Collection[int]) -> Iterator[bool]:
-    """Yields False where another tool holds the hook. Neither callback may raise.
-
-    `leaves` are the `id`s of the namespaces of modules that never call back into the user's code.
-    """
+def following(is_users: IsUsers, on_line: OnLine) -> Iterator[bool]:
+    """Yields False where other tools hold all the hooks. Neither callback may raise."""
     if not _one_at_a_time.acquire(blocking=False):
         yield False
         return
     try:
-        if hasattr(sys, "monitoring"):
-            yield from _monitored(is_users, on_line)
-        else:
-            yield from _traced(is_users, on_line, leaves)
+        yield from _monitored(is_users, on_line)
     finally:
         _one_at_a_time.release()
 
 
 def spare_tool() -> int | None:
     """An id for `sys.monitoring` that nobody uses."""
-    return next((tool for tool in _SPARE_TOOL_IDS if sys.__dict__["monitoring"].get_tool(tool) is None), None)
+    return next((tool for tool in _SPARE_TOOL_IDS if monitoring.get_tool(tool) is None), None)
 
 
 def _monitored(is_users: IsUsers, on_line: OnLine) -> Iterator[bool]:
-    """Python 3.12 and later can switch events off for each library function after its first call."""
-    monitoring = sys.__dict__["monitoring"]
+    """Events are switched off for each library function after its first call."""
     if (tool := spare_tool()) is None:
         yield False
         return
@@ -71,54 +65,3 @@ def _monitored(is_users: IsUsers, on_line: OnLine) -> Iterator[bool]:
         monitoring.register_callback(tool, monitoring.events.PY_START, None)
         monitoring.register_callback(tool, monitoring.events.LINE, None)
         monitoring.free_tool_id(tool)
-
-
-def _traced(is_users: IsUsers, on_line: OnLine, leaves: Collection[int]) -> Iterator[bool]:
-    """A trace hook halves the speed of all Python code, so it comes off while TensorFlow makes an op."""
-    if sys.gettrace() is not None:
-        yield False
-        return
-    libraries: set[int] = set()
-    thread: int | None = threading.get_ident()
-
-    def called(frame: FrameType, event: str, argument: Any) -> Any:
-        module = id(frame.f_globals)
-        if module in libraries:
-            return None
-        if module in leaves:
-            sys.settrace(None)
-            return OnRelease(resume)
-        if is_users(frame.f_globals):
-            return line
-        libraries.add(module)
-        return None
-
-    def line(frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "line" and thread is not None:
-            on_line(frame)
-        return line
-
-    def resume() -> None:
-        if threading.get_ident() == thread and sys.gettrace() is None:
-            sys.settrace(called)
-
-    sys.settrace(called)
-    try:
-        yield True
-    finally:
-        thread = None
-        if sys.gettrace() is called:
-            sys.settrace(None)
-
-
-class OnRelease:
-    """A frame holds its local hook until it ends. That marks the end without a wrapper, which errors would show."""
-
-    def __init__(self, action: Callable[[], None]) -> None:
-        self._action = action
-
-    def __call__(self, *event: object) -> None:
-        pass
-
-    def __del__(self) -> None:
-        self._action()

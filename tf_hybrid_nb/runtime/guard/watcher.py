@@ -89,7 +89,7 @@ class Watcher:
             else:
                 with (
                     settings.noting_reads(self._read_attribute),
-                    following(self._recorder.is_users, self._read_line, tracing.LEAF_MODULES) as stack.is_followed,
+                    following(self._recorder.is_users, self._read_line) as stack.is_followed,
                 ):
                     concrete = trace()
         finally:

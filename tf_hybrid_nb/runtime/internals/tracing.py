@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import sys
 import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,15 +11,6 @@ from typing import Any
 from tensorflow.core.function.polymorphism.function_cache import FunctionCache
 from tensorflow.core.function.trace_type import default_types
 from tensorflow.python.eager.polymorphic_function import polymorphic_function, tracing_compilation
-
-_LEAVES = (
-    *("autograph.pyct.transpiler", "framework.constant_op", "framework.op_def_library", "framework.tensor_util"),
-    *("ops.array_ops", "ops.math_ops", "ops.nn_ops", "ops.override_binary_operator", "ops.resource_variable_ops"),
-)
-# The namespaces, by `id`, of the modules in which a trace spends most of its time, and which run no user code.
-LEAF_MODULES = frozenset(
-    id(vars(module)) for name in _LEAVES if (module := sys.modules.get(f"tensorflow.python.{name}"))
-)
 
 
 def intercept(around: Callable[[Any, Callable[[], Any]], Any], reused: Callable[[Any], None]) -> Callable[[], None]:

@@ -10,21 +10,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any
 
 from tf_hybrid_nb.notebook.observed import Expression, Seen
 from tf_hybrid_nb.runtime.runs.instrumenting import Sites
 from tf_hybrid_nb.runtime.runs.pacing import Lap, Pacer
 from tf_hybrid_nb.runtime.runs.results import Results, form_of, summarised
 
-F = TypeVar("F", bound=Callable[..., Any])
 _ALWAYS = itertools.repeat(True).__next__
 _RESULTS_KEPT = 8  # of each function
 _PROBED_IN_A_ROW = 64  # after which only one value in as many is looked at
 _BRIEF_SECONDS, _BRIEF_TIMES = 0.002, 20  # a loop that ends so soon, so many times in a row, is left to itself
 
 
-def _unconverted(method: F) -> F:
+def _unconverted[F: Callable[..., Any]](method: F) -> F:
     method.autograph_info__ = None  # type: ignore[attr-defined]  # as `do_not_convert` marks it
     return method
 

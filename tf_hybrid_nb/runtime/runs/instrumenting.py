@@ -187,7 +187,7 @@ def _outside_generators(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _outside_strings(node: ast.AST) -> Iterator[ast.expr]:
-    """Before Python 3.12, the positions inside an f-string are wrong."""
+    """An f-string may print its own text, as `f'{x=}'` does."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             yield child

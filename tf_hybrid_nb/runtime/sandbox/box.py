@@ -6,7 +6,7 @@ import secrets
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import tensorflow as tf
 
@@ -24,7 +24,6 @@ from tf_hybrid_nb.runtime.sandbox.reach import Reach
 from tf_hybrid_nb.runtime.sandbox.snapshot import Snapshot, all_variables, shared_state
 from tf_hybrid_nb.runtime.sandbox.summaries import Summaries
 
-T = TypeVar("T")
 OUT_OF_MEMORY = (MemoryError, tf.errors.ResourceExhaustedError)
 
 
@@ -99,7 +98,7 @@ class Sandbox:
         self.summaries.take()
         self._copy_datasets()
 
-    def attempt(self, work: Callable[[], T]) -> T:
+    def attempt[T](self, work: Callable[[], T]) -> T:
         """Do the work, and do it again from the start if it stopped at an array that had not been copied."""
         while True:
             try:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from tf_hybrid_nb.runtime.origins import dotted_name, is_user_file
 from tf_hybrid_nb.runtime.trial.options import MAX_CALLS
-from tf_hybrid_nb.runtime.trial.paths import RESUMABLE, Ended, paths
+from tf_hybrid_nb.runtime.trial.paths import RESUMABLE, Ended, Paths
 from tf_hybrid_nb.runtime.trial.sampling import Sample, signature_of
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Recorder:
         self._running: dict[FrameType, Start] = {}
         self._deadline = float("inf")
         self._remove: Callable[[], None] | None = None
-        self._paths = paths(self._see_late_call, self._review) if whole_run else None
+        self._paths = Paths(self._see_late_call, self._review) if whole_run else None
         self._followed: dict[CodeType, Recording] = {}
         self._began = self._last_kept = time.perf_counter()
 

@@ -9,7 +9,6 @@ from itertools import groupby
 from types import CodeType, FrameType
 
 from tf_hybrid_nb.runtime.guard.following import following
-from tf_hybrid_nb.runtime.internals import tracing
 from tf_hybrid_nb.runtime.origins import is_user_module
 from tf_hybrid_nb.runtime.places import Locator
 
@@ -32,7 +31,7 @@ class Coverage:
             if (error := sys.exc_info()[1]) is not None and error is not outer:
                 handled[id(error.__class__)] = error
 
-        with following(lambda names: is_user_module(str(names.get("__name__"))), on_line, tracing.LEAF_MODULES):
+        with following(lambda names: is_user_module(str(names.get("__name__"))), on_line):
             yield
         for error in handled.values():
             self._caught(error)

@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import ast
 import re
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import normalize
 
 from tf_hybrid_nb.syntax.concrete import Concrete
 
 Start = tuple[int, int]  # a line from 1, and a column in code points from 0
-Node = TypeVar("Node", bound=ast.AST)
 
 _BREAK = re.compile(r"#[^\r\n]*|\r\n?|\n|\Z")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -24,13 +23,13 @@ _LINE_END = re.compile(r"\r\n?|\n")
 class Cursor:
     __slots__ = ("_break_at", "_break_end", "_line_start", "concrete", "line", "offset", "opened", "text")
 
-    def __init__(self, text: str, offset: int = 0, start: Start = (1, 0)) -> None:
+    def __init__(self, text: str) -> None:
         self.text = text
-        self.offset = offset  # just after the last token
-        self.line = start[0]
+        self.offset = 0  # just after the last token
+        self.line = 1
         self.concrete = Concrete([], [])
         self.opened: dict[ast.AST, Start] = {}  # the first parenthesis of the nodes that stand in some
-        self._line_start = offset - start[1]
+        self._line_start = 0
         self._find_break()
 
     def take(self, token: str) -> Start:
@@ -70,7 +69,7 @@ class Cursor:
         """Where a node starts, with the parentheses round it."""
         return self.opened.get(node) or (node.lineno, node.col_offset)
 
-    def close(self, node: Node, start: Start) -> Node:
+    def close[Node: ast.AST](self, node: Node, start: Start) -> Node:
         """Give a node its place: from `start` to the last token taken."""
         placed: Any = node
         placed.lineno, placed.col_offset = start

@@ -12,7 +12,7 @@ import libcst as cst
 
 from tf_hybrid_nb.syntax import newer
 from tf_hybrid_nb.syntax.lowering import literals
-from tf_hybrid_nb.syntax.lowering.cursor import Cursor, Node, Start
+from tf_hybrid_nb.syntax.lowering.cursor import Cursor, Start
 
 _LOAD, _STORE = ast.Load(), ast.Store()
 _SINGLETONS = {"True": True, "False": False, "None": None}
@@ -60,7 +60,7 @@ def expression(c: Cursor, node: cst.BaseExpression) -> ast.expr:
     return lower(c, node)
 
 
-def enclosed(c: Cursor, node: Any, lower: Callable[[Cursor, Any], Node], owns_a_pair: bool) -> Node:
+def enclosed[Node: ast.AST](c: Cursor, node: Any, lower: Callable[[Cursor, Any], Node], owns_a_pair: bool) -> Node:
     """Lower a node in parentheses. Those of a tuple or generator are part of it."""
     starts = [c.take("(") for _ in node.lpar]
     lowered = lower(c, node)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
@@ -13,10 +13,8 @@ import libcst as cst
 from tf_hybrid_nb.notebook.lines import split_lines
 from tf_hybrid_nb.syntax.concrete import Concrete
 from tf_hybrid_nb.syntax.depth import is_too_deep
-from tf_hybrid_nb.syntax.lowering.cursor import Cursor, Start
-from tf_hybrid_nb.syntax.lowering.expressions import expression
+from tf_hybrid_nb.syntax.lowering.cursor import Cursor
 from tf_hybrid_nb.syntax.lowering.statements import block
-from tf_hybrid_nb.syntax.trees import children
 
 _MAX_CHARACTERS = 500_000  # libcst takes seconds and over 100 MB for each million
 
@@ -33,22 +31,11 @@ def module(python: str) -> tuple[ast.Module, Concrete]:
         cursor = Cursor(python)
         tree = ast.Module(block(cursor, cst.parse_module(python).body), [])
     cursor.take_rest()
-    _count_columns_in_bytes([tree], python)
+    _count_columns_in_bytes(tree, python)
     return tree, cursor.concrete
 
 
-def fields(python: str, f_strings: Iterable[tuple[int, int, Start]]) -> list[ast.FormattedValue]:
-    """Of the f-strings at these offsets of a longer text."""
-    found = []
-    for start, end, place in f_strings:
-        with _reading(python[start:end]):
-            string = expression(Cursor(python, start, place), cst.parse_expression(python[start:end]))
-        found += [each for each in children(string) if isinstance(each, ast.FormattedValue)]
-    _count_columns_in_bytes(found, python)
-    return found
-
-
-def _count_columns_in_bytes(roots: Iterable[ast.AST], python: str) -> None:
+def _count_columns_in_bytes(tree: ast.AST, python: str) -> None:
     """As `ast` does."""
     if python.isascii():
         return
@@ -57,7 +44,7 @@ def _count_columns_in_bytes(roots: Iterable[ast.AST], python: str) -> None:
         for number, line in enumerate(split_lines(python), 1)
         if not line.isascii()
     }
-    pending: list[Any] = [*roots]
+    pending: list[Any] = [tree]
     for node in pending:
         if getattr(node, "lineno", 0) in widths:
             node.col_offset = widths[node.lineno][node.col_offset]

@@ -9,12 +9,14 @@ from unicodedata import normalize
 
 import libcst as cst
 
-from tf_hybrid_nb.syntax import newer
 from tf_hybrid_nb.syntax.lowering.cursor import Cursor, Start
 from tf_hybrid_nb.syntax.lowering.expressions import BINARY, after, arguments, expression, optional, parameters, target
 from tf_hybrid_nb.syntax.lowering.patterns import pattern
 
-_TYPE_PARAMETERS = {cst.TypeVarTuple: ("*", newer.TypeVarTuple), cst.ParamSpec: ("**", newer.ParamSpec)}
+_TYPE_PARAMETERS: dict[type, tuple[str, Callable[[str], ast.type_param]]] = {
+    cst.TypeVarTuple: ("*", ast.TypeVarTuple),
+    cst.ParamSpec: ("**", ast.ParamSpec),
+}
 
 
 def block(c: Cursor, statements: Sequence[Any]) -> list[ast.stmt]:
@@ -115,10 +117,10 @@ def _import_from(c: Cursor, node: cst.ImportFrom) -> ast.stmt:
 
 
 def _type_alias(c: Cursor, node: cst.TypeAlias) -> Any:
-    return newer.TypeAlias(target(c, node.name), _type_parameters(c, node.type_parameters), expression(c, node.value))
+    return ast.TypeAlias(target(c, node.name), _type_parameters(c, node.type_parameters), expression(c, node.value))
 
 
-def _type_parameters(c: Cursor, node: cst.TypeParameters | None) -> list[ast.AST]:
+def _type_parameters(c: Cursor, node: cst.TypeParameters | None) -> list[ast.type_param]:
     if node is None:
         return []
     c.take("[")
@@ -127,20 +129,21 @@ def _type_parameters(c: Cursor, node: cst.TypeParameters | None) -> list[ast.AST
     return lowered
 
 
-def _type_parameter(c: Cursor, node: cst.TypeParam) -> ast.AST:
+def _type_parameter(c: Cursor, node: cst.TypeParam) -> ast.type_param:
+    lowered: ast.type_param
     name = node.param.name.value
     if isinstance(node.param, cst.TypeVar):
         start = c.take(name)
-        lowered = newer.TypeVar(normalize("NFKC", name), optional(c, node.param.bound))
+        lowered = ast.TypeVar(normalize("NFKC", name), optional(c, node.param.bound))
     else:
         stars, kind = _TYPE_PARAMETERS[type(node.param)]
         start = c.take(stars)
         lowered = kind(c.name(name))
     star = c.take("*") if node.star else None
     default = optional(c, node.default)
-    lowered.default_value = c.close(ast.Starred(default, ast.Load()), star) if star and default else default
-    placed: ast.AST = c.close(lowered, start)
-    return placed
+    # Python 3.12 has no such field.
+    vars(lowered)["default_value"] = c.close(ast.Starred(default, ast.Load()), star) if star and default else default
+    return c.close(lowered, start)
 
 
 def _function(c: Cursor, node: cst.FunctionDef) -> ast.stmt:
@@ -209,7 +212,7 @@ def _with_item(c: Cursor, node: cst.WithItem) -> ast.withitem:
 
 def _try(c: Cursor, node: cst.Try | cst.TryStar) -> Any:
     body, handlers = block(c, node.body.body), [_handler(c, each) for each in node.handlers]
-    kind = ast.Try if type(node) is cst.Try else newer.TryStar
+    kind = ast.Try if type(node) is cst.Try else ast.TryStar
     return kind(body, handlers, _clause(c, "else", node.orelse), _clause(c, "finally", node.finalbody))
 
 

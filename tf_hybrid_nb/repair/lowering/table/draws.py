@@ -9,7 +9,7 @@ from dataclasses import replace
 from tf_hybrid_nb.edit.code import Code, Decline, Filler
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering import spans
-from tf_hybrid_nb.repair.lowering.table.row import Writer, row
+from tf_hybrid_nb.repair.lowering.table.row import row
 from tf_hybrid_nb.repair.lowering.table.shapes import as_array, as_shape
 from tf_hybrid_nb.repair.lowering.terms import (
     NONE,
@@ -34,7 +34,9 @@ STREAM = "random numbers come from TensorFlow's generator, which `tf.random.set_
 _ZERO, _ONE, _TRUE = constant(0.0), constant(1.0), constant(True)
 
 
-def _draw(names: str, example: str, module: str = "numpy.random") -> Callable[[Writer], Writer]:
+def _draw[Writer: Callable[..., Term]](
+    names: str, example: str, module: str = "numpy.random"
+) -> Callable[[Writer], Writer]:
     return row(names, example, module=module, changes=STREAM, draws=True)
 
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.edit.code import Decline
 from tf_hybrid_nb.knowledge import dtypes
 from tf_hybrid_nb.repair.lowering.terms import NONE, Term
 
-Writer = TypeVar("Writer", bound=Callable[..., Term])
 _MIXED = "numpy joins tensors of different dtypes, which these may be, and TensorFlow raises"
 
 
@@ -53,7 +51,7 @@ def counterpart(names: str, module: str = "numpy") -> str:
     return knowledge.replacement(f"{module}.{names.split()[0]}")
 
 
-def row(
+def row[Writer: Callable[..., Term]](
     names: str, example: str, *, module: str = "numpy", changes: str | None = None, draws: bool = False
 ) -> Callable[[Writer], Writer]:
     """Enter a writer under each of the names. One that starts with a dot is an array method."""
