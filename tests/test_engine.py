@@ -7,6 +7,7 @@ import pytest
 
 from tests.analysis.notebooks import functions, notebook, rules_of, step
 from tf_hybrid_nb import engine
+from tf_hybrid_nb.notebook.document import Cell, Document
 from tf_hybrid_nb.settings import Settings
 
 TRAINING = """
@@ -119,3 +120,26 @@ def test_eager_work_around_a_graph_is_not_marked():
     text = TRAINING.replace("def step", "@tf.function\ndef step").replace("step(x)\n", "print(step(x).numpy())\n")
     epoch = functions(text)["epoch"]
     assert (epoch.verdict, epoch.findings, epoch.suggested) == ("blocked", (), False)
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        ("[*part for part in ([1.0], [x])][1]", "[each for part in ([1.0], [x]) for each in part][1]"),
+        ("[*part for part in ([1.0], [x])][0]", "[each for part in ([1.0], [x]) for each in part][0]"),
+        ("{**part for part in ({'a': 1.0}, {'b': x})}['b']", "{**{'a': 1.0}, **{'b': x}}['b']"),
+        ("{**part for part in ({'a': 1.0}, {'b': x})}['a']", "{**{'a': 1.0}, **{'b': x}}['a']"),
+    ],
+)
+def test_the_syntax_of_python_3_15_is_judged_as_its_longer_spelling(later, earlier):
+    def rules_of(lazy, value):
+        text = f"""{lazy}import numpy as np
+{lazy}from tensorflow import ones
+def step(x):
+    return x * np.exp({value})
+step(ones(2))"""
+        [function] = engine.check(Document((Cell(text),))).functions
+        return function.verdict == "ready", [each.rule for each in function.findings]
+
+    assert rules_of("lazy ", later) == rules_of("", earlier)
+    assert rules_of("lazy ", later)[0] == later.endswith(("[0]", "['a']"))

@@ -88,7 +88,8 @@ def test_later_syntax_is_read():
     source = Source(
         "type Pair[T: int = é, *U, **P] = tuple[T, T]\n"
         'def f[T](é: T): return f"{d["é"]:{w}}", t"a{b.c!r:>{n}}"\n'
-        "try: pass\nexcept A, B: pass\ntry: pass\nexcept* C: pass"
+        "try: pass\nexcept A, B: pass\ntry: pass\nexcept* C: pass\n"
+        "lazy import lazy as z\nlazy from .a import b\n[*p for p in q], {**p for p in q}"
     )
     texts = {(type(node), source.text_of(node)) for node in walk(source.tree) if hasattr(node, "lineno")}
     assert texts >= {
@@ -100,6 +101,11 @@ def test_later_syntax_is_read():
         (newer.Interpolation, "{b.c!r:>{n}}"),
         (ast.FormattedValue, "{n}"),
         (ast.Tuple, "A, B"),
+        (ast.Import, "lazy import lazy as z"),
+        (ast.alias, "lazy as z"),
+        (ast.ImportFrom, "lazy from .a import b"),
+        (ast.Starred, "*p"),
+        (ast.DictComp, "{**p for p in q}"),
         (ast.TryStar, "try: pass\nexcept* C: pass"),
     }
 

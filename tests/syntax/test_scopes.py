@@ -46,7 +46,8 @@ def pairs(source):
         tables[table.get_name().strip("<>"), table.get_lineno()].append(table)
         pending += table.get_children()
     for scope in list(scopes.scope_of(source, source.tree).with_all_inner())[1:]:
-        if name := _TABLE_NAMES.get(type(scope.node), getattr(scope.node, "name", None)):
+        name = _TABLE_NAMES.get(type(scope.node), getattr(scope.node, "name", None))
+        if name not in (None, "top"):  # symtable takes a function of that name for the module
             ours[name, scope.node.lineno].append(scope)
     return [(found[0], tables[key][0]) for key, found in ours.items() if len(found) == len(tables[key]) == 1]
 

@@ -7,9 +7,9 @@ from collections.abc import Hashable
 from typing import Literal
 
 from tf_hybrid_nb.analysis.domain import contents, control
-from tf_hybrid_nb.analysis.domain.lattice import join, join_all, sequence
+from tf_hybrid_nb.analysis.domain.lattice import join, join_all, members, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
-from tf_hybrid_nb.analysis.domain.values import CONTENT, UNKNOWN, Items, Py, Scope, Value
+from tf_hybrid_nb.analysis.domain.values import CONTENT, UNKNOWN, DictObject, Items, Py, Scope, Value, constant
 from tf_hybrid_nb.analysis.interpreter import iteration, loops, names
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -41,10 +41,10 @@ class _Collector:
     def walk(self, generators: list[ast.comprehension]) -> None:
         m, node = self.m, self.node
         if not generators:
-            if isinstance(node, ast.DictComp):
-                self.keys.append(m.eval(node.key))
-            self.values.append(m.eval(node.value if isinstance(node, ast.DictComp) else node.elt))
-            m.keep(self.values[-1], m.site(node))
+            made = self._entries(node) if isinstance(node, ast.DictComp) else self._items(node.elt)
+            self.values += made
+            for each in made:
+                m.keep(each, m.site(node))
             return
         generator, passes = generators[0], 0
 
@@ -65,13 +65,30 @@ class _Collector:
         loops.repeat(m, over, m.site(node), body)
         self.exact = self.exact and over.items is not None and passes == len(over.items)
 
+    def _entries(self, node: ast.DictComp) -> list[Value]:
+        key = self.m.eval(node.key)
+        if node.value:
+            self.keys.append(key)
+            return [self.m.eval(node.value)]
+        merged = self.m.entries(key, node.key) if isinstance(key, DictObject) else {CONTENT: key}
+        self.keys += [UNKNOWN if each is CONTENT else constant(each) for each in merged]
+        return list(merged.values())
+
+    def _items(self, node: ast.expr) -> list[Value]:
+        if not isinstance(node, ast.Starred):
+            return [self.m.eval(node)]
+        inside = iteration.iterate(self.m, self.m.eval(node.value), self.m.site(node), "unpacking")
+        self.lengths.append(inside.length)
+        self.exact = self.exact and inside.items is not None
+        return list(members(inside))
+
     def content(self) -> Items:
         kind: Literal["set", "list"] = "set" if isinstance(self.node, ast.SetComp) else "list"
         if self.exact:
             return sequence(kind, self.values)
         generators = self.node.generators
         length = self.lengths[0]
-        if len(generators) > 1 or generators[0].ifs:
+        if len(generators) > 1 or generators[0].ifs or isinstance(getattr(self.node, "elt", None), ast.Starred):
             length = Py("int", varies=max(each.varies for each in self.lengths))
         each = join_all(self.values) if self.values else UNKNOWN
         return Items(kind, None, each, length)

@@ -29,7 +29,7 @@ def sample_loop(m: Machine, site: Site, trips: int, events: Sequence[Event]) -> 
             gathered = _gathered(site, node, function)
         case ast.ListComp(item, [ast.comprehension(target, over, [])]) | ast.GeneratorExp(
             item, [ast.comprehension(target, over, [])]
-        ):
+        ) if not isinstance(item, ast.Starred):
             parts, gathered = [item], _comprehended(site, item, function)
         case _:
             return None

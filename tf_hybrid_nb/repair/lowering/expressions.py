@@ -309,6 +309,8 @@ class Expressions:
                 raise Decline("a comprehension would run over a tensor")
             patches += [(loop.iter, source.code), *((test, term.code) for test, term in tests)]
         made = node.value if isinstance(node, ast.DictComp) else node.elt
+        if made is None or isinstance(made, ast.Starred):
+            raise Decline("a comprehension unpacks its items")
         item = inner.settled(made)
         if isinstance(node, ast.SetComp) and item.holds_lifted:
             raise Decline("a set cannot hold tensors")

@@ -264,6 +264,12 @@ def _tuple(c: Cursor, node: cst.Tuple) -> ast.expr:
     return c.close(lowered, c.start_of(lowered.elts[0]))
 
 
+def _merging(c: Cursor, node: cst.StarredDictComp) -> ast.expr:
+    """As Python has `{**each for each in dicts}`: the mapping is the key, and there is no value."""
+    no_value: Any = None
+    return ast.DictComp(after(c, "**", node.value), no_value, _clauses(c, node.for_in))
+
+
 def _display(brackets: str, inside: Callable[[Cursor, Any], ast.expr]) -> Callable[[Cursor, Any], ast.expr]:
     opening, closing = brackets[0], brackets[1]
 
@@ -411,6 +417,7 @@ _LOWERINGS: dict[type, Callable[[Cursor, Any], ast.expr]] = {
     cst.GeneratorExp: lambda c, node: ast.GeneratorExp(expression(c, node.elt), _clauses(c, node.for_in)),
     cst.ListComp: _display("[]", lambda c, node: ast.ListComp(expression(c, node.elt), _clauses(c, node.for_in))),
     cst.SetComp: _display("{}", lambda c, node: ast.SetComp(expression(c, node.elt), _clauses(c, node.for_in))),
+    cst.StarredDictComp: _display("{}", _merging),
     cst.DictComp: _display(
         "{}", lambda c, node: ast.DictComp(expression(c, node.key), expression(c, node.value), _clauses(c, node.for_in))
     ),

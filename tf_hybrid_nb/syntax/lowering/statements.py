@@ -104,6 +104,23 @@ def _alias(c: Cursor, node: cst.ImportAlias) -> ast.alias:
     return c.close(ast.alias(name, _as_name(c, node.asname)), start)
 
 
+def _importing(
+    keyword: str, lower: Callable[[Cursor, Any], ast.stmt], *, is_lazy: bool = False
+) -> Callable[[Cursor, Any], ast.stmt]:
+    def lower_marked(c: Cursor, node: Any) -> ast.stmt:
+        if is_lazy:
+            c.take(keyword)
+        lowered = lower(c, node)
+        vars(lowered)["is_lazy"] = int(is_lazy)  # a field from Python 3.15 on
+        return lowered
+
+    return _simple("lazy" if is_lazy else keyword, lower_marked)
+
+
+def _import(c: Cursor, node: cst.Import) -> ast.stmt:
+    return ast.Import([_alias(c, each) for each in node.names])
+
+
 def _import_from(c: Cursor, node: cst.ImportFrom) -> ast.stmt:
     module = _dotted(c, node.module)[0] if node.module else None
     c.take("import")
@@ -241,8 +258,10 @@ _LOWERINGS: dict[type, Callable[[Cursor, Any], ast.stmt]] = {
     cst.Del: _simple("del", _delete),
     cst.Global: _simple("global", lambda c, node: ast.Global([c.name(each.name.value) for each in node.names])),
     cst.Nonlocal: _simple("nonlocal", lambda c, node: ast.Nonlocal([c.name(each.name.value) for each in node.names])),
-    cst.Import: _simple("import", lambda c, node: ast.Import([_alias(c, each) for each in node.names])),
-    cst.ImportFrom: _simple("from", _import_from),
+    cst.Import: _importing("import", _import),
+    cst.ImportFrom: _importing("from", _import_from),
+    cst.LazyImport: _importing("import", _import, is_lazy=True),
+    cst.LazyImportFrom: _importing("from", _import_from, is_lazy=True),
     cst.TypeAlias: _simple("type", _type_alias),
     cst.FunctionDef: _function,
     cst.ClassDef: _class,
