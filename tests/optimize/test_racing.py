@@ -213,3 +213,18 @@ def test_a_module_that_configures_tensorflow_does_so_in_the_first_run_too(tmp_pa
     with Runner(None) as runner:
         measured = Program(Document((Cell(code),), folder=tmp_path), RaceOptions(), runner)
     assert measured.original.record.values["`is_on`"].numbers == (1,)
+
+
+@pytest.mark.parametrize("hot_line", [4, 6])
+def test_work_that_the_text_makes_look_small_is_raced_if_the_profile_shows_it_hot(hot_line):
+    cell = """
+    model = tf.keras.Sequential([tf.keras.Input([3]), tf.keras.layers.Dense(1)])
+    days, forecasts = np.load("days.npy"), []
+    for day in range(len(days)):
+        forecast = model(X)
+        forecasts.append(float(forecast.numpy().mean()))
+        print(day)
+    """
+    samples = Samples(Counter([Sample((Line(1, hot_line, ""),), "eager", False)]))
+    text = winner([cell], lambda text, _: 2 if "tf.function" in text else 20, samples=samples)
+    assert ("@tf.function" in text) == (hot_line == 4)

@@ -114,7 +114,8 @@ class Moves:
         analysis, options = analyse(document), self._options
         if notes.other_framework(analysis):
             return
-        planner = Planner(Version(analysis), self._settings, options.everything)
+        is_profiled = bool(self._shares.samples) and not options.as_fix
+        planner = Planner(Version(analysis), self._settings, options.everything, is_profiled=is_profiled)
         findings = [it for it in slow_paths.findings(planner.start, self._settings) if it.repair]
         findings = [each for each in findings if options.unsafe or each.fix == "safe"]
         alike = ([it for it in findings if it.rule == rule] for rule in dict.fromkeys(it.rule for it in findings))

@@ -30,9 +30,11 @@ _MOST_OF_THE_WORK_WITH_DRAWS = 0.8
 class Planner:
     """For one document. With `everything`, a function is split whether or not that pays."""
 
-    def __init__(self, start: Version, settings: Settings, everything: bool = False) -> None:
+    def __init__(
+        self, start: Version, settings: Settings, everything: bool = False, *, is_profiled: bool = False
+    ) -> None:
         self.start = start if start.as_set else start.opened()
-        self.settings, self.everything = settings, everything
+        self.settings, self.everything, self._is_profiled = settings, everything, is_profiled
 
     @cached_property
     def offers(self) -> dict[FunctionFacts, Offer]:
@@ -72,9 +74,8 @@ class Planner:
 
     @cached_property
     def candidates(self) -> Candidates:
-        standing = Standing(
-            self._convertible, set(filter(self.suggests, self.reasons)), self.silenced, self.settings.stretch
-        )
+        suggested = set(filter(self.suggests, self.reasons))
+        standing = Standing(self._convertible, suggested, self.silenced, self.settings.stretch, self._is_profiled)
         survey = Survey(self.start.analysis, standing, rules.hazards)
         return Candidates(survey, self._shares, self.start.namespace or (), self.everything)
 

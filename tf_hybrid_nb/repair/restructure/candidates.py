@@ -175,6 +175,8 @@ class Candidates:
 
     def _pays(self, core: Core) -> bool:
         """A loop of unknown length is taken to be long if it carries state on. One that evaluates is often short."""
+        if self.survey.standing.is_profiled:
+            return True
         guesses = core.block.guesses(self.survey)
         is_long = not guesses or core.block.steps(self.survey) / DOUBT**guesses > MANY
         weight = sum(map(self.survey.weight, core.parts))
@@ -188,7 +190,8 @@ class Candidates:
 
     def least_operations(self, written: Outline) -> int:
         """What its graph must hold to pay for the call."""
-        return 1 if written.kind == "fuse" or (self.everything and written.kind == "split") else _LEAST_WEIGHT + 3
+        is_wanted = self.survey.standing.is_profiled or (self.everything and written.kind == "split")
+        return 1 if is_wanted or written.kind == "fuse" else _LEAST_WEIGHT + 3
 
 
 def _carries_attributes(core: Core) -> bool:

@@ -54,6 +54,7 @@ class Standing:
     suggested: Set[Definition] = frozenset()
     left_alone: Set[Definition] = frozenset()  # they have a finding that the user ignores
     stretch: int = 1  # each loop counts as this many times as long
+    is_profiled: bool = False  # a profile tells what is hot and a race what pays, so neither is guessed
 
 
 class Survey:
