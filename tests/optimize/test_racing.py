@@ -7,7 +7,7 @@ import pytest
 
 from tests.repair.restructure.programs import notebook
 from tf_hybrid_nb.notebook.document import Cell, Document
-from tf_hybrid_nb.optimize import program, switches
+from tf_hybrid_nb.optimize import switches
 from tf_hybrid_nb.optimize.options import FrontEnd, RaceOptions
 from tf_hybrid_nb.optimize.program import Entrant, Program
 from tf_hybrid_nb.optimize.racing import Race
@@ -76,9 +76,8 @@ def test_one_disturbed_run_does_not_bring_in_xla():
     assert ("@tf.function" in text, "jit_compile" in text) == (True, False)
 
 
-def test_a_loop_that_a_graph_runs_is_not_judged_by_the_few_steps_of_the_original(tmp_path, monkeypatch):
-    monkeypatch.setattr(program, "LOOP_SECONDS", 1.0)
-    opening = "import time\nimport tensorflow as tf\n"
+def test_a_loop_that_a_graph_runs_is_not_judged_by_the_few_steps_of_the_original(tmp_path):
+    opening = "import time\nimport tensorflow as tf\ntf.ones(1)\n"  # the first operation starts the runtime
     slow = f"{opening}for i in range(1000):\n    time.sleep(0.2)\n    tf.ones(2)\n"
     fused = f"{opening}steps = range(1000)\nfor _ in [0]:\n    tf.ones(len(steps))\n"
     with Runner(None) as runner:
