@@ -94,6 +94,16 @@ def test_one_disturbed_run_does_not_lose_a_fused_loop():
     assert "def train_steps" in winner([TRAINING], seconds)
 
 
+@pytest.mark.parametrize(("fused", "is_kept"), [([22, 19, 24, 14], True), ([19, 19, 14, 14], False)])
+def test_a_result_is_measured_more_often_where_the_runs_lie_far_apart(fused, is_kept):
+    def seconds(text, earlier):
+        if "def train_steps" in text:
+            return fused[min(earlier, 3)]
+        return 20 if "def train_step" in text else 200
+
+    assert ("def train_steps" in winner([TRAINING], seconds)) == is_kept
+
+
 @pytest.mark.parametrize(("untuned", "is_kept"), [(19.9, True), (20.5, False)])
 def test_the_autotuner_is_turned_off_unless_that_is_slower(untuned, is_kept):
     def seconds(text, _):

@@ -51,6 +51,11 @@ class Entrant:
         """Of the fastest run."""
         return min(self._alike(), key=Record.whole)
 
+    @property
+    def spread(self) -> float:
+        """The share by which its slowest run exceeds its fastest."""
+        return max(each.whole() for each in self._alike()) / (self.record.whole() or math.inf) - 1
+
     def seconds(self, scale: float) -> float:
         """A busy machine only ever adds to the work, so the least counts. Waits are the program's own, and vary."""
         records = self._alike()

@@ -20,6 +20,7 @@ from tf_hybrid_nb.settings import Settings
 _NOISE = 0.04  # the share of a run that any rewrite has to save
 _DISTURBED = 0.3  # the share by which one run may be slowed, so that a result so near the bar gets a second
 _CLOSE = 0.08  # likewise for a third
+_MOST_RUNS = 4  # where the runs of one text lie further apart than the result does from the bar
 _BRIEF_SECONDS = 1.0  # some noise does not shrink with the run
 _HOPELESS = 1.25  # no further form of a rewrite is tried that takes so many times as long as another
 _MOST_RIVALS = 3
@@ -182,8 +183,8 @@ class Race:
             return rival
         if leader and rival.size > leader.size and rival.seconds < self._bar(rival, leader):
             program.time_again(against, runs=2)  # one disturbed run must not bring in a larger rewrite
-        for runs in (2, 3):
-            if _is_in_doubt(rival, self._bar(rival, leader), runs):
+        for runs in range(2, _MOST_RUNS + 1):
+            if _is_in_doubt(rival, against, self._bar(rival, leader), runs):
                 program.time_again(against, runs)
                 program.time_again(entrant, runs)
         return rival
@@ -224,10 +225,11 @@ class Race:
         return replace(attempt, fate="beaten" if after < before * (1 - _NOISE) else "no-gain")
 
 
-def _is_in_doubt(rival: _Rival, bar: float, runs: int) -> bool:
+def _is_in_doubt(rival: _Rival, against: Entrant, bar: float, runs: int) -> bool:
     """Whether it is so near the bar that it should have so many runs."""
     is_brief = not rival.entrant.record.cuts and 0 < bar - rival.seconds < min(_BRIEF_SECONDS, rival.seconds)
-    near = _DISTURBED if runs == 2 or rival.move.averts_waits else _CLOSE
+    expected = {2: _DISTURBED, 3: _DISTURBED if rival.move.averts_waits else _CLOSE}.get(runs, 0)
+    near = max(expected, min(max(rival.entrant.spread, against.spread), _DISTURBED))
     return (is_brief and runs == 2) or abs(rival.seconds / bar - 1) < near
 
 
