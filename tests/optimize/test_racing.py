@@ -38,7 +38,7 @@ class Scripted(Program):
     def __init__(self, document, seconds, samples=None, **options):
         self.document, self.options, self.named_modules = document, RaceOptions(**options), 0
         self._seconds, self._samples, self._texts = seconds, samples or Samples(), []
-        self.original = Entrant(NOTHING, document, [self.run(document)])
+        self.original = Entrant(NOTHING, document, [self.run(document)], lambda: self.run(document))
 
     def timed(self, repair, against):
         document = self.document.edited(repair.edits)
@@ -85,6 +85,29 @@ def test_a_loop_that_a_graph_runs_is_not_judged_by_the_few_steps_of_the_original
         entrant = measured.timed(Repair("Fuse", (Edit(0, 0, len(slow), fused),)), measured.original)
     ((key, steps),) = measured.original.record.cuts.items()
     assert entrant.record.loops[key].steps > steps
+
+
+@pytest.mark.parametrize(("graph", "is_kept"), [(2, True), (12, False)])
+def test_one_disturbed_run_of_the_original_does_not_count_as_a_gain(graph, is_kept):
+    def seconds(text, earlier):
+        return graph if "tf.function" in text else 10 if earlier else 20
+
+    race = Race(Scripted(notebook(TRAINING), seconds, fuse=False), Settings(), FrontEnd())
+    race.run()
+    assert [(each.before, each.fate == "kept") for each in race.attempts] == [(10, is_kept)]
+
+
+@pytest.mark.parametrize(("fused", "is_kept"), [(14, True), (19, False)])
+@pytest.mark.parametrize("slowdown", [0.6, 1, 1.8])
+def test_the_choice_holds_when_the_machine_changes_its_speed(slowdown, fused, is_kept):
+    pace = [1]
+
+    def seconds(text, _):
+        if "def train_steps" in text:
+            pace[0] = slowdown
+        return pace[0] * (fused if "def train_steps" in text else 20 if "def train_step" in text else 200)
+
+    assert ("def train_steps" in winner([TRAINING], seconds)) == is_kept
 
 
 def test_one_disturbed_run_does_not_lose_a_fused_loop():
@@ -143,15 +166,17 @@ def test_a_rewrite_is_called_wrong_only_if_the_run_with_other_rounding_has_worke
 
 
 def test_what_is_said_of_a_loser_fits_the_winners_later_runs():
-    def seconds(text, earlier):
-        plain = 30 if earlier < 3 else 20
+    plain = 30
+
+    def seconds(text, _):
         return 200 if "tf.function" not in text else 27 if "jit_compile" in text else plain
 
     measured = Scripted(notebook(TRAINING), seconds, unsafe=True, fuse=False)
     race = Race(measured, Settings(), FrontEnd())
     race.run()
     assert [(each.after, "further 15%" in each.message) for each in race.attempts] == [(30, False), (27, True)]
-    measured.time_again(race.best, runs=4)
+    plain = 20
+    measured.time_again(race.best, len(race.best.runs) + 1)
     assert [(each.after, each.message) for each in race.attempts] == [(20, ""), (27, "")]
 
 

@@ -45,6 +45,7 @@ class Entrant:
     document: Document
     runs: list[Record]
     run_again: Callable[[], Record] | None = None
+    undisturbed: float = math.inf  # its seconds at work, had the machine been as fast as in another text's best run
 
     @property
     def record(self) -> Record:
@@ -58,12 +59,23 @@ class Entrant:
 
     def seconds(self, scale: float) -> float:
         """A busy machine only ever adds to the work, so the least counts. Waits are the program's own, and vary."""
-        records = self._alike()
-        waits = [each.whole(scale) * each.idle / (each.seconds or 1) for each in records]
-        return min(each.whole(scale) - wait for each, wait in zip(records, waits, strict=True)) + fmean(waits)
+        return min(self._least_work(scale), self.undisturbed) + fmean(_waits(each, scale) for each in self._alike())
 
-    def _alike(self) -> list[Record]:
-        return [each for each in self.runs if each.stop == self.runs[0].stop]
+    def allow_for_drift(self, other: Entrant, since: int, scale: float) -> None:
+        """A shared machine has slow minutes. The other's runs from `since` on took turns with these, and show them."""
+        best, lately = min(other._least_work(scale), other.undisturbed), other._least_work(scale, since)
+        if 0 < lately < math.inf:
+            self.undisturbed = self._least_work(scale) * best / lately
+
+    def _least_work(self, scale: float, since: int = 0) -> float:
+        return min((each.whole(scale) - _waits(each, scale) for each in self._alike(since)), default=math.inf)
+
+    def _alike(self, since: int = 0) -> list[Record]:
+        return [each for each in self.runs[since:] if each.stop == self.runs[0].stop]
+
+
+def _waits(record: Record, scale: float) -> float:
+    return record.whole(scale) * record.idle / (record.seconds or 1)
 
 
 def units(document: Document) -> dict[Unit, str]:

@@ -18,10 +18,12 @@ from tf_hybrid_nb.report import Attempt, Repair
 from tf_hybrid_nb.settings import Settings
 
 _NOISE = 0.04  # the share of a run that any rewrite has to save
+_DRIFT = 2  # how many times as slow a shared machine may be for a while
 _DISTURBED = 0.3  # the share by which one run may be slowed, so that a result so near the bar gets a second
 _CLOSE = 0.08  # likewise for a third
 _MOST_RUNS = 4  # where the runs of one text lie further apart than the result does from the bar
 _BRIEF_SECONDS = 1.0  # some noise does not shrink with the run
+_STEADY_SECONDS = 30  # a run so long evens out its own disturbances
 _HOPELESS = 1.25  # no further form of a rewrite is tried that takes so many times as long as another
 _MOST_RIVALS = 3
 _GRACE_SECONDS = 120  # so that a short limit for each run still allows a race
@@ -79,6 +81,8 @@ class Race:
             fused = [each for each in rivals if each.is_fused][:1]
             plain = sorted((each for each in rivals if not each.is_fused), key=lambda each: not each.is_safe)
             self._settle([*plain[:_MOST_RIVALS], *fused])
+        if self.best.spread > _CLOSE:
+            self._time_original(runs=3)
 
     def _moves(self) -> Moves:
         return Moves(self.best, self._settings, self._options, self._front, self._program.named_modules)
@@ -91,6 +95,8 @@ class Race:
             sound = [each for each in plain if each and not each.objection]
             if sound and self._options.unsafe:
                 self._compiled(self._leader(sound) or min(sound, key=lambda each: each.seconds), field)
+        if self.best is self._program.original and self._leader(field):
+            self._time_original(runs=2)
         proven = None
         while (leader := self._leader(field)) and leader is not proven:
             self._prove(proven := leader)
@@ -106,6 +112,13 @@ class Race:
             self.moves = self._moves()
             self._reopen(doubt=self.seconds if leader.move.averts_waits else 0)
         self._passed_over |= passed_over
+
+    def _time_original(self, runs: int) -> None:
+        """A winner has the best of several runs, so a single run of the original would overstate every gain."""
+        original = self._program.original
+        if len(original.runs) < runs and original.record.seconds < _STEADY_SECONDS:
+            self._front.progress("Timing the code as it is, once more")
+            self._program.time_again(original, runs)
 
     def _savings(self, field: Sequence[_Rival], leader: _Rival | None) -> Iterator[tuple[Hashable, float]]:
         """What each larger rewrite would have saved, under the key by which it can be tried again."""
@@ -181,12 +194,15 @@ class Race:
         field.append(rival)
         if rival.objection:
             return rival
+        since = len(against.runs)
         if leader and rival.size > leader.size and rival.seconds < self._bar(rival, leader):
             program.time_again(against, runs=2)  # one disturbed run must not bring in a larger rewrite
-        for runs in range(2, _MOST_RUNS + 1):
-            if _is_in_doubt(rival, against, self._bar(rival, leader), runs):
-                program.time_again(against, runs)
-                program.time_again(entrant, runs)
+        for runs in range(1, _MOST_RUNS + 1):
+            if not _is_in_doubt(rival, against, self._bar(rival, leader), runs):
+                break
+            program.time_again(entrant, runs)
+            program.time_again(against, since + runs)
+            entrant.allow_for_drift(against, since, self._options.scale)
         return rival
 
     def _bar(self, rival: _Rival, leader: _Rival | None) -> float:
@@ -226,11 +242,16 @@ class Race:
 
 
 def _is_in_doubt(rival: _Rival, against: Entrant, bar: float, runs: int) -> bool:
-    """Whether it is so near the bar that it should have so many runs."""
-    is_brief = not rival.entrant.record.cuts and 0 < bar - rival.seconds < min(_BRIEF_SECONDS, rival.seconds)
-    expected = {2: _DISTURBED, 3: _DISTURBED if rival.move.averts_waits else _CLOSE}.get(runs, 0)
-    near = max(expected, min(max(rival.entrant.spread, against.spread), _DISTURBED))
-    return (is_brief and runs == 2) or abs(rival.seconds / bar - 1) < near
+    """Whether it is so near the bar that it and the other text should have so many runs in turn."""
+    entrant, gap = rival.entrant, abs(rival.seconds / bar - 1)
+    is_brief = not entrant.record.cuts and 0 < bar - rival.seconds < min(_BRIEF_SECONDS, rival.seconds)
+    if runs == 1:
+        may_have_drifted = against.record.seconds < _STEADY_SECONDS and 1 / _DRIFT < rival.seconds / bar < _DRIFT
+        return may_have_drifted or gap < _DISTURBED
+    if runs == 2:
+        return is_brief or gap < _DISTURBED or rival.seconds < bar < entrant.record.whole(rival.scale)
+    expected = 0 if runs == _MOST_RUNS else _DISTURBED if rival.move.averts_waits else _CLOSE
+    return gap < max(expected, min(max(entrant.spread, against.spread), _DISTURBED))
 
 
 def _steady(rival: _Rival) -> float:
