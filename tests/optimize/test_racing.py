@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -108,6 +109,19 @@ def test_the_choice_holds_when_the_machine_changes_its_speed(slowdown, fused, is
         return pace[0] * (fused if "def train_steps" in text else 20 if "def train_step" in text else 200)
 
     assert ("def train_steps" in winner([TRAINING], seconds)) == is_kept
+
+
+@pytest.mark.parametrize(("graph", "runs"), [(2, 3), (8, 1)])
+def test_a_close_result_is_not_repeated_at_length(monkeypatch, graph, runs):
+    spent = []
+
+    def seconds(text, _):
+        spent.append(0.86 * graph if "def train_steps" in text else graph if "def train_step" in text else 25)
+        return spent[-1]
+
+    monkeypatch.setattr("tf_hybrid_nb.optimize.racing.time", SimpleNamespace(monotonic=lambda: sum(spent)))
+    winner([TRAINING], seconds)
+    assert spent.count(0.86 * graph) == runs
 
 
 def test_one_disturbed_run_does_not_lose_a_fused_loop():

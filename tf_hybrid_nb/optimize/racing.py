@@ -22,6 +22,7 @@ _DRIFT = 2  # how many times as slow a shared machine may be for a while
 _DISTURBED = 0.3  # the share by which one run may be slowed, so that a result so near the bar gets a second
 _CLOSE = 0.08  # likewise for a third
 _MOST_RUNS = 4  # where the runs of one text lie further apart than the result does from the bar
+_SECONDS_TO_COMPARE = 20  # within which a further turn has to end
 _BRIEF_SECONDS = 1.0  # some noise does not shrink with the run
 _STEADY_SECONDS = 30  # a run so long evens out its own disturbances
 _HOPELESS = 1.25  # no further form of a rewrite is tried that takes so many times as long as another
@@ -188,6 +189,7 @@ class Race:
         self._front.progress(f"Timing: {summary}")
         program, leader = self._program, self._leader(field)
         against = leader.entrant if leader else self.best
+        started = time.monotonic()
         entrant = program.timed(repair, against)
         rival = _Rival(move, summary, entrant, self._options.scale, (move.is_fused, is_compiled, not move.is_safe))
         rival.objection = failure(program.original.record, entrant.record)
@@ -203,6 +205,8 @@ class Race:
             program.time_again(entrant, runs)
             program.time_again(against, since + runs)
             entrant.allow_for_drift(against, since, self._options.scale)
+            if (time.monotonic() - started) * (runs + 1) / runs > _SECONDS_TO_COMPARE:
+                break
         return rival
 
     def _bar(self, rival: _Rival, leader: _Rival | None) -> float:
