@@ -18,6 +18,7 @@ _PROBLEMS: dict[str, tuple[Effect, str]] = {
     "generator": ("raises", "A graph cannot return a generator, so the call would raise. Return a list."),
     "object": ("raises", "A graph cannot return this object, so the call would raise. Return its tensors."),
     "keys": ("raises", "A graph sorts the keys of a dict that it returns, so it would raise. Use keys of one type."),
+    "default": ("differs", "A graph drops a `defaultdict`'s default, and refuses a `Counter`. Return `dict(…)` of it."),
     "double": ("differs", "A graph would round this number to float32. Return it as a `tf.float64` tensor."),
     "string": (
         "differs",

@@ -439,7 +439,7 @@ class Result(Event):
     """A part of the result that `tf.function` cannot return, or changes. The site is the `return`."""
 
     value: Value
-    problem: Literal["dataclass", "object", "generator", "string", "number", "double", "keys", "shared"]
+    problem: Literal["dataclass", "object", "generator", "string", "number", "double", "keys", "default", "shared"]
 
 
 # The events below lie between calls, so they belong to a function and to none of its traces.

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from tf_hybrid_nb.analysis.domain import inheritance, rows
+from tf_hybrid_nb.analysis.domain import contents, inheritance, rows
 from tf_hybrid_nb.analysis.domain.events import Argument, Result, UnseenCall
 from tf_hybrid_nb.analysis.domain.lattice import join_all, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
@@ -233,6 +233,8 @@ def _check_part(m: Machine, value: Value, site: Site, depth: int = 0) -> None:
             inside = list(m.entries(entries).values())
             if len({isinstance(key, str) for key in m.entries(entries) if key is not CONTENT}) > 1:
                 m.emit(Result(entries.site or site, value, "keys"))
+            if m.peek(entries, contents.DEFAULT_FACTORY):
+                m.emit(Result(entries.site or site, value, "default"))
         case OneOf(options=inside):
             pass
         case Instance(cls=cls) as instance if cls and cls.dataclass is not None and not inheritance.is_composite(cls):
