@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb import rules
-from tf_hybrid_nb.analysis.domain.events import Context, LibraryCall, StaleRead
+from tf_hybrid_nb.analysis.domain.events import Context, LibraryCall, Result, StaleRead
 from tf_hybrid_nb.analysis.domain.facts import Analysis, FunctionFacts, Read
 from tf_hybrid_nb.analysis.domain.lattice import options
-from tf_hybrid_nb.analysis.domain.values import Array, Py, Scope, Tensor
+from tf_hybrid_nb.analysis.domain.values import Array, DictObject, Py, Scope, Tensor, Value
 from tf_hybrid_nb.plan.applying import UNSAFE
 from tf_hybrid_nb.repair.assumptions import assumptions
 from tf_hybrid_nb.repair.conversion import Conversion, Outcome
@@ -123,11 +123,16 @@ def _changed_by_returning(function: FunctionFacts, outline: Outline) -> set[str]
     if outline.kind == "fuse" or not isinstance(last, ast.Return) or not last.value:
         return set()
     parts = last.value.elts if isinstance(last.value, ast.Tuple) else [last.value]
-    changed = set()
+    changed, dicts = set(), set[Value]()
     for name, part in zip(outline.core.outputs, parts, strict=False):
         values = [option for value in function.traced(part) for option in options(value)]
         if not all(is_returnable(value) and not getattr(value, "eagerly", None) for value in values):
             changed.add(name)
+        # A dict shows only its last state, and each name would get a copy of its own.
+        own = {each for each in leaves(values) if isinstance(each, DictObject)}
+        if own and (own & dicts or any(function.events(Result))):
+            changed.add(name)
+        dicts |= own
     return changed
 
 

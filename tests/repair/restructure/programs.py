@@ -63,6 +63,8 @@ def assert_alike(before, after):
         assert len(after) == len(before)
         for one, other in zip(before, after, strict=True):
             assert_alike(one, other)
+    elif isinstance(before, dict):
+        assert_alike(list(before.items()), list(after.items()))
     elif isinstance(before, str):
         assert after == before
     else:

@@ -14,8 +14,8 @@ SLOPE = """
 """
 
 
-def program(*body, before="", after="return x"):
-    lines = ["def descend(x, steps):", f"    {before}", "    for i in range(steps):"]
+def program(*body, before="", after="return x", trips="steps"):
+    lines = ["def descend(x, steps):", f"    {before}", f"    for i in range({trips}):"]
     lines += [f"        {each}" for each in body]
     return notebook(SLOPE, "\n".join([*lines, f"    {after}"]), CALLS)
 
@@ -26,6 +26,9 @@ IN_THE_GRAPH = {
     "a test of the counter": program(STEP, "if i != steps - 1:", "    x = x * 0.9"),
     "a test of a tensor": program(STEP, "if tf.norm(x) < 0.5:", "    break"),
     "a table": program(STEP, "x = x * rates[i]", before="rates = tf.linspace(1.0, 0.5, 12)"),
+    "the counter and the error of a loop that surely runs": program(
+        STEP, "size = tf.norm(x)", "if size < 0.5:", "    break", after="return x, size, i + 1", trips=20
+    ),
 }
 IN_PYTHON = {
     "arithmetic on the counter": program(STEP, "x = x / (1 + i / 7)"),

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Unknown, Value
+from tf_hybrid_nb.repair.restructure import counters
 from tf_hybrid_nb.repair.restructure.blocks import FEWEST_STEPS_PER_TRACE, STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.repair.restructure.statements import CONDITIONAL, Lessons, Statements, operands
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
@@ -49,6 +50,12 @@ class Core:
     @property
     def assigned(self) -> set[str]:
         return scopes.bound(self.body)
+
+    @property
+    def counters(self) -> set[str]:
+        """The names that only a `rolled` loop's head assigns. They are tensors in the graph."""
+        others = [each for each in self.body if each not in self.rolled] + [it for of in self.rolled for it in of.body]
+        return scopes.bound([loop.target for loop in self.rolled]) - scopes.bound(others)
 
 
 class Search:
@@ -245,12 +252,11 @@ class Search:
         if self.live.is_read_unnamed(self.block.scope):
             needed = needed | {name for name in core.assigned & flow.assigns if self._is_returnable(core, name)}
         core.outputs = [name for name in _in_order(core.body, ast.Store) if name in needed and name in core.assigned]
+        in_loops = {name for loop in core.rolled for name in counters.surely_assigned(self.survey, loop)}
         for name in core.outputs:
-            if any(name in scopes.bound([loop]) - liveness.flow([loop]).reads for loop in core.rolled):
-                return f"later code reads `{name}`, which only a loop assigns"
-            if name not in flow.assigns | flow.reads:
+            if name not in flow.assigns | flow.reads | in_loops:
                 return f"later code reads `{name}`, which not every step assigns"
-            if not self._is_returnable(core, name):
+            if name not in core.counters and not self._is_returnable(core, name):
                 return f"later code reads `{name}`, which a graph cannot return as it is"
         return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from tf_hybrid_nb.analysis.domain.values import Array, Instance, Py, Tensor, Value
+from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Value
 from tf_hybrid_nb.repair.restructure.survey import Survey
 from tf_hybrid_nb.syntax import liveness, scopes
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
@@ -65,3 +65,10 @@ def can_run_in_graph(survey: Survey, loop: ast.For) -> bool:
     has_host_data = any(survey.all_are(node, Array) and survey.is_impure(node) for node in nodes)
     are_tensors = all(isinstance(each, Tensor) and not each.variable for each in values)
     return are_tensors and not has_host_data and not survey.has_effect(loop)
+
+
+def surely_assigned(survey: Survey, loop: ast.For) -> set[str]:
+    """A graph raises where a loop that alone assigns one of its results makes no trip."""
+    lengths = [each.length if isinstance(each, Items) else None for each in survey.values(loop.iter)]
+    makes_a_trip = bool(lengths) and all(each and each.known and each.value for each in lengths)
+    return scopes.bound([loop.target]) | liveness.flow(loop.body).assigns if makes_a_trip else set()

@@ -96,7 +96,8 @@ def interrupt_note(name: str) -> str:
 def _shell(writer: Writer, names: Names, core: Core, callee: str, arguments: list[str]) -> list[str]:
     indent, last = writer.indent_of(core.span[0]), core.span[-1]
     before = writer.pieces(core.hoisted, indent)
-    after = [piece for each in core.sunk for piece in _sunk(writer, core, each, indent)]
+    after = [f"{name} = int({name})" for name in core.outputs if name in core.counters]
+    after += [piece for each in core.sunk for piece in _sunk(writer, core, each, indent)]
     targets = [*core.outputs]
     if core.tail:
         comments = writer.above(last) if len(core.span) > 1 else []

@@ -13,6 +13,8 @@ from tf_hybrid_nb.analysis.domain.events import LibraryCall, MethodCall
 from tf_hybrid_nb.analysis.domain.facts import Analysis, Call, FunctionFacts
 from tf_hybrid_nb.analysis.domain.lattice import count, members, options
 from tf_hybrid_nb.analysis.domain.values import (
+    CONTENT,
+    KEYS,
     VARIABLE_COUNT,
     Array,
     DictObject,
@@ -223,6 +225,9 @@ class Survey:
 
     def is_unrolled(self, loop: ast.For) -> bool:
         """Whether it goes over a few things, such as layers or variables, rather than over steps or data."""
+        if self.all_are(loop.iter, DictObject):
+            tables = [each.slots for each in self.objects_of(loop.iter)]
+            return all(CONTENT not in it and len(it) <= _LONGEST_UNROLLED for it in tables) and not self._trains(loop)
         if not self.all_are(loop.iter, Items):
             return False
         sequences = [each for each in self.values(loop.iter) if isinstance(each, Items)]
@@ -433,9 +438,13 @@ def holds_tensor(value: Value) -> bool:
     return any(isinstance(leaf, Tensor) for leaf in leaves([value]))
 
 
-def is_returnable(value: Value) -> bool:
-    """Whether it comes out of a graph function as it went in."""
+def is_returnable(value: Value, around: tuple[Value, ...] = ()) -> bool:
+    """Whether it comes out of a graph function as it went in. `around` holds the containers that it lies in."""
     if isinstance(value, Items):
-        parts = (option for member in members(value) for option in options(member))
-        return value.kind in ("tuple", "list") and all(map(is_returnable, parts))
-    return (isinstance(value, Tensor) and not value.variable) or (isinstance(value, Py) and value.kind == "none")
+        is_plain, inside = value.kind in ("tuple", "list"), members(value)
+    elif type(value) is DictObject and value not in around:  # a graph sorts by the keys, and drops a default
+        entries = {key: each.value for key, each in value.slots.items() if key is not KEYS}
+        is_plain, inside = all(isinstance(key, str) for key in entries), tuple(entries.values())
+    else:
+        return (isinstance(value, Tensor) and not value.variable) or (isinstance(value, Py) and value.kind == "none")
+    return is_plain and all(is_returnable(each, (*around, value)) for member in inside for each in options(member))
