@@ -155,7 +155,8 @@ def _merge(group: list[Any]) -> Value:
         case Items():
             return _merge_items(group)
         case Unknown():
-            return Unknown(any(each.suspect for each in group), all(each.assumed for each in group))
+            assumed, computed = all(each.assumed for each in group), all(each.computed for each in group)
+            return Unknown(any(each.suspect for each in group), assumed, computed)
         case Table():
             return Table(tuple({id(row): row for table in group for row in table.rows}.values()))
     return first

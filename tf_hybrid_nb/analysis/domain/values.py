@@ -69,9 +69,11 @@ class Logits(NamedTuple):
 class Unknown(Value):
     suspect: bool = False  # while tracing: it may be a symbolic tensor
     assumed: bool = False  # it stems from a parameter of a function that nobody calls
+    computed: bool = False  # an operator gave it, so it is data and nothing to call
 
 
 UNKNOWN = Unknown()
+COMPUTED = Unknown(computed=True)
 SUSPECT = Unknown(suspect=True)
 UNSET: Any = object()
 ScalarKind = Literal["int", "float", "bool", "str", "bytes", "none", "number", "other"]
@@ -274,6 +276,7 @@ class Table(Value):
 class Binding(NamedTuple):
     value: Value
     site: Site | None
+    is_sure: bool = True  # every path has set it
 
 
 DEQUE: Hashable = object()  # the slot that marks a list as a deque

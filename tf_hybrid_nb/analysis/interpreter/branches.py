@@ -136,7 +136,9 @@ def fork(m: Machine, arms: Sequence[Arm], tensor_site: Site | None = None) -> Si
         if tensor_site and isinstance(owner, Scope) and len(sides) == 2:
             value = _out_of_branch(m, str(key), (sides[0], sides[1]), tensor_site)
         written = next((each[slot] for each in everyone if each.get(slot)), None) or present[0]
-        m.heap.set(owner, key, written if written.value is value else written._replace(value=value))
+        is_sure = all(side and side.is_sure for side in sides)
+        is_kept = written.value is value and written.is_sure == is_sure
+        m.heap.set(owner, key, written if is_kept else Binding(value, written.site, is_sure))
     signals = {signal for signal, _ in outcomes}
     order = (Signal.CONTINUE, Signal.BREAK, Signal.RETURN, Signal.RAISE)
     return None if None in signals else next(signal for signal in order if signal in signals)

@@ -22,6 +22,7 @@ from tf_hybrid_nb.analysis.domain.lattice import MAX_ITEMS, element, options, pr
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
     BOOL,
+    COMPUTED,
     CONTENT,
     KEYS,
     NONE,
@@ -122,7 +123,9 @@ def apply(m: Machine, name: str, left: Value, right: Value, site: Site) -> Value
         return m.computed("str")
     if host := next((each for each in (a, b) if isinstance(each, Instance) and each.kind in ("frame", "opaque")), None):
         return host
-    return BOOL if name in _COMPARISONS and unknown is UNKNOWN else unknown
+    if unknown is not UNKNOWN:
+        return unknown
+    return BOOL if name in _COMPARISONS else COMPUTED
 
 
 def _own_operator(m: Machine, name: str, a: Value, b: Value, site: Site) -> Value | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from tf_hybrid_nb import knowledge
 from tf_hybrid_nb.analysis.domain import dtypes, surroundings, symbols
 from tf_hybrid_nb.analysis.domain.events import Creation, MixedTypes
-from tf_hybrid_nb.analysis.domain.lattice import element, members, sequence
+from tf_hybrid_nb.analysis.domain.lattice import element, members, options, sequence
 from tf_hybrid_nb.analysis.domain.machine import Machine
 from tf_hybrid_nb.analysis.domain.values import (
     ANY_SHAPE,
@@ -169,7 +169,8 @@ def _is_guessed(instance: Instance) -> bool:
 
 def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -> bool:
     """Handle an assignment that the library takes over. Returns whether it did."""
-    if instance.kind == "optimizer" and name in ("learning_rate", "lr") and isinstance(value, (Py, Shaped)):
+    is_data = all(isinstance(each, Py | Shaped) or getattr(each, "computed", False) for each in options(value))
+    if instance.kind == "optimizer" and name in ("learning_rate", "lr") and is_data:
         m.work()  # it assigns to the variable
         return True
     if instance.kind == "layer" and name == "built":

@@ -99,7 +99,7 @@ def _attrs_class(call: Invocation) -> Value:
     if not isinstance(cls, Class):
         return Bound(Symbol(call.name), (), call.kwargs, method=False)
     declared = (
-        name for name, (value, _) in cls.slots.items() if isinstance(value, Wrapped) and value.kind == "factory"
+        name for name, (value, *_) in cls.slots.items() if isinstance(value, Wrapped) and value.kind == "factory"
     )
     cls.fields |= dict.fromkeys(map(str, declared))
     cls.library = inheritance.ATTRS

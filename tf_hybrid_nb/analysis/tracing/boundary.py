@@ -186,7 +186,7 @@ def check_result(m: Machine, definition: Definition, returns: Sequence[Binding],
     if definition.is_generator:
         m.emit(Result(definition.site, result, "generator"))
         return
-    for value, site in returns:
+    for value, site, _ in returns:
         if site:
             _check_part(m, value, site)
 
