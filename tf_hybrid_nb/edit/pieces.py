@@ -104,6 +104,11 @@ class Writer:
         start, end = self.source.span(first)[0], layout.line_end(self.source, self.source.span(last)[1])
         return Edit(self.index, start, end, self.suite(pieces, self.indent_of(first)))
 
+    def insert_before(self, statement: ast.stmt, line: str) -> Edit:
+        """Above the statement and its comments."""
+        start = layout.above_comments(self.source, layout.statement_span(self.source, statement)[0])
+        return Edit(self.index, start, start, self.indent_of(statement) + line + self.source.newline)
+
     def define_before(self, statement: ast.stmt, pieces: Sequence[str], gap: int | None = None) -> Edit:
         """Insert a definition above a statement and its comments, with the blank lines that usually go round it."""
         source, indent = self.source, self.indent_of(statement)
@@ -118,9 +123,9 @@ class Writer:
 
 
 def sharing_gaps(edits: Iterable[Edit]) -> tuple[Edit, ...]:
-    """Of the definitions that go to one place, only the first needs blank lines above it."""
+    """Of the definitions that go to one place, only the first needs blank lines above it. Single lines come last."""
     places, kept = set(), []
-    for edit in edits:
+    for edit in sorted(dict.fromkeys(edits), key=lambda each: each.text.count("\n") == 1):
         place = edit.index, edit.start, edit.end
         kept.append(replace(edit, text=edit.text.lstrip("\r\n")) if place in places else edit)
         places.add(place)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 from typing import NamedTuple
 
 from tf_hybrid_nb.syntax.caching import kept
-from tf_hybrid_nb.syntax.scopes import Scope, bound, reads, scope_of
+from tf_hybrid_nb.syntax.scopes import COMPREHENSIONS, Scope, binder, bound, reads, scope_of
 from tf_hybrid_nb.syntax.source import Source
 from tf_hybrid_nb.syntax.trees import children, own_nodes, walk
 
@@ -77,6 +78,23 @@ def _next_round(loop: ast.For | ast.While, skip: Sequence[ast.AST] = ()) -> set[
     return reads(loop.target) | (body - bound([loop.target])) | after
 
 
+def surely_evaluated(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes that every run of the code reaches. A caller that evaluates another ahead may meet an unset name."""
+    for node in block:
+        yield node
+        match node:
+            case ast.If(first) | ast.IfExp(first) | ast.While(first) | ast.Assert(first) | ast.Match(first):
+                yield from surely_evaluated([first])
+            case ast.For(iter=first) | ast.BoolOp(values=[first, *_]):
+                yield from surely_evaluated([first])
+            case _ if isinstance(node, COMPREHENSIONS):
+                yield from surely_evaluated([node.generators[0].iter])
+            case _ if not isinstance(node, ast.Try | ast.Lambda | ast.FunctionDef):
+                yield from surely_evaluated(children(node))
+        if isinstance(node, ast.stmt) and any(isinstance(each, ast.Return) for each in own_nodes([node])):
+            return
+
+
 def block_of(source: Source, statement: ast.AST) -> list[ast.stmt]:
     parent = source.parents[statement]
     blocks: Iterator[list[ast.stmt]] = (getattr(parent, field, []) for field in ("body", "orelse", "finalbody"))
@@ -122,7 +140,7 @@ class Liveness:
         """The names that every path through its function, or through the cells so far, has assigned by then."""
         names = set[str]()
         node: ast.AST = statement
-        while not isinstance(node, ast.Module | ast.FunctionDef):
+        while node is statement or not isinstance(node, ast.Module | ast.FunctionDef):
             block, parent = block_of(source, node), source.parents[node]
             earlier = block[: block.index(node)] if isinstance(node, ast.stmt) else []
             names.update(*(flow([each]).assigns for each in earlier))
@@ -130,6 +148,26 @@ class Liveness:
             node = parent
         cells = takewhile(lambda each: each is not source, self._sources) if isinstance(node, ast.Module) else ()
         return names.union(*(_cell_flow(each).assigns for each in cells))
+
+    def is_set_outside(self, source: Source, function: ast.FunctionDef, name: str) -> bool:
+        """Whether it belongs to an outer scope, which has given it a value by the time the function is defined."""
+        owner = binder(source, function.body[0], name)
+        if isinstance(owner, ast.FunctionDef) and owner is not function:
+            is_parameter = any(isinstance(each, ast.arg) for each in scope_of(source, owner).binders[name])
+            return is_parameter or name in self.assigned_before(source, function)
+        return owner is None and name in self.assigned_before(source, function)
+
+    def first_binder(self, source: Source, function: ast.FunctionDef | None, name: str) -> ast.stmt | None:
+        """The statement of the function or the cell before which the name has no value, if nothing asks about that."""
+        if not function:
+            is_shared = any(self._sources[index] is not source for index in self._cells_with(name))
+            if is_shared or hasattr(builtins, name) or any("import *" in each.text for each in self._sources):
+                return None
+        body = (function or source.tree).body
+        tried = [each for each in own_nodes(body) if isinstance(each, ast.Try)]
+        if self.is_captured(name, function) or name in flow(tried).reads:
+            return None
+        return next((each for each in body if name in bound([each])), None)
 
     def after(self, source: Source, statement: ast.stmt, names: Set[str]) -> set[str]:
         """Those of the names whose value after the statement some later code may read."""

@@ -14,6 +14,7 @@ from tf_hybrid_nb.repair.conversion import Conversion
 from tf_hybrid_nb.repair.fixes import evidence, handing_back, moving, syntax
 from tf_hybrid_nb.repair.hazard import Hazard, Trait
 from tf_hybrid_nb.repair.lowering.analysed import options
+from tf_hybrid_nb.syntax.liveness import surely_evaluated
 from tf_hybrid_nb.syntax.trees import own_nodes, walk
 
 _KEYED_BY_IDENTITY = ("layer", "optimizer", "metric", "loss")
@@ -193,9 +194,11 @@ def _can_be_an_argument(value: Value) -> bool:
 def _require_always_set(conversion: Conversion, reads: list[ast.expr]) -> None:
     """The shell reads it on every call, even where the function did not."""
     key = syntax.last_key(reads[0])
+    is_always_read = not set(reads).isdisjoint(surely_evaluated(syntax.body_of(conversion.definition)))
     for trace in conversion.function.traces:
-        bindings = [read.binding for (_, name), read in trace.reads.items() if name == key]
-        if not any(read in trace.values for read in reads) or not any(bindings):
+        found = (read.binding for (_, name), read in trace.reads.items() if name == key)
+        bindings = [each for each in found if each and (each.is_sure or is_always_read)]
+        if not any(read in trace.values for read in reads) or not bindings:
             raise Decline(f"`{ast.unparse(reads[0])}` may not be set before each call")
 
 

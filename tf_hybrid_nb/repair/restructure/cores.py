@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from tf_hybrid_nb.analysis.domain.values import Array, Instance, Items, Py, Tensor, Unknown, Value
-from tf_hybrid_nb.repair.restructure import counters
+from tf_hybrid_nb.repair.restructure import bailouts, counters
 from tf_hybrid_nb.repair.restructure.blocks import FEWEST_STEPS_PER_TRACE, STEPS_PER_TRACE, Block, Loop
 from tf_hybrid_nb.repair.restructure.statements import CONDITIONAL, Lessons, Statements, operands
 from tf_hybrid_nb.repair.restructure.survey import Survey, is_returnable, leaves
@@ -34,6 +34,7 @@ class Core:
     tail: ast.expr | None = None  # the tensor that the last statement computes first, which the graph returns too
     feeds: list[ast.expr] = field(default_factory=list)  # evaluated by the caller, in this order
     inputs: list[str] = field(default_factory=list)
+    unset: dict[str, ast.stmt] = field(default_factory=dict)  # inputs that must be given None, and before what
     outputs: list[str] = field(default_factory=list)
     originals: dict[ast.stmt, ast.stmt] = field(default_factory=dict)  # of each block that lost its last statements
     remainders: set[ast.stmt] = field(default_factory=set)  # loops among the `sunk` that lost their first statements
@@ -64,6 +65,7 @@ class Search:
     def __init__(self, survey: Survey, live: Liveness, lessons: Lessons, block: Block) -> None:
         self.survey, self.live, self.lessons, self.block = survey, live, lessons, block
         self.each = Statements(survey, lessons, block)
+        self.bailouts = set(bailouts.find(survey, live, block))
 
     def cores(self, least_weight: int) -> list[Core]:
         """In each stretch of movable statements the heaviest core, and then likewise before and after it."""
@@ -93,10 +95,11 @@ class Search:
     def _stretches(self) -> Iterator[list[ast.stmt]]:
         stretch: list[ast.stmt] = []
         for statement in self.block.statements:
-            movable = self.each.is_movable(statement)
+            movable = self.each.is_movable(statement) or statement in self.bailouts
+            is_last = not self.bailouts.isdisjoint(stretch[-1:])  # only the gradient may pass the test
             if movable or self.each.tail(statement):
                 stretch.append(statement)
-            if not movable or len(stretch) == _MOST_STATEMENTS:
+            if not movable or is_last or len(stretch) == _MOST_STATEMENTS:
                 yield stretch
                 stretch = []
         yield stretch
@@ -118,6 +121,8 @@ class Search:
         """The whole window as a core, or else with its last statement as the tail."""
         if len(window) > 1 and not self.each.is_tensor_work(window[0]):
             return None
+        if not self.bailouts.isdisjoint([window[0], window[-1]]):
+            return None
         if self.each.is_tensor_work(window[-1]) and (core := self._core(window, None)):
             return core
         tail = self.each.tail(window[-1])
@@ -135,6 +140,9 @@ class Search:
             ):
                 staying.insert(0, part)
         for part in parts:
+            if isinstance(part, ast.If) and part in self.bailouts:
+                core.sunk.append(part)
+                continue
             if isinstance(part, ast.stmt) and not self.each.is_tensor_work(part):
                 if self._can_hoist(core, part):
                     core.hoisted.append(part)
@@ -239,6 +247,8 @@ class Search:
         last = core.span[-1]
         after = self.live.after(self.block.source, last, core.assigned)
         after -= scopes.bound(core.remainders)
+        if not self.bailouts.isdisjoint(core.span):
+            after |= bailouts.read_later(self.live, self.block, core.assigned)
         needed = after | liveness.flow(core.sunk).reads
         if core.tail:
             after = self._captured(after) if isinstance(last, ast.Return) else after
@@ -302,6 +312,19 @@ class Search:
             return "it needs a tape that stays outside"
         passed = read & (changing | self.lessons.passed)
         core.inputs = [name for name in self._input_order(core) if name in passed]
+        return self._find_unset(core)
+
+    def _find_unset(self, core: Core) -> str | None:
+        """The call reads each input, also one that the step reads only under the condition that sets it."""
+        block = self.block
+        read = {each.id for each in liveness.surely_evaluated(core.parts) if isinstance(each, ast.Name)}
+        doubtful = [name for name in core.inputs if name not in read]
+        for name in (each for each in doubtful if each not in self._set_before(core)):
+            first = self.live.first_binder(block.source, block.scope, name)
+            if first and first.lineno < core.span[0].lineno:
+                core.unset[name] = first
+            elif not (block.scope and self.live.is_set_outside(block.source, block.scope, name)):
+                return f"only some paths assign `{name}`, so it may have no value to pass"
         return None
 
     def _set_before(self, core: Core) -> set[str]:

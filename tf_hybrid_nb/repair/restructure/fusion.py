@@ -71,6 +71,8 @@ def find(search: Search) -> Fusion:
     loop, core = block.loops[-1], search.leading()
     if not isinstance(loop, ast.For) or loop.orelse or not core or core.hoisted:
         raise Decline("Python has work to do before or within every step")
+    if core.unset:
+        raise Decline(f"only some paths assign `{min(core.unset)}`")
     if not core.anchor:
         raise Decline("each call of its function would trace the whole loop again")
     if search.live.is_read_unnamed(block.scope):

@@ -62,7 +62,11 @@ def outline(survey: Survey, names: Names, core: Core) -> Outline:
     callee = f"{receiver}.{name}" if receiver else name
     arguments = [*inputs, *(writer.source.text_of(feed) for feed in feeds.values())]
     shell = writer.replace(core.span[0], core.span[-1], _shell(writer, names, core, callee, arguments))
-    edits = writer.define_before(home, definition), writer.with_comments(shell, core.span[0]) if core.hoisted else shell
+    edits = (
+        writer.define_before(home, definition),
+        *(writer.insert_before(first, f"{each} = None") for each, first in core.unset.items()),
+        writer.with_comments(shell, core.span[0]) if core.hoisted else shell,
+    )
     start, end = writer.source.span(core.span[0])[0], writer.source.span(core.span[-1])[1]
     place = survey.analysis.place_of(writer.source, start, end)
     notes = (interrupt_note(name),) * bool(core.rolled)

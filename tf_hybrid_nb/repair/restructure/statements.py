@@ -248,7 +248,7 @@ class Statements:
 
     def why_eager(self, statement: ast.stmt) -> str:
         """For a statement that no graph has taken."""
-        if reason := self.why_fixed(statement):
+        if reason := self._why_tape_stays(statement) or self.why_fixed(statement) or self._why_parted(statement):
             return reason
         if callee := self.survey.eager_callee(statement):
             hazard = min(self.survey.hazards(callee), key=lambda each: each.has(Trait.AT_THE_CALL))
@@ -258,6 +258,28 @@ class Statements:
         if self.survey.has_effect(statement):
             return "it also changes Python state or shows something"
         return "Python work on both sides leaves too little for a graph"
+
+    def _why_tape_stays(self, statement: ast.stmt) -> str | None:
+        """A gradient goes where its tape goes, so the cause lies there or on the way."""
+        tape = next((each for each, gradient in self._tapes() if gradient is statement), None)
+        return f"its tape stays eager: {self.why_eager(tape)}" if tape and self.why_fixed(tape) else None
+
+    def _why_parted(self, statement: ast.stmt) -> str | None:
+        statements = self.block.statements
+        for tape, gradient in (pair for pair in self._tapes() if statement in pair):
+            for each in statements[statements.index(tape) + 1 : statements.index(gradient)]:
+                if not self.is_movable(each):
+                    return f"{quote(header(Site(self.block.source, each)))} stands between the tape and its gradient"
+        return None
+
+    def _tapes(self) -> Iterator[tuple[ast.stmt, ast.stmt]]:
+        """Each block that opens a tape, with each later statement that reads it."""
+        opened: dict[str, ast.stmt] = {}
+        for each in self.block.statements:
+            if isinstance(each, ast.With) and self.survey.opens_tape(each):
+                opened |= dict.fromkeys(scopes.bound(each.items), each)
+            else:
+                yield from ((opened[name], each) for name in sorted(scopes.reads(each) & opened.keys()))
 
     def _only_logs(self, statement: ast.stmt) -> bool:
         is_plain = isinstance(statement, ast.Expr | ast.If | ast.Assign) and not scopes.bound([statement])
