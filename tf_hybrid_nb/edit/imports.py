@@ -108,7 +108,7 @@ def import_edit(
     first = next((each for each in body if (before[0], source.span(each)[0]) >= earliest), None)
     if first is None or layout.statement_span(source, first)[0] > max(before[1], source.span(body[0])[0]):
         raise Decline("the import has no place after the environment is set")
-    start = layout.above_comments(source, layout.statement_span(source, first)[0])
+    start = layout.above_statement(source, first)
     blank_lines = 2 if isinstance(first, ast.FunctionDef | ast.ClassDef) else 1
     return source, start, start, statement + source.newline * (1 + blank_lines)
 

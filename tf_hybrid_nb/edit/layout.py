@@ -113,6 +113,11 @@ def above_comments(source: Source, offset: int) -> int:
     return source.line_starts[line - 1 - len(list(own))]
 
 
+def above_statement(source: Source, statement: ast.stmt) -> int:
+    """Where lines go that precede the statement and its comments."""
+    return above_comments(source, statement_span(source, statement)[0])
+
+
 def is_heading(line: str) -> bool:
     return bool(_ONLY_AT_THE_TOP.match(line))
 

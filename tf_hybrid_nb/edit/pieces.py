@@ -106,13 +106,13 @@ class Writer:
 
     def insert_before(self, statement: ast.stmt, line: str) -> Edit:
         """Above the statement and its comments."""
-        start = layout.above_comments(self.source, layout.statement_span(self.source, statement)[0])
+        start = layout.above_statement(self.source, statement)
         return Edit(self.index, start, start, self.indent_of(statement) + line + self.source.newline)
 
     def define_before(self, statement: ast.stmt, pieces: Sequence[str], gap: int | None = None) -> Edit:
         """Insert a definition above a statement and its comments, with the blank lines that usually go round it."""
         source, indent = self.source, self.indent_of(statement)
-        start = layout.above_comments(source, layout.statement_span(source, statement)[0])
+        start = layout.above_statement(source, statement)
         line = source.position(start)[0]
         gap = gap or (1 if indent else 2)
         previous = [source.line(number).strip() for number in range(max(1, line - gap), line)]

@@ -167,10 +167,13 @@ def _is_guessed(instance: Instance) -> bool:
     return instance.cls is not None and instance.site == instance.cls.site
 
 
+def _is_data(value: Value) -> bool:
+    return isinstance(value, Py | Shaped) or (isinstance(value, Unknown) and value.computed)
+
+
 def store(m: Machine, instance: Instance, name: str, value: Value, site: Site) -> bool:
     """Handle an assignment that the library takes over. Returns whether it did."""
-    is_data = all(isinstance(each, Py | Shaped) or getattr(each, "computed", False) for each in options(value))
-    if instance.kind == "optimizer" and name in ("learning_rate", "lr") and is_data:
+    if instance.kind == "optimizer" and name in ("learning_rate", "lr") and all(map(_is_data, options(value))):
         m.work()  # it assigns to the variable
         return True
     if instance.kind == "layer" and name == "built":

@@ -319,7 +319,8 @@ class Search:
         block = self.block
         read = {each.id for each in liveness.surely_evaluated(core.parts) if isinstance(each, ast.Name)}
         doubtful = [name for name in core.inputs if name not in read]
-        for name in (each for each in doubtful if each not in self._set_before(core)):
+        already_set = self._set_before(core) if doubtful else set()
+        for name in (each for each in doubtful if each not in already_set):
             first = self.live.first_binder(block.source, block.scope, name)
             if first and first.lineno < core.span[0].lineno:
                 core.unset[name] = first

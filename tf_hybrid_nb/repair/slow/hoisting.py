@@ -105,7 +105,7 @@ def _move_out(
     body = layout.above_comments(source, first) + len(indent), layout.line_end(source, definition.site.span[1])
     moved = layout.reindented(source.text[body[0] : body[1]], indent, step)
     # One edit of the whole statement, since the body's comments move with it.
-    start = layout.above_comments(source, layout.statement_span(source, top)[0])
+    start = layout.above_statement(source, top)
     end = layout.line_end(source, source.span(top)[1])
     text = source.text[start:end]
     for begin, stop, new in sorted([wrapping, (*body, f"return {head}")], reverse=True):
